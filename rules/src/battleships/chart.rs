@@ -1,0 +1,116 @@
+use super::{Outcome, Placement, Ruleset, ShipId, Shot, Side, Square, Turn, square_set::SquareSet};
+
+/// All that one player knows of the enemy's waters. Bots are given this and no more.
+#[derive(Debug, Clone)]
+pub struct Chart {
+    rules: Ruleset,
+    shots: Vec<Shot>,
+    fired: SquareSet,
+}
+
+impl Chart {
+    /// Waters that nobody has fired at.
+    pub fn new(rules: &Ruleset) -> Self {
+        Self { rules: rules.clone(), shots: Vec::new(), fired: SquareSet::default() }
+    }
+
+    /// What `side` has learnt from these turns.
+    pub fn of(rules: &Ruleset, side: Side, turns: &[Turn]) -> Self {
+        let mut chart = Self::new(rules);
+        turns
+            .iter()
+            .filter(|turn| turn.side == side)
+            .flat_map(|turn| &turn.shots)
+            .for_each(|&shot| chart.mark(shot));
+        chart
+    }
+
+    /// Adds a result. One off the board, or a second for one square, is dropped.
+    pub fn mark(&mut self, shot: Shot) {
+        if self.is_untried(shot.square) {
+            self.fired.insert(shot.square);
+            self.shots.push(shot);
+        }
+    }
+
+    /// The rules in force.
+    pub fn rules(&self) -> &Ruleset {
+        &self.rules
+    }
+
+    /// Every result, oldest first.
+    pub fn shots(&self) -> &[Shot] {
+        &self.shots
+    }
+
+    /// The squares not yet fired at.
+    pub fn untried(&self) -> impl Iterator<Item = Square> {
+        Square::all(self.rules.size()).filter(|&square| self.is_untried(square))
+    }
+
+    /// The squares where a ship was struck, oldest first.
+    pub fn hits(&self) -> impl Iterator<Item = Square> {
+        self.shots.iter().filter(|shot| shot.outcome.is_hit()).map(|shot| shot.square)
+    }
+
+    /// Whether this ship has been reported sunk.
+    pub fn is_sunk(&self, ship: ShipId) -> bool {
+        self.sinking(ship).is_some()
+    }
+
+    /// Whether there are more hits than the sunken ships account for.
+    pub(super) fn has_wounded_ship(&self) -> bool {
+        let sunk = self.rules.ships().filter(|&(ship, _)| self.is_sunk(ship));
+        self.hits().count() > sunk.map(|(_, length)| usize::from(length)).sum()
+    }
+
+    pub(super) fn is_untried(&self, square: Square) -> bool {
+        square.is_on(self.rules.size()) && !self.fired.contains(square)
+    }
+
+    /// For each ship, every place that agrees with the results, taken on its own.
+    pub(super) fn berths(&self) -> Vec<Vec<Placement>> {
+        let hits: SquareSet = self.hits().collect();
+        let plain_hits = |shots: &[Shot]| -> SquareSet {
+            shots
+                .iter()
+                .filter(|shot| shot.outcome == Outcome::Hit)
+                .map(|shot| shot.square)
+                .collect()
+        };
+        // Misses, and squares where some other ship went down.
+        let closed: SquareSet = self
+            .shots
+            .iter()
+            .filter(|shot| shot.outcome != Outcome::Hit)
+            .map(|shot| shot.square)
+            .collect();
+        let keeps_distance = |place: Placement| {
+            self.rules.settings().touching
+                || place.widened(1).all(|square| !hits.contains(square) || place.contains(square))
+        };
+        let berths_of = |(ship, length): (ShipId, u8)| {
+            let all = Placement::all(self.rules.size(), length);
+            let mut berths: Vec<_> = match self.sinking(ship) {
+                Some(at) => {
+                    let earlier = plain_hits(&self.shots[..at]);
+                    all.filter(|&place| {
+                        earlier.count_in(place) == length - 1
+                            && place.contains(self.shots[at].square)
+                    })
+                    .collect()
+                }
+                None => all
+                    .filter(|&place| !closed.meets(place) && hits.count_in(place) < length)
+                    .collect(),
+            };
+            berths.retain(|&place| keeps_distance(place));
+            berths
+        };
+        self.rules.ships().map(berths_of).collect()
+    }
+
+    fn sinking(&self, ship: ShipId) -> Option<usize> {
+        self.shots.iter().position(|shot| shot.outcome == Outcome::Sunk(ship))
+    }
+}

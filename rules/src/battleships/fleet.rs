@@ -1,0 +1,54 @@
+use rand::Rng;
+
+use super::{Draft, Placement, Ruleset, ShipId};
+
+/// A whole fleet, legally placed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fleet(pub(super) Vec<Placement>);
+
+/// Why ships cannot lie where they were put.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PlaceError {
+    #[error("this fleet has no such ship")]
+    NoSuchShip,
+    #[error("the {ship} is {length} squares long, but {at} is {}", at.length())]
+    WrongLength { ship: String, length: u8, at: Placement },
+    #[error("no ship of length {0} is left to place; name a ship to move it")]
+    NoneOfLength(u8),
+    #[error("the {0} would run off the board")]
+    OffBoard(String),
+    #[error("the {0} would overlap the {1}")]
+    Overlap(String, String),
+    #[error("the {0} would touch the {1}, which these rules forbid")]
+    Touch(String, String),
+    #[error("the {0} is not placed yet; place it, or type random")]
+    Unplaced(String),
+    #[error("there is no room for the other ships; move one, or type clear")]
+    NoRoom,
+}
+
+impl Fleet {
+    /// Checks one placement for each ship, in the fleet's order.
+    pub fn new(rules: &Ruleset, ships: &[Placement]) -> Result<Self, PlaceError> {
+        let mut draft = Draft::new(rules);
+        for (index, &at) in (0..=u8::MAX).zip(ships) {
+            draft.place(ShipId(index), at)?;
+        }
+        draft.finish()
+    }
+
+    /// A fleet drawn evenly from all legal fleets, unless the board is extremely crowded.
+    pub fn random(rules: &Ruleset, rng: &mut impl Rng) -> Self {
+        let mut draft = Draft::new(rules);
+        draft
+            .fill(rng)
+            .and_then(|()| draft.finish())
+            .expect("a ruleset's fleet fits its empty board")
+    }
+
+    /// Where each ship lies, in the fleet's order.
+    pub fn ships(&self) -> &[Placement] {
+        &self.0
+    }
+}

@@ -1,0 +1,144 @@
+//! Finding room for ships: at random where there is plenty, by search where there is little.
+
+use rand::{
+    Rng, RngExt,
+    seq::{IndexedRandom, IteratorRandom},
+};
+
+use super::{Placement, Ruleset, Square, square_set::SquareSet};
+
+/// Steps before the search calls a fleet too crowded. Stored rulesets passed at this
+/// figure, so it may grow but never shrink.
+const SEARCH_STEPS: u32 = 30_000;
+/// Ships dropped before a fleet counts as too crowded to deal by trial. The Russian
+/// fleet needs about 20,000 on average.
+const DEAL_DROPS: usize = 300_000;
+const SHUFFLES: usize = 3;
+
+/// A random place for each of `lengths` (longest first), clear of `taken`.
+pub(super) fn deal(
+    rules: &Ruleset,
+    taken: &SquareSet,
+    lengths: &[u8],
+    rng: &mut impl Rng,
+) -> Option<Vec<Placement>> {
+    deal_by_trial(rules, taken, lengths, rng).or_else(|| {
+        let mut ships = pack(rules, taken, lengths)?;
+        shuffle(rules, taken, &mut ships, rng);
+        Some(ships)
+    })
+}
+
+/// Starts over at any clash. Retrying only the ship that clashed would favour some fleets.
+fn deal_by_trial(
+    rules: &Ruleset,
+    taken: &SquareSet,
+    lengths: &[u8],
+    rng: &mut impl Rng,
+) -> Option<Vec<Placement>> {
+    let mut choices: Vec<Vec<_>> = Vec::new();
+    for (index, &length) in lengths.iter().enumerate() {
+        choices.push(match choices.last() {
+            Some(same) if lengths[index - 1] == length => same.clone(),
+            _ => open_places(rules, taken, length).collect(),
+        });
+    }
+    let mut ships = Vec::with_capacity(lengths.len());
+    let mut blocked = SquareSet::default();
+    for _ in 0..DEAL_DROPS {
+        let Some(places) = choices.get(ships.len()) else { return Some(ships) };
+        let place = *places.choose(rng)?;
+        if blocked.meets(place) {
+            ships.clear();
+            blocked = SquareSet::default();
+        } else {
+            ships.push(place);
+            blocked.reserve(place, rules.margin());
+        }
+    }
+    None
+}
+
+/// Lifts each ship in turn and drops it anywhere it fits, to hide the search's order.
+fn shuffle(rules: &Ruleset, taken: &SquareSet, ships: &mut [Placement], rng: &mut impl Rng) {
+    for _ in 0..SHUFFLES * ships.len() {
+        let lifted = rng.random_range(0..ships.len());
+        let mut blocked = taken.clone();
+        for (_, &ship) in ships.iter().enumerate().filter(|&(index, _)| index != lifted) {
+            blocked.reserve(ship, rules.margin());
+        }
+        if let Some(place) = open_places(rules, &blocked, ships[lifted].length()).choose(rng) {
+            ships[lifted] = place;
+        }
+    }
+}
+
+fn open_places(
+    rules: &Ruleset,
+    blocked: &SquareSet,
+    length: u8,
+) -> impl Iterator<Item = Placement> {
+    Placement::all(rules.size(), length).filter(|&place| !blocked.meets(place))
+}
+
+/// Some place for each of `lengths` (longest first), clear of `taken`. Always the same one.
+pub(super) fn pack(rules: &Ruleset, taken: &SquareSet, lengths: &[u8]) -> Option<Vec<Placement>> {
+    // Give each ship its margin below and to the right, and the board too: then ships
+    // are plain rectangles, and the area left over bounds what the search may waste.
+    let margin = i32::from(rules.margin());
+    let needed: i32 =
+        lengths.iter().map(|&length| (i32::from(length) + margin) * (1 + margin)).sum();
+    let spare = (i32::from(rules.size()) + margin).pow(2) - needed;
+    let squares: Vec<_> = Square::all(rules.size()).collect();
+    let mut search = Search { rules, left: lengths.to_vec(), placed: Vec::new(), steps: 0 };
+    search.fill(&squares, taken, spare).then(|| {
+        search.placed.sort_by_key(|ship| std::cmp::Reverse(ship.length()));
+        search.placed
+    })
+}
+
+struct Search<'a> {
+    rules: &'a Ruleset,
+    left: Vec<u8>,
+    placed: Vec<Placement>,
+    steps: u32,
+}
+
+impl Search<'_> {
+    /// Each open square, in order, either starts a ship or is wasted.
+    fn fill(&mut self, squares: &[Square], blocked: &SquareSet, mut spare: i32) -> bool {
+        if self.left.is_empty() {
+            return true;
+        }
+        for (at, &square) in
+            squares.iter().enumerate().filter(|&(_, &square)| !blocked.contains(square))
+        {
+            self.steps += 1;
+            if spare < 0 || self.steps > SEARCH_STEPS {
+                return false;
+            }
+            for index in 0..self.left.len() {
+                if index > 0 && self.left[index - 1] == self.left[index] {
+                    continue;
+                }
+                let length = self.left.remove(index);
+                for place in Placement::starting_at(square, self.rules.size(), length)
+                    .filter(|&place| !blocked.meets(place))
+                {
+                    self.placed.push(place);
+                    if self.fill(
+                        &squares[at + 1..],
+                        &blocked.with(place, self.rules.margin()),
+                        spare,
+                    ) {
+                        return true;
+                    }
+                    self.placed.pop();
+                }
+                self.left.insert(index, length);
+            }
+            spare -= 1;
+        }
+        false
+    }
+}

@@ -1,0 +1,39 @@
+//! The rules of Portside's games.
+//!
+//! Nothing here touches a socket, a file or the clock, and randomness is always
+//! handed in. Values are checked when they are made, deserialising included.
+
+pub mod battleships;
+mod bytes32;
+pub mod combat;
+pub mod text;
+pub mod village;
+
+pub use bytes32::{Bytes32, HexError};
+
+/// Serialises a type as its notation in JSON, and as `$raw` in binary formats.
+macro_rules! serde_as_notation {
+    ($type:ty, $raw:ty, $to_raw:expr, $from_raw:expr) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                if serializer.is_human_readable() {
+                    serializer.collect_str(self)
+                } else {
+                    <$raw>::serialize(&$to_raw(self), serializer)
+                }
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                if deserializer.is_human_readable() {
+                    String::deserialize(deserializer)?.parse()
+                } else {
+                    $from_raw(<$raw>::deserialize(deserializer)?)
+                }
+                .map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use serde_as_notation;

@@ -1,0 +1,85 @@
+//! Comparing text as people do.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+/// Whether `c` takes no room, so that it could hide a difference between names.
+pub(super) fn is_invisible(c: char) -> bool {
+    c.general_category() == GeneralCategory::Format
+        || matches!(c, '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{ffa0}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+/// `text` with accents composed and every run of spaces made one.
+pub fn tidy(text: &str) -> String {
+    let words: Vec<_> = text
+        .split(|c: char| c == '\t' || (c.is_whitespace() && !super::is_control(c)))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let joined = words.join(" ");
+    if joined.is_ascii() { joined } else { joined.nfc().collect() }
+}
+
+/// A key that is equal for texts that differ only in case, spacing or apostrophe style.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return tidy(text).to_ascii_lowercase();
+    }
+    // Through upper case first, so that ß meets SS and ς meets σ.
+    let folded: String = text
+        .nfkc()
+        .filter(|&c| !is_invisible(c))
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase)
+        .map(|c| if matches!(c, '‘' | '’') { '\'' } else { c })
+        .collect();
+    tidy(&folded.replace("i\u{307}", "i"))
+}
+
+/// The candidate that `word` is most likely a slip for, if any is near.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_SLIP: usize = 64;
+    let word = fold(word);
+    let length = word.chars().count();
+    if length > LONGEST_SLIP {
+        return None;
+    }
+    let distance = |candidate: &str| {
+        let candidate = fold(candidate);
+        if length >= 3 && candidate.starts_with(&word) {
+            1
+        } else {
+            strsim::osa_distance(&word, &candidate)
+        }
+    };
+    candidates
+        .into_iter()
+        .map(|candidate| (distance(candidate), candidate))
+        .filter(|&(distance, _)| distance <= (length + 1) / 3)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folding_ignores_case_and_spacing_in_any_script() {
+        for (a, b) in [
+            ("Harry  Potter", "harry\u{a0}potter"),
+            ("Straße", "STRASSE"),
+            ("Zoe\u{308}", "ZOË"),
+            ("O’Neil", "o'neil"),
+            ("İpek", "ipek"),
+        ] {
+            assert_eq!(fold(a), fold(b));
+        }
+        assert_ne!(fold("Zoe"), fold("Zoë"));
+    }
+
+    #[test]
+    fn only_near_misses_are_suggested() {
+        assert_eq!(nearest("frie", ["fire", "ready"]), Some("fire"));
+        assert_eq!(nearest("dance", ["fire", "ready"]), None);
+    }
+}

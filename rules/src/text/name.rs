@@ -1,0 +1,114 @@
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::char::is_combining_mark;
+use unicode_security::skeleton;
+
+use super::{
+    Text, TextError,
+    fold::{fold, is_invisible, tidy},
+    text_traits,
+};
+
+/// The name of a character, an NPC or an arena: up to 32 characters, none of `<>:,`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Name(Text<32>);
+
+/// A player's name: one word of up to 32 letters, digits, `-` and `_`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct PlayerName(Name);
+
+/// Two names are one name if they share either key.
+///
+/// One key is not enough: `I` is the capital of `i` but looks like `l`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NameKeys {
+    /// Case folded first, then look-alikes merged.
+    pub by_case: String,
+    /// Look-alikes merged first, then case folded.
+    pub by_look: String,
+}
+
+impl NameKeys {
+    /// The keys of any spelling.
+    pub fn of(name: &str) -> Self {
+        Self {
+            by_case: skeleton(&fold(name)).collect(),
+            by_look: fold(&skeleton(name).collect::<String>()),
+        }
+    }
+}
+
+impl FromStr for Name {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<Self, TextError> {
+        let text: Text<32> = tidy(text).parse()?;
+        match text.as_str().chars().find(|c| "<>:,".contains(*c)) {
+            Some(c) => Err(TextError::Punctuation(c)),
+            None if fold(text.as_str()).is_empty() => Err(TextError::Empty),
+            None => Ok(Self(text)),
+        }
+    }
+}
+
+impl FromStr for PlayerName {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<Self, TextError> {
+        let text: Text<32> = tidy(text).parse()?;
+        let fits = |index: usize, c: char| {
+            let letter = c.is_alphanumeric() || (index > 0 && is_combining_mark(c));
+            (letter && !is_invisible(c)) || matches!(c, '-' | '_')
+        };
+        match text.as_str().char_indices().find(|&(index, c)| !fits(index, c)) {
+            Some((_, c)) => Err(TextError::NotOneWord(c)),
+            None => Ok(Self(Name(text))),
+        }
+    }
+}
+
+impl From<PlayerName> for Name {
+    fn from(name: PlayerName) -> Self {
+        name.0
+    }
+}
+
+text_traits!(Name);
+text_traits!(PlayerName);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clash(a: &str, b: &str) -> bool {
+        let (a, b) = (NameKeys::of(a), NameKeys::of(b));
+        a.by_case == b.by_case || a.by_look == b.by_look
+    }
+
+    #[test]
+    fn case_and_look_alikes_are_one_name() {
+        for twin in ["ALICE", "\u{430}lice", "\u{410}LICE", "aIice", "a1ice", "ａｌｉｃｅ"] {
+            assert!(clash("alice", twin), "{twin}");
+        }
+        assert!(!clash("alice", "alicia"));
+    }
+
+    #[test]
+    fn player_names_are_one_word_in_any_script() {
+        for good in ["alice-2", "李雷", "हिन्दी", "Zoë_"] {
+            assert!(good.parse::<PlayerName>().is_ok(), "{good}");
+        }
+        for bad in ["", "a b", "<bob>", "a\u{200b}", "\u{3164}", "../x"] {
+            assert!(bad.parse::<PlayerName>().is_err(), "{bad:?}");
+        }
+    }
+
+    #[test]
+    fn other_names_hold_spaces_but_no_speech_marks() {
+        assert_eq!(" Old   O'Neil ".parse::<Name>().unwrap().as_str(), "Old O'Neil");
+        assert_eq!("Error: x".parse::<Name>(), Err(TextError::Punctuation(':')));
+    }
+}

@@ -1,0 +1,58 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Npc, Position};
+use crate::text::Name;
+
+/// Who stands where, on a grid small enough for one screen whatever the village's size.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Map {
+    /// The x and y at which cell 0, 0 begins.
+    pub origin: [u16; 2],
+    /// How many steps of x and of y one cell spans.
+    pub scale: [u16; 2],
+    /// The cells where anyone stands.
+    pub marks: Vec<Mark>,
+}
+
+/// An occupied cell of a [`Map`]. Row 0 is at the bottom.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    pub column: u8,
+    pub row: u8,
+    pub count: u32,
+    /// The oldest NPC in the cell.
+    pub name: Name,
+    pub position: Position,
+}
+
+impl Map {
+    /// The most columns and rows that a map has.
+    pub const CELLS: [u16; 2] = [25, 16];
+
+    /// The closest view that shows all of `npcs`.
+    pub fn of<'a>(npcs: impl Iterator<Item = &'a Npc> + Clone) -> Self {
+        let axes = |npc: &Npc| [npc.position.x(), npc.position.y()];
+        let along = |axis: usize| npcs.clone().map(move |npc| axes(npc)[axis]);
+        let origin = [0, 1].map(|axis| along(axis).min().unwrap_or(0));
+        let scale = [0, 1]
+            .map(|axis| (along(axis).max().unwrap_or(0) - origin[axis]) / Self::CELLS[axis] + 1);
+        let mut marks = BTreeMap::new();
+        for npc in npcs.clone() {
+            let [column, row] =
+                [0, 1].map(|axis| ((axes(npc)[axis] - origin[axis]) / scale[axis]) as u8);
+            marks
+                .entry((row, column))
+                .or_insert_with(|| Mark {
+                    column,
+                    row,
+                    count: 0,
+                    name: npc.name.clone(),
+                    position: npc.position,
+                })
+                .count += 1;
+        }
+        Self { origin, scale, marks: marks.into_values().collect() }
+    }
+}

@@ -1,0 +1,13 @@
+//! The village: NPCs, who made them, and where each listener is in their dialogue.
+
+mod founders;
+mod map;
+mod npc;
+mod position;
+mod register;
+
+pub use founders::founders;
+pub use map::{Map, Mark};
+pub use npc::{Dialogue, DialogueError, DialogueLine, DialogueOrder, Npc, Race};
+pub use position::{Heading, Position, PositionError};
+pub use register::{NpcId, Resident, Village, VillageError};
