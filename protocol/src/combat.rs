@@ -1,0 +1,122 @@
+//! Arenas and bouts.
+
+use portside_rules::{
+    combat::{Character, Line, Order, Profile, Win},
+    text::{Name, PlayerName},
+};
+use serde::{Deserialize, Serialize};
+
+/// The most orders in one [`Request::Act`] or one page of a script.
+pub const MAX_ORDERS: usize = 200;
+
+/// What can be asked in an arena. A bout takes `Act` with one order, and `Resign`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Request {
+    /// Brings characters in as yours: all of them, or none.
+    Spawn { characters: Vec<Profile> },
+    /// Carries out orders in one unbroken run: all of them, or none.
+    Act { orders: Vec<Order<Name>> },
+    /// Asks for the arena as it stands.
+    Status,
+    /// Asks for the orders behind the transcript, from this index.
+    Script { from: u32 },
+    /// Clears a named arena. For its maker only.
+    Reset,
+    /// Drops out of a bout.
+    Resign,
+}
+
+/// The answers to [`Request::Status`] and [`Request::Script`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reply {
+    Status(Box<ArenaView>),
+    Script { clearings: u32, orders: Vec<Order<Name>> },
+}
+
+/// A character as it stands.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fighter {
+    pub profile: Profile,
+    pub health: u8,
+    pub weapons: u32,
+    pub potions: u32,
+    /// Absent for a bout's bots.
+    pub owner: Option<PlayerName>,
+}
+
+impl Fighter {
+    /// How `character` appears on the wire.
+    pub fn new(character: &Character, owner: Option<PlayerName>) -> Self {
+        Self {
+            profile: character.profile().clone(),
+            health: character.health(),
+            weapons: character.weapons(),
+            potions: character.potions(),
+            owner,
+        }
+    }
+}
+
+/// An arena as it stands.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ArenaView {
+    /// Absent, like `maker`, for the public arena.
+    pub name: Option<Name>,
+    pub maker: Option<PlayerName>,
+    pub fighters: Vec<Fighter>,
+    /// How often it has been cleared. Indexes into the transcript hold only between clearings.
+    pub clearings: u32,
+    /// The lines in the transcript, and the most it can hold.
+    pub length: u32,
+    pub capacity: u32,
+    /// The transcript's last few lines.
+    pub recent: Vec<Line<Name>>,
+}
+
+/// What happens in an arena. Everyone in it gets the same events in the same order.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ArenaEvent {
+    Snapshot(Box<ArenaView>),
+    Spawned {
+        owner: PlayerName,
+        profile: Profile,
+    },
+    Acted(Line<Name>),
+    /// Every character and the transcript are gone.
+    Cleared {
+        clearings: u32,
+    },
+}
+
+/// Where a bout stands.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BoutView {
+    /// In the order of their turns.
+    pub fighters: Vec<Fighter>,
+    /// Those who have resigned or run out of time.
+    pub withdrawn: Vec<Name>,
+    pub round: u8,
+    pub rounds: u8,
+    pub loot: u8,
+    pub clock_seconds: u32,
+    /// Absent once the bout is over.
+    pub to_move: Option<Name>,
+    pub winner: Option<(Name, Win)>,
+}
+
+/// What happens in a bout.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BoutEvent {
+    Snapshot(Box<BoutView>),
+    Acted { line: Line<Name>, now: Box<BoutView> },
+    Withdrew { name: Name, timed_out: bool, now: Box<BoutView> },
+    Warned { name: Name, seconds: u32 },
+}

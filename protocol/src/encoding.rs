@@ -1,0 +1,110 @@
+//! Messages to bytes and back. Only this file knows bincode.
+
+use bincode::config::{self, Config};
+use portside_rules::text::printable;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{Call, Code, Hello, Refusal, VERSION};
+
+/// The most bytes in one message, either way, not counting its length or newline.
+pub const MAX_MESSAGE_BYTES: usize = 256 * 1024;
+
+/// The two ways to write the same messages.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    /// bincode's standard configuration, behind a big-endian `u32` length.
+    Bincode,
+    /// One JSON value on each line.
+    Json,
+}
+
+/// Bytes that are not the message they should be.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("malformed message: {0}")]
+pub struct DecodeError(String);
+
+impl DecodeError {
+    /// A decoder quotes its input, which may be long or hostile.
+    fn new(cause: impl ToString) -> Self {
+        Self(printable(&cause.to_string()).chars().take(300).collect())
+    }
+}
+
+/// The limit stops a tiny frame from reserving gigabytes. It counts integers at full
+/// width, where the wire may use one byte of eight.
+fn bincode_config() -> impl Config {
+    config::standard().with_limit::<{ 8 * MAX_MESSAGE_BYTES }>()
+}
+
+impl Encoding {
+    /// Appends one whole frame to `out`.
+    ///
+    /// # Panics
+    /// If `message` cannot be serialised, which no type in this crate allows.
+    pub fn encode(self, message: &impl Serialize, out: &mut Vec<u8>) {
+        match self {
+            Self::Bincode => {
+                let start = out.len();
+                out.extend([0; 4]);
+                let length = bincode::serde::encode_into_std_write(message, out, bincode_config())
+                    .expect("messages are plain data");
+                out[start..start + 4].copy_from_slice(&(length as u32).to_be_bytes());
+            }
+            Self::Json => {
+                serde_json::to_writer(&mut *out, message).expect("messages are plain data");
+                out.push(b'\n');
+            }
+        }
+    }
+
+    /// Reads the payload of one frame.
+    pub fn decode<T: DeserializeOwned>(self, payload: &[u8]) -> Result<T, DecodeError> {
+        match self.decode_start(payload)? {
+            (message, 0) => Ok(message),
+            (_, spare) => Err(DecodeError::new(format_args!("{spare} bytes follow its end"))),
+        }
+    }
+
+    /// Reads a hello. The version is judged first, as a later one may allow other names.
+    pub fn decode_hello(self, payload: &[u8]) -> Result<Hello, Refusal> {
+        #[derive(Deserialize)]
+        struct Start {
+            version: u32,
+        }
+        let malformed = |error| Code::Malformed.because(format_args!("expected a hello; {error}"));
+        let (Start { version }, _) = self.decode_start(payload).map_err(malformed)?;
+        if version != VERSION {
+            let older = if version > VERSION { "server" } else { "client" };
+            return Err(Code::Version.because(format_args!(
+                "the server speaks protocol version {VERSION}, not {version}; update the {older}"
+            )));
+        }
+        self.decode(payload).map_err(malformed)
+    }
+
+    /// Reads a call. A bad one still yields its id, or 0, so that it can be answered.
+    pub fn decode_call(self, payload: &[u8]) -> Result<Call, (u64, Refusal)> {
+        #[derive(Deserialize)]
+        struct Start {
+            id: u64,
+        }
+        self.decode(payload).map_err(|error| {
+            let id = self.decode_start(payload).map_or(0, |(Start { id }, _)| id);
+            (id, Code::Malformed.because(error))
+        })
+    }
+
+    /// Reads a message from the start of `payload`, and counts the bytes left over.
+    fn decode_start<T: DeserializeOwned>(self, payload: &[u8]) -> Result<(T, usize), DecodeError> {
+        match self {
+            Self::Bincode => match bincode::serde::decode_from_slice(payload, bincode_config()) {
+                Ok((message, used)) => Ok((message, payload.len() - used)),
+                Err(bincode::error::DecodeError::OtherString(cause)) => {
+                    Err(DecodeError::new(cause))
+                }
+                Err(error) => Err(DecodeError::new(error)),
+            },
+            Self::Json => Ok((serde_json::from_slice(payload).map_err(DecodeError::new)?, 0)),
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! Finding a room, and the records.
+
+use std::{fmt, str::FromStr};
+
+use portside_rules::{
+    battleships::{Ending, Level, Record, Ruleset, Side},
+    combat::Kind,
+    text::{Name, PlayerName},
+};
+use rand::{Rng, seq::IndexedRandom};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Identity,
+    battleships::{GameId, Terms},
+};
+
+/// A request to go somewhere, or to see who is about. Any of them works from any room,
+/// except that a seat in a running game must be given up first.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Request {
+    /// Pairs you with the next player who wants the same terms.
+    Play {
+        #[serde(default)]
+        terms: Terms,
+    },
+    Invite {
+        #[serde(default)]
+        terms: Terms,
+    },
+    Join {
+        code: InviteCode,
+    },
+    Challenge {
+        name: PlayerName,
+        #[serde(default)]
+        terms: Terms,
+    },
+    /// Agrees to a challenge or a spectator. The name may be left out if only one is asking.
+    Accept {
+        name: Option<PlayerName>,
+    },
+    Decline {
+        name: Option<PlayerName>,
+    },
+    Bot {
+        #[serde(default)]
+        level: Level,
+        #[serde(default)]
+        terms: Terms,
+    },
+    Watch {
+        name: PlayerName,
+    },
+    /// Enters a named arena, making it if need be, or the public one.
+    Arena {
+        name: Option<Name>,
+    },
+    /// With `bots` left out, bots take the seats that are still empty after a short wait.
+    Bout {
+        kind: Kind,
+        seats: Option<u8>,
+        bots: Option<u8>,
+    },
+    Village,
+    /// Goes back to the hall, cancelling whatever you were waiting for.
+    Leave,
+    Who,
+    Games,
+    Arenas,
+}
+
+/// A question about finished games. It can be asked anywhere.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Query {
+    Stats {
+        name: Option<PlayerName>,
+    },
+    Top,
+    /// Your games, newest first, from just before the one with this serial number.
+    History {
+        before: Option<u64>,
+    },
+    /// Games won between you and another player.
+    Score {
+        name: PlayerName,
+    },
+    /// One of your own games, by default the latest.
+    Record {
+        game: Option<GameId>,
+    },
+}
+
+/// The answers to the hall's requests and to queries.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reply {
+    /// Those in your room come first.
+    Who(Listing<Presence>),
+    Games(Listing<OpenGame>),
+    Arenas(Listing<OpenArena>),
+    Stats(Stats),
+    Top(Vec<Stats>),
+    History(Vec<PastGame>),
+    Score(Score),
+    Record {
+        you: Side,
+        record: Box<Record>,
+    },
+}
+
+/// What happens outside rooms. These reach you wherever you are.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// You are in the hall, perhaps waiting for something.
+    Snapshot {
+        waiting: Option<Waiting>,
+    },
+    /// What you were waiting for will not happen.
+    Declined {
+        name: PlayerName,
+    },
+    Challenged {
+        by: Identity,
+        terms: Terms,
+    },
+    /// Someone asks to watch your private match.
+    Knocked {
+        by: Identity,
+    },
+    /// A challenge, or a request to watch, no longer stands.
+    Withdrawn {
+        name: PlayerName,
+    },
+    /// A word from the operator, or from the server about itself.
+    Notice {
+        text: String,
+    },
+}
+
+/// What a player in the hall is waiting for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Waiting {
+    Opponent { terms: Terms },
+    Guest { code: InviteCode, terms: Terms },
+    Answer { name: PlayerName },
+    Permission { name: PlayerName },
+    Fighters { missing: u8, bots_in_seconds: Option<u32> },
+}
+
+/// The first part of a list that may be long.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listing<T> {
+    pub total: u32,
+    pub items: Vec<T>,
+}
+
+/// A connected player.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Presence {
+    pub who: Identity,
+    pub place: Place,
+    /// Whether they are where you are.
+    pub here: bool,
+}
+
+/// The kind of place that someone is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Place {
+    Hall,
+    Playing,
+    Watching,
+    Arena,
+    Bout,
+    Village,
+}
+
+/// A match that anyone may watch.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenGame {
+    pub players: [Identity; 2],
+    pub rules: Ruleset,
+    pub turns: u32,
+}
+
+/// An arena. The public one has no name.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenArena {
+    pub name: Option<Name>,
+    pub characters: u32,
+    pub present: u32,
+}
+
+/// A player's record.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stats {
+    pub who: Identity,
+    pub wins: u32,
+    pub losses: u32,
+    pub rated_games: u32,
+    /// Glicko-2, rounded.
+    pub rating: i32,
+    pub deviation: u32,
+    pub bouts: u32,
+    pub bouts_won: u32,
+}
+
+/// One line of a player's history.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PastGame {
+    /// Counts up across the server, in the order that games ended.
+    pub serial: u64,
+    pub game: GameId,
+    pub ended_unix_seconds: u64,
+    pub you: Side,
+    pub opponent: Identity,
+    pub rules: Ruleset,
+    pub ending: Ending,
+    pub rating_change: Option<i32>,
+}
+
+/// Games won between two players, ever. A player's own count comes first.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Score {
+    pub names: [PlayerName; 2],
+    pub wins: [u32; 2],
+}
+
+/// Six characters, none of which looks or sounds much like another.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct InviteCode(String);
+
+/// Text that is not an [`InviteCode`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("that is not an invite code; a code is six letters and digits")]
+pub struct InviteCodeError;
+
+impl InviteCode {
+    const LENGTH: usize = 6;
+
+    /// A fresh code, one of 244 million.
+    pub fn random(rng: &mut impl Rng) -> Self {
+        const ALPHABET: &[u8; 25] = b"ACDEFGHJKLMPQRTUWXY234679";
+        Self(
+            (0..Self::LENGTH)
+                .filter_map(|_| ALPHABET.choose(rng))
+                .map(|&byte| char::from(byte))
+                .collect(),
+        )
+    }
+}
+
+impl FromStr for InviteCode {
+    type Err = InviteCodeError;
+
+    fn from_str(text: &str) -> Result<Self, InviteCodeError> {
+        let code = text.replace([' ', '-'], "").to_ascii_uppercase();
+        let is_code =
+            code.len() == Self::LENGTH && code.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if is_code { Ok(Self(code)) } else { Err(InviteCodeError) }
+    }
+}
+
+impl TryFrom<String> for InviteCode {
+    type Error = InviteCodeError;
+
+    fn try_from(text: String) -> Result<Self, InviteCodeError> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for InviteCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

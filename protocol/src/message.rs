@@ -1,0 +1,200 @@
+//! The handshake, and the envelopes that every other message travels in.
+
+use portside_rules::{
+    Bytes32,
+    text::{ChatLine, PlayerName},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{Refusal, battleships, combat, hall, village};
+
+/// The protocol version that this crate speaks.
+pub const VERSION: u32 = 1;
+
+/// A client's first message. Its layout is the same in every version.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hello {
+    pub version: u32,
+    pub name: PlayerName,
+    /// Claims the name on first use and proves it afterwards.
+    pub secret: Bytes32,
+    /// Declares the name a program's, for good.
+    #[serde(default)]
+    pub bot: bool,
+    /// A random number that a client keeps across its reconnections. If the name is
+    /// connected already with the same number, that connection is replaced.
+    #[serde(default)]
+    pub instance: u32,
+    /// Replaces an older connection even if its `instance` differs.
+    #[serde(default)]
+    pub take_over: bool,
+}
+
+/// A player as others see them.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    pub name: PlayerName,
+    pub bot: bool,
+}
+
+impl std::fmt::Display for Identity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&format!("{}{}", self.name, if self.bot { " (bot)" } else { "" }))
+    }
+}
+
+/// The limits that a client needs to know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub max_message_bytes: u32,
+    pub requests_per_second: u32,
+    pub request_burst: u32,
+    /// Each end pings after a third of this without a message, and hangs up after all of it.
+    pub silence_seconds: u32,
+    pub away_seconds: u32,
+}
+
+/// The answer to a good [`Hello`]. A snapshot of where you are always follows it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Welcome {
+    pub version: u32,
+    /// Your name as it was first spelt.
+    pub you: Identity,
+    pub limits: Limits,
+}
+
+/// Every client message after the hello. Each gets exactly one reply, with the same id.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Call {
+    pub id: u64,
+    pub request: Request,
+}
+
+/// Everything that a client can ask.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Request {
+    Ping,
+    /// Speaks to your room, or to the hall.
+    Say(ChatLine),
+    Hall(hall::Request),
+    Records(hall::Query),
+    Battleships(battleships::Request),
+    Combat(combat::Request),
+    Village(village::Request),
+}
+
+/// What a request that was carried out returns.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reply {
+    /// Its effects, if any, came as events before this reply.
+    Done,
+    Hall(hall::Reply),
+    Combat(combat::Reply),
+    Village(village::Reply),
+}
+
+/// Something that happened.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    Room(RoomEvent),
+    Hall(hall::Event),
+    Battleships(battleships::Event),
+    Arena(combat::ArenaEvent),
+    Bout(combat::BoutEvent),
+    Village(village::Event),
+}
+
+impl Event {
+    /// Whether this says where you are, replacing all that you knew of your room.
+    pub fn is_snapshot(&self) -> bool {
+        matches!(
+            self,
+            Self::Hall(hall::Event::Snapshot { .. })
+                | Self::Battleships(battleships::Event::Snapshot(_))
+                | Self::Arena(combat::ArenaEvent::Snapshot(_))
+                | Self::Bout(combat::BoutEvent::Snapshot(_))
+                | Self::Village(village::Event::Snapshot(_))
+        )
+    }
+}
+
+/// What can happen in any room. None of it is stored.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RoomEvent {
+    Said {
+        name: PlayerName,
+        text: ChatLine,
+    },
+    /// Someone without a seat came in. Crowded rooms do not say so.
+    Arrived {
+        name: PlayerName,
+    },
+    Departed {
+        name: PlayerName,
+    },
+    /// A seated player has no connection.
+    Away {
+        name: PlayerName,
+        for_seconds: u32,
+    },
+    Back {
+        name: PlayerName,
+    },
+}
+
+/// Everything that a server sends.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ServerMessage {
+    /// The last message of a connection. Its layout is the same in every version.
+    Goodbye(Refusal),
+    Welcome(Welcome),
+    /// The server has heard nothing for a while. Any request answers it.
+    Ping {},
+    Reply {
+        id: u64,
+        reply: Reply,
+    },
+    /// `id` is 0 if the request's own could not be read.
+    Refused {
+        id: u64,
+        refusal: Refusal,
+    },
+    Event(Event),
+}
+
+macro_rules! envelopes {
+    ($($outer:ident :: $variant:ident ($inner:ty)),* $(,)?) => {$(
+        impl From<$inner> for $outer {
+            fn from(inner: $inner) -> Self {
+                Self::$variant(inner)
+            }
+        }
+    )*};
+}
+
+envelopes! {
+    Request::Hall(hall::Request),
+    Request::Records(hall::Query),
+    Request::Battleships(battleships::Request),
+    Request::Combat(combat::Request),
+    Request::Village(village::Request),
+    Reply::Hall(hall::Reply),
+    Reply::Combat(combat::Reply),
+    Reply::Village(village::Reply),
+    Event::Room(RoomEvent),
+    Event::Hall(hall::Event),
+    Event::Battleships(battleships::Event),
+    Event::Arena(combat::ArenaEvent),
+    Event::Bout(combat::BoutEvent),
+    Event::Village(village::Event),
+}
