@@ -1,0 +1,75 @@
+//! How many connections there may be.
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
+use portside_protocol::{Code, Refusal};
+use prometheus_client::metrics::gauge::Gauge;
+
+use crate::{Config, ids::Origin};
+
+const DEFAULT_PER_ADDRESS: u32 = 256;
+/// Descriptors kept for the store, the listeners, and callers who are being refused.
+const RESERVED_DESCRIPTORS: u64 = 40;
+
+pub(super) struct Gate {
+    max: u32,
+    max_per_address: Option<u32>,
+    open: Mutex<(u32, HashMap<Origin, u32>)>,
+    gauge: Gauge,
+}
+
+/// A connection's place in the counts, until it is dropped.
+pub(super) struct Pass {
+    gate: Arc<Gate>,
+    origin: Origin,
+}
+
+impl Gate {
+    pub(super) fn new(config: &Config, gauge: Gauge) -> Arc<Self> {
+        let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024);
+        let allowed = u32::try_from(descriptors.saturating_sub(RESERVED_DESCRIPTORS).max(2))
+            .unwrap_or(u32::MAX);
+        let max = config.max_connections.map_or(allowed, |wanted| wanted.min(allowed));
+        if config.max_connections.is_some_and(|wanted| wanted > allowed) {
+            tracing::warn!(allowed, "the file-descriptor limit is lower than max_connections");
+        }
+        Arc::new(Self {
+            max,
+            max_per_address: config.max_connections_per_address,
+            open: Mutex::default(),
+            gauge,
+        })
+    }
+
+    pub(super) fn admit(self: &Arc<Self>, origin: Origin) -> Result<Pass, Refusal> {
+        let (total, by_origin) = &mut *self.open.lock();
+        if *total >= self.max {
+            return Err(Code::Limit.because(format_args!(
+                "the server is full: the limit is {} connections (max_connections)",
+                self.max
+            )));
+        }
+        let limit = self.max_per_address.or((!origin.is_loopback()).then_some(DEFAULT_PER_ADDRESS));
+        if let Some(limit) = limit.filter(|limit| by_origin.get(&origin).unwrap_or(&0) >= limit) {
+            return Err(Code::Limit.because(format_args!(
+                "the limit is {limit} connections from one address (max_connections_per_address)"
+            )));
+        }
+        *total += 1;
+        *by_origin.entry(origin).or_default() += 1;
+        self.gauge.inc();
+        Ok(Pass { gate: self.clone(), origin })
+    }
+}
+
+impl Drop for Pass {
+    fn drop(&mut self) {
+        let (total, by_origin) = &mut *self.gate.open.lock();
+        *total -= 1;
+        if let Some(count) = by_origin.remove(&self.origin).filter(|&count| count > 1) {
+            by_origin.insert(self.origin, count - 1);
+        }
+        self.gate.gauge.dec();
+    }
+}

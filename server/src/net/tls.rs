@@ -1,0 +1,96 @@
+//! The server's certificate: its own, or the operator's.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use parking_lot::RwLock;
+use rustls::{
+    ServerConfig,
+    pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, pem::PemObject},
+};
+use tokio_rustls::TlsAcceptor;
+
+use crate::{Config, store::KeyPair};
+
+/// Why there is no certificate to serve.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TlsError {
+    #[error("tls_cert and tls_key go together; set both, or neither")]
+    Half,
+    #[error("cannot read {path}: {cause}")]
+    File { path: PathBuf, cause: String },
+    #[error("cannot use the certificate and key: {0}")]
+    Unusable(String),
+}
+
+fn unusable(cause: impl ToString) -> TlsError {
+    TlsError::Unusable(cause.to_string())
+}
+
+pub(crate) struct Tls(RwLock<TlsAcceptor>);
+
+impl Tls {
+    /// Clients pin the key, so the name and dates in the certificate do not matter.
+    pub(crate) fn generate() -> Result<KeyPair, TlsError> {
+        let made = rcgen::generate_simple_self_signed(["portside".to_owned()]).map_err(unusable)?;
+        Ok(KeyPair {
+            certificate: made.cert.der().to_vec(),
+            private_key: made.signing_key.serialize_der(),
+        })
+    }
+
+    pub(crate) fn from_key_pair(pair: KeyPair) -> Result<Self, TlsError> {
+        Self::new(vec![pair.certificate.into()], PrivatePkcs8KeyDer::from(pair.private_key).into())
+    }
+
+    /// The operator's certificate, if the config names one.
+    pub(crate) fn from_files(config: &Config) -> Result<Option<Self>, TlsError> {
+        let (cert, key) = match (&config.tls_cert, &config.tls_key) {
+            (Some(cert), Some(key)) => (cert, key),
+            (None, None) => return Ok(None),
+            _ => return Err(TlsError::Half),
+        };
+        let unreadable = |path: &Path, cause: &dyn ToString| TlsError::File {
+            path: path.into(),
+            cause: cause.to_string(),
+        };
+        let chain: Vec<_> = CertificateDer::pem_file_iter(cert)
+            .and_then(Iterator::collect)
+            .map_err(|error| unreadable(cert, &error))?;
+        if chain.is_empty() {
+            return Err(unreadable(cert, &"it holds no PEM certificate"));
+        }
+        Self::new(
+            chain,
+            PrivateKeyDer::from_pem_file(key).map_err(|error| unreadable(key, &error))?,
+        )
+        .map(Some)
+    }
+
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
+    fn new(
+        chain: Vec<CertificateDer<'static>>,
+        key: PrivateKeyDer<'static>,
+    ) -> Result<Self, TlsError> {
+        let mut config =
+            ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+                .with_safe_default_protocol_versions()
+                .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
+                .map_err(unusable)?;
+        // A client must see the key each time to know whose secret to send.
+        config.send_tls13_tickets = 0;
+        Ok(Self(RwLock::new(Arc::new(config).into())))
+    }
+
+    /// Serves another certificate from the next connection on.
+    pub(crate) fn replace(&self, with: Self) {
+        *self.0.write() = with.0.into_inner();
+    }
+
+    pub(super) fn acceptor(&self) -> TlsAcceptor {
+        self.0.read().clone()
+    }
+}

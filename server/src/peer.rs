@@ -1,0 +1,83 @@
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
+
+use portside_protocol::{Encoding, ServerMessage};
+
+use crate::{
+    ids::{Origin, Player, RoomId},
+    outbox::{Outbox, Sink},
+};
+
+/// One connection of a player who has said hello.
+pub(crate) struct Peer {
+    pub(crate) player: Player,
+    pub(crate) origin: Origin,
+    pub(crate) instance: u32,
+    pub(crate) encoding: Encoding,
+    pub(crate) outbox: Outbox,
+    /// 0 in the hall. Only the hall changes it.
+    room: AtomicI64,
+    muted: AtomicBool,
+    dismissed: AtomicBool,
+}
+
+impl Peer {
+    pub(crate) fn new(
+        player: Player,
+        origin: Origin,
+        instance: u32,
+        encoding: Encoding,
+        sink: Sink,
+    ) -> Self {
+        let outbox = Outbox::new(sink);
+        Self {
+            player,
+            origin,
+            instance,
+            encoding,
+            outbox,
+            room: 0.into(),
+            muted: false.into(),
+            dismissed: false.into(),
+        }
+    }
+
+    pub(crate) fn room(&self) -> Option<RoomId> {
+        Some(RoomId(self.room.load(SeqCst))).filter(|room| room.0 != 0)
+    }
+
+    pub(crate) fn set_room(&self, room: Option<RoomId>) {
+        self.room.store(room.map_or(0, |room| room.0), SeqCst);
+    }
+
+    pub(crate) fn is_muted(&self) -> bool {
+        self.muted.load(SeqCst)
+    }
+
+    pub(crate) fn set_muted(&self, muted: bool) {
+        self.muted.store(muted, SeqCst);
+    }
+
+    /// Whether the hall is done with this connection, so that its requests no longer count.
+    pub(crate) fn is_dismissed(&self) -> bool {
+        self.dismissed.load(SeqCst)
+    }
+
+    pub(crate) fn dismiss(&self) {
+        self.dismissed.store(true, SeqCst);
+    }
+
+    /// Appends a message that tells of nothing uncommitted. It leaves with the next flush.
+    pub(crate) fn append(&self, message: &ServerMessage) {
+        let mut bytes = Vec::new();
+        self.encoding.encode(message, &mut bytes);
+        if self.outbox.reserve(bytes.len()) {
+            self.outbox.append(&bytes);
+        }
+    }
+
+    /// Sends a message ahead of the journal's queue. It must tell of no change.
+    pub(crate) fn send_now(&self, message: &ServerMessage) {
+        self.append(message);
+        self.outbox.flush();
+    }
+}
