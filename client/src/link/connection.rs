@@ -1,0 +1,188 @@
+//! One connection, from dialling to its end.
+
+use std::{io, net::SocketAddr, time::Duration};
+
+use futures::{StreamExt, stream::FuturesUnordered};
+use portside_protocol::{
+    Address, Call, Encoding, FrameError, Framing, Hello, Request, ServerMessage, Welcome,
+};
+use tokio::{
+    io::AsyncWriteExt,
+    net::{TcpStream, lookup_host},
+    time::{Instant, sleep, timeout, timeout_at},
+};
+use tokio_rustls::client::TlsStream;
+use tokio_util::codec::FramedRead;
+
+use super::{LinkError, Proof, tls};
+
+/// For each of reaching the server, securing the line, and being welcomed.
+const STEP_TIME: Duration = Duration::from_secs(10);
+/// The head start that each address of a name gets over the next.
+const STAGGER: Duration = Duration::from_millis(200);
+/// Requests count from 1, which leaves 0 for heartbeats.
+const HEARTBEAT_ID: u64 = 0;
+
+/// A secured line to a server that has been told nothing yet.
+#[derive(Debug)]
+pub struct Dialled {
+    stream: TlsStream<TcpStream>,
+    proof: Proof,
+    is_loopback: bool,
+}
+
+async fn reach(address: &Address) -> io::Result<TcpStream> {
+    let candidates = lookup_host((address.host(), address.port())).await?;
+    let attempt = |(turn, candidate): (u32, SocketAddr)| async move {
+        if turn > 0 {
+            sleep(STAGGER * turn).await;
+        }
+        TcpStream::connect(candidate).await
+    };
+    let mut attempts: FuturesUnordered<_> = (0..).zip(candidates).map(attempt).collect();
+    let mut outcome = Err(io::Error::other("the name has no address"));
+    while outcome.is_err()
+        && let Some(next) = attempts.next().await
+    {
+        outcome = next;
+    }
+    outcome
+}
+
+async fn in_time<T>(step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+    timeout(STEP_TIME, step).await.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
+}
+
+impl Dialled {
+    /// Connects to the first address of the host that answers, and starts TLS.
+    pub async fn new(address: &Address) -> Result<Self, LinkError> {
+        let unreachable = |cause| LinkError::Unreachable { address: address.clone(), cause };
+        let stream = in_time(reach(address)).await.map_err(unreachable)?;
+        stream.set_nodelay(true).map_err(unreachable)?;
+        let is_loopback =
+            stream.peer_addr().map_err(unreachable)?.ip().to_canonical().is_loopback();
+        let (stream, proof) = in_time(tls::secure(stream, address))
+            .await
+            .map_err(|cause| LinkError::Stranger { address: address.clone(), cause })?;
+        Ok(Self { stream, proof, is_loopback })
+    }
+
+    /// Who is at the other end. Judge this before trusting it with a secret.
+    pub fn proof(&self) -> Proof {
+        self.proof
+    }
+
+    /// Whether the other end is on this machine.
+    pub fn is_loopback(&self) -> bool {
+        self.is_loopback
+    }
+
+    /// Sends the hello, secret and all, and waits for the welcome.
+    pub async fn greet(self, hello: &Hello) -> Result<(Connection, Welcome), LinkError> {
+        let frames = Framing::read(self.stream, Encoding::Bincode);
+        let mut connection = Connection {
+            frames,
+            unsent: Vec::new(),
+            last_id: HEARTBEAT_ID,
+            silence: 3 * STEP_TIME,
+            heard: Instant::now(),
+            pings: 0,
+        };
+        Encoding::Bincode.encode(hello, &mut connection.unsent);
+        match timeout(STEP_TIME, connection.next()).await.map_err(|_| LinkError::Silent)?? {
+            ServerMessage::Welcome(welcome) => {
+                connection.silence =
+                    Duration::from_secs(welcome.limits.silence_seconds.max(1).into());
+                Ok((connection, welcome))
+            }
+            _ => Err(LinkError::Protocol("it sent no welcome".into())),
+        }
+    }
+}
+
+/// A welcomed connection. It keeps up the heartbeat while [`Self::next`] is being awaited.
+#[derive(Debug)]
+pub struct Connection {
+    frames: FramedRead<TlsStream<TcpStream>, Framing>,
+    unsent: Vec<u8>,
+    last_id: u64,
+    silence: Duration,
+    heard: Instant,
+    /// How many pings have gone out since anything was heard.
+    pings: u32,
+}
+
+impl Connection {
+    /// Queues a request and returns its id. It leaves when [`Self::next`] is awaited.
+    pub fn send(&mut self, request: Request) -> u64 {
+        self.last_id += 1;
+        self.queue(self.last_id, request);
+        self.last_id
+    }
+
+    fn queue(&mut self, id: u64, request: Request) {
+        Encoding::Bincode.encode(&Call { id, request }, &mut self.unsent);
+    }
+
+    /// The next reply, refusal or event. A goodbye comes as an error. Cancelling it loses nothing.
+    pub async fn next(&mut self) -> Result<ServerMessage, LinkError> {
+        loop {
+            // If the line has closed, what the server said before that is still to be read.
+            if timeout_at(self.heard + self.silence, self.flush())
+                .await
+                .is_ok_and(|sent| sent.is_err())
+            {
+                self.unsent.clear();
+            }
+            let Ok(frame) =
+                timeout_at(self.heard + self.silence / 3 * (self.pings + 1), self.frames.next())
+                    .await
+            else {
+                self.pings += 1;
+                if self.pings == 3 {
+                    return Err(LinkError::Silent);
+                }
+                self.queue(HEARTBEAT_ID, Request::Ping);
+                continue;
+            };
+            (self.heard, self.pings) = (Instant::now(), 0);
+            let payload = match frame {
+                Some(Ok(payload)) => payload,
+                Some(Err(error @ FrameError::TooLarge)) => {
+                    return Err(LinkError::Protocol(error.to_string()));
+                }
+                _ => return Err(LinkError::Closed),
+            };
+            match Encoding::Bincode
+                .decode(&payload)
+                .map_err(|error| LinkError::Protocol(error.to_string()))?
+            {
+                ServerMessage::Goodbye(refusal) => return Err(refusal.into()),
+                ServerMessage::Ping {} => self.queue(HEARTBEAT_ID, Request::Ping),
+                ServerMessage::Reply { id: HEARTBEAT_ID, .. }
+                | ServerMessage::Refused { id: HEARTBEAT_ID, .. } => {}
+                message => return Ok(message),
+            }
+        }
+    }
+
+    async fn flush(&mut self) -> io::Result<()> {
+        let stream = self.frames.get_mut();
+        while !self.unsent.is_empty() {
+            match stream.write(&self.unsent).await? {
+                0 => return Err(io::ErrorKind::WriteZero.into()),
+                written => drop(self.unsent.drain(..written)),
+            }
+        }
+        stream.flush().await
+    }
+
+    /// Hangs up, and waits a moment for the server to do the same, so that it knows.
+    pub async fn close(mut self) {
+        let _ = timeout(Duration::from_millis(500), async {
+            self.frames.get_mut().shutdown().await?;
+            tokio::io::copy(self.frames.get_mut(), &mut tokio::io::sink()).await
+        })
+        .await;
+    }
+}

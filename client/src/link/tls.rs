@@ -1,0 +1,121 @@
+//! TLS that finds out who the server is, and leaves the judging to the caller.
+
+use std::{
+    io,
+    sync::{Arc, LazyLock},
+};
+
+use portside_protocol::Address;
+use portside_rules::Bytes32;
+use rustls::{
+    ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    client::{
+        Resumption, WebPkiServerVerifier,
+        danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
+    },
+    crypto::{self, CryptoProvider},
+    pki_types::{CertificateDer, ServerName, UnixTime},
+    server::ParsedCertificate,
+};
+use tokio::net::TcpStream;
+use tokio_rustls::{TlsConnector, client::TlsStream};
+
+/// What a server proved about itself in the handshake.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Proof {
+    /// The SHA-256 of the public key that it holds the private half of.
+    pub key: Bytes32,
+    /// Whether the system's roots vouch for it under the name that was dialled.
+    pub is_vouched_for: bool,
+}
+
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
+static PROVIDER: LazyLock<Arc<CryptoProvider>> =
+    LazyLock::new(|| Arc::new(crypto::ring::default_provider()));
+
+/// Absent on a system with no roots.
+static AUTHORITIES: LazyLock<Option<Arc<WebPkiServerVerifier>>> = LazyLock::new(|| {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    WebPkiServerVerifier::builder_with_provider(roots.into(), PROVIDER.clone()).build().ok()
+});
+
+pub(super) async fn secure(
+    stream: TcpStream,
+    address: &Address,
+) -> io::Result<(TlsStream<TcpStream>, Proof)> {
+    let name = ServerName::try_from(address.host().to_owned()).map_err(io::Error::other)?;
+    let mut config = ClientConfig::builder_with_provider(PROVIDER.clone())
+        .with_safe_default_protocol_versions()
+        .map_err(io::Error::other)?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(AnyProvenKey))
+        .with_no_client_auth();
+    config.resumption = Resumption::disabled();
+    let stream = TlsConnector::from(Arc::new(config)).connect(name.clone(), stream).await?;
+
+    let chain = stream.get_ref().1.peer_certificates().unwrap_or_default();
+    let (own, intermediates) =
+        chain.split_first().ok_or_else(|| io::Error::other("it sent no certificate"))?;
+    let key = Bytes32::sha256(
+        ParsedCertificate::try_from(own).map_err(io::Error::other)?.subject_public_key_info(),
+    );
+    let vouches = |roots: &Arc<WebPkiServerVerifier>| {
+        roots.verify_server_cert(own, intermediates, &name, &[], UnixTime::now()).is_ok()
+    };
+    let proof = Proof { key, is_vouched_for: AUTHORITIES.as_ref().is_some_and(vouches) };
+    Ok((stream, proof))
+}
+
+/// Takes any certificate, but still checks the handshake's signature, so that the server
+/// must hold its key. Nothing is sent until the [`Proof`] has been judged.
+#[derive(Debug)]
+struct AnyProvenKey;
+
+type Verdict<T> = Result<T, rustls::Error>;
+
+impl ServerCertVerifier for AnyProvenKey {
+    fn verify_server_cert(
+        &self,
+        _: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: &ServerName<'_>,
+        _: &[u8],
+        _: UnixTime,
+    ) -> Verdict<ServerCertVerified> {
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Verdict<HandshakeSignatureValid> {
+        crypto::verify_tls12_signature(
+            message,
+            certificate,
+            signed,
+            &PROVIDER.signature_verification_algorithms,
+        )
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Verdict<HandshakeSignatureValid> {
+        crypto::verify_tls13_signature(
+            message,
+            certificate,
+            signed,
+            &PROVIDER.signature_verification_algorithms,
+        )
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        PROVIDER.signature_verification_algorithms.supported_schemes()
+    }
+}
