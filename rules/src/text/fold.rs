@@ -43,20 +43,14 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     if length > LONGEST_SLIP {
         return None;
     }
-    let distance = |candidate: &str| {
-        let candidate = fold(candidate);
-        if length >= 3 && candidate.starts_with(&word) {
-            1
-        } else {
-            strsim::osa_distance(&word, &candidate)
-        }
+    let near = |candidate: &'a str| {
+        let folded = fold(candidate);
+        let distance = strsim::osa_distance(&word, &folded);
+        let is_cut_short = length >= 3 && folded.starts_with(&word);
+        (is_cut_short || distance <= (length + 1) / 3).then_some((distance, candidate))
     };
-    candidates
-        .into_iter()
-        .map(|candidate| (distance(candidate), candidate))
-        .filter(|&(distance, _)| distance <= (length + 1) / 3)
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, candidate)| candidate)
+    let nearest = candidates.into_iter().filter_map(near).min_by_key(|&(distance, _)| distance);
+    nearest.map(|(_, candidate)| candidate)
 }
 
 #[cfg(test)]

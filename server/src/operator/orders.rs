@@ -141,23 +141,18 @@ async fn sanction(
         .journal
         .queue(|step| step.changes.write(Write::Sanction(player.id, sanction)));
     live.stored().await?;
-    match sanction {
-        Sanction::Ban => {
-            drop(dismiss(live, player.id, Code::Banned.because("the operator has banned you")))
-        }
-        Sanction::Release => drop(dismiss(
-            live,
-            player.id,
-            Code::Kicked.because("the operator has released your name"),
-        )),
-        Sanction::Mute | Sanction::Unmute => live
-            .engine
-            .hall
-            .lock()
-            .peer(player.id)
-            .into_iter()
-            .for_each(|peer| peer.set_muted(sanction == Sanction::Mute)),
-        Sanction::Unban => {}
+    let goodbye = match sanction {
+        Sanction::Ban => Some(Code::Banned.because("the operator has banned you")),
+        Sanction::Release => Some(Code::Kicked.because("the operator has released your name")),
+        _ => None,
+    };
+    if let Some(goodbye) = goodbye {
+        dismiss(live, player.id, goodbye);
+    }
+    if let (Sanction::Mute | Sanction::Unmute, Some(peer)) =
+        (sanction, live.engine.hall.lock().peer(player.id))
+    {
+        peer.set_muted(sanction == Sanction::Mute);
     }
     Ok(player.name)
 }
