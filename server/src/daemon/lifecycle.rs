@@ -1,6 +1,9 @@
 //! Logs, signals and readiness.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    panic::{self, AssertUnwindSafe},
+};
 
 use super::settings::{LogFormat, Settings};
 use crate::Server;
@@ -9,7 +12,7 @@ use crate::Server;
 const LOG_BACKLOG: usize = 4096;
 
 pub(super) fn serve(Settings { config, log_format, log_level }: Settings) -> anyhow::Result<()> {
-    let (writer, _flush_on_exit) = tracing_appender::non_blocking::NonBlockingBuilder::default()
+    let (writer, flusher) = tracing_appender::non_blocking::NonBlockingBuilder::default()
         .buffered_lines_limit(LOG_BACKLOG)
         .finish(Forgiving(io::stderr()));
     let logs =
@@ -18,12 +21,14 @@ pub(super) fn serve(Settings { config, log_format, log_level }: Settings) -> any
         LogFormat::Text => logs.init(),
         LogFormat::Json => logs.json().flatten_event(true).init(),
     }
+    // The usual hook would break a JSON log, and wait on a slow stderr with a room locked.
+    panic::set_hook(Box::new(|panic| tracing::error!(cause = panic.to_string(), "panicked")));
     // On one core a second thread would only add hand-overs.
     let mut runtime = match std::thread::available_parallelism().map(usize::from) {
         Ok(1) => tokio::runtime::Builder::new_current_thread(),
         _ => tokio::runtime::Builder::new_multi_thread(),
     };
-    runtime.enable_all().build()?.block_on(async {
+    let outcome = runtime.enable_all().build()?.block_on(async {
         let signals = Signals::listen()?;
         let data_dir = config.data_dir.display().to_string();
         let server = Server::start(config).await?;
@@ -33,7 +38,10 @@ pub(super) fn serve(Settings { config, log_format, log_level }: Settings) -> any
         let stopped = server.run(stop).await;
         tracing::info!(paused_games = stopped.paused.len(), "stopped");
         Ok(())
-    })
+    });
+    // If stderr is stuck, this says so on stdout, and panics if that is closed.
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(flusher)));
+    outcome
 }
 
 /// A writer whose failures are nobody's concern, as when the terminal has closed.

@@ -1,6 +1,7 @@
 //! Settings from the file, the environment and the flags, each beating the one before.
 
 use std::{
+    collections::BTreeMap,
     ffi::OsString,
     fs,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
@@ -120,10 +121,11 @@ impl Value<'_> {
 
     /// An address, or a port alone, which is then taken on `host`.
     fn address(&self, host: IpAddr) -> Result<SocketAddr, String> {
-        if let Ok(port) = self.text.trim_start_matches(':').parse()
-            && !self.text.starts_with("::")
-        {
-            return Ok(SocketAddr::new(host, port));
+        let port = self.text.strip_prefix(':').unwrap_or(self.text);
+        // The resolver would take a larger number for an IPv4 address.
+        if port.bytes().all(|byte| byte.is_ascii_digit()) {
+            let not_a_port = |_| format!("{} is not a port from 0 to 65535", excerpt(self.text));
+            return Ok(SocketAddr::new(host, port.parse().map_err(not_a_port)?));
         }
         let address =
             Address::parse(self.text, self.default_port).map_err(|error| error.to_string())?;
@@ -184,21 +186,11 @@ impl Settings {
         {
             Some((_, setter)) => setter(&mut settings, Value { text, folder, default_port })
                 .map_err(|cause| format!("{key}: {cause}")),
-            None => {
-                let advice = did_you_mean(key, KEYS.iter().map(|&(known, _)| known));
-                Err(format!(
-                    "unknown key {}; {}",
-                    excerpt(key),
-                    advice
-                        .as_deref()
-                        .unwrap_or("keys are top-level, and listed in docs/operating.md")
-                ))
-            }
+            None => Err(unknown_key(key)),
         };
         if let Some(file) = file {
-            for (line, key, text) in read_file(file).map_err(at(file.display()))? {
-                set(&key, &text, file.parent().unwrap_or(Path::new("")))
-                    .map_err(at(format!("{}:{line}", file.display())))?;
+            for (place, key, text) in read_file(file)? {
+                set(&key, &text, file.parent().unwrap_or(Path::new(""))).map_err(at(place))?;
             }
         }
         for (key, _) in KEYS {
@@ -217,25 +209,45 @@ impl Settings {
     }
 }
 
-/// Each key of a TOML file, with its line and its value as text.
-fn read_file(path: &Path) -> Result<Vec<(usize, String, String)>, String> {
-    let bytes = fs::read(path).map_err(|error| error.to_string())?;
-    // Windows editors save with a byte-order mark, in UTF-16, or in their own code page.
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    let text = if is_damaged { encoding_rs::WINDOWS_1252.decode(&bytes).0 } else { text };
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let table: std::collections::BTreeMap<toml::Spanned<String>, toml::Value> =
-        toml::from_str(&text).map_err(|error| error.to_string())?;
+fn unknown_key(key: &str) -> String {
+    let known: Vec<_> = KEYS.iter().map(|&(known, _)| known).collect();
+    let advice = did_you_mean(key, known.iter().copied())
+        .unwrap_or_else(|| format!("keys are top-level, and they are {}", known.join(", ")));
+    format!("unknown key {}; {advice}", excerpt(key))
+}
+
+/// Each key of a TOML file, with its place and its value as text.
+fn read_file(path: &Path) -> Result<Vec<(String, String, String)>, SettingsError> {
+    let text = as_plain_text(&fs::read(path).map_err(at(path.display()))?);
+    let place = |offset| format!("{}:{}", path.display(), text[..offset].matches('\n').count() + 1);
+    let table: BTreeMap<toml::Spanned<String>, toml::Value> =
+        toml::from_str(&text).map_err(|error| {
+            let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+            let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
+            let line = excerpt(text[line_start..].lines().next().unwrap_or_default());
+            at(place(offset))(format!("{line} is not valid TOML: {}", error.message()))
+        })?;
     let entry = |(key, value): (toml::Spanned<String>, toml::Value)| {
-        let line = text[..key.span().start].matches('\n').count() + 1;
         let value = match value {
             toml::Value::String(text) => text.trim().to_owned(),
             toml::Value::Float(number) => number.to_string(),
             other => other.to_string(),
         };
-        (line, key.into_inner(), value)
+        (place(key.span().start), key.into_inner(), value)
     };
     Ok(table.into_iter().map(entry).collect())
+}
+
+/// Undoes what editors and web pages do to a file.
+fn as_plain_text(bytes: &[u8]) -> String {
+    // Windows editors save with a byte-order mark, in UTF-16, or in their own code page.
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    let text = if is_damaged { encoding_rs::WINDOWS_1252.decode(bytes).0 } else { text };
+    let mend_spaces = |line: &str| {
+        let (before, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+        before.replace('\u{a0}', " ") + quoted
+    };
+    text.replace("\r\n", "\n").split(['\r', '\n']).map(mend_spaces).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]
@@ -273,7 +285,7 @@ mod tests {
     fn an_empty_file_gives_the_defaults_and_the_port_can_move() {
         assert_eq!(gather("", &[], Flags::default()), Ok(Config::new("/state")));
         assert_eq!(
-            gather("\u{feff}listen = '::1'\r\n", &[("PORTSIDE_PORT", "9")], Flags::default())
+            gather("\u{feff}listen\u{a0}= '::1'\r\n", &[("PORTSIDE_PORT", "9")], Flags::default())
                 .unwrap()
                 .listen
                 .to_string(),

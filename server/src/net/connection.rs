@@ -39,7 +39,12 @@ impl Drop for Attendance {
     }
 }
 
-pub(super) async fn serve(live: Arc<Live>, session: Session, mut frames: Frames, _pass: Pass) {
+pub(super) async fn serve(
+    live: Arc<Live>,
+    session: Session,
+    mut frames: Frames,
+    _pass: Option<Pass>,
+) {
     let peer = session.peer.clone();
     let mut attendance = Attendance { live, session, goodbye: None };
     attendance.goodbye = converse(&attendance.live, &mut attendance.session, &mut frames).await;

@@ -30,6 +30,7 @@ struct Opened {
     is_tls: bool,
 }
 
+/// The pass is kept until the socket closes, so that a caller who is turned away still counts.
 pub(super) async fn greet(
     front: Arc<Front>,
     stream: TcpStream,
@@ -59,7 +60,7 @@ pub(super) async fn greet(
     let mut frames = Framing::read(source, encoding);
     let origin = Origin::of(address.ip());
     let checks = async {
-        let pass = pass?;
+        pass.as_ref().map_err(Refusal::clone)?;
         if !(is_tls || origin.is_loopback() || services.config.allow_plaintext) {
             return Err(Code::TlsRequired
                 .because("this server takes only TLS from other machines (allow_plaintext)"));
@@ -72,11 +73,11 @@ pub(super) async fn greet(
         };
         let hello =
             timeout_at(deadline, read_hello(&mut frames, encoding)).await.map_err(late)??;
-        Ok((front.live.authenticate(&hello, origin).await?, hello, pass))
+        Ok((front.live.authenticate(&hello, origin).await?, hello))
     };
     let (sink, refusal) = match checks.await {
         Err(refusal) => (Some(sink), refusal),
-        Ok((Account { player, muted, visiting, .. }, hello, pass)) => {
+        Ok((Account { player, muted, visiting, .. }, hello)) => {
             let peer = Arc::new(Peer::new(player, origin, hello.instance, encoding, sink));
             peer.set_muted(muted);
             match front
@@ -87,12 +88,8 @@ pub(super) async fn greet(
                 Ok(()) => {
                     tracing::info!(player = %peer.player.name, room = peer.room().map(|room| room.0), %address, tls = is_tls, "connected");
                     // A task of its own, so that an idle connection does not keep the handshake's memory.
-                    front.tasks.spawn(connection::serve(
-                        front.live.clone(),
-                        Session::new(peer),
-                        frames,
-                        pass,
-                    ));
+                    let (live, session) = (front.live.clone(), Session::new(peer));
+                    front.tasks.spawn(connection::serve(live, session, frames, pass.ok()));
                     return;
                 }
             }

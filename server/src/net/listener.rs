@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use portside_protocol::Code;
 use socket2::{Domain, Socket, Type};
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -75,7 +76,9 @@ pub(crate) async fn accept_loop(listener: TcpListener, front: Arc<Front>) {
         let (stream, address) = next_caller(&listener).await;
         let pass = gate.admit(Origin::of(address.ip()));
         let turn = pass.is_err().then(|| refusing.clone().try_acquire_owned());
-        if !matches!(turn, Some(Err(_))) {
+        if matches!(turn, Some(Err(_))) {
+            services.metrics.count_refusal(Code::Limit);
+        } else {
             let greeting = handshake::greet(front.clone(), stream, address, pass);
             let stopping = front.stopping.clone();
             front.tasks.spawn(async move { (stopping.run_until_cancelled(greeting).await, turn) });

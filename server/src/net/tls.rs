@@ -79,7 +79,10 @@ impl Tls {
             ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
                 .with_safe_default_protocol_versions()
                 .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
-                .map_err(unusable)?;
+                .map_err(|error| match error {
+                    rustls::Error::InconsistentKeys(_) => unusable("they do not belong together"),
+                    error => unusable(error),
+                })?;
         // A client must see the key each time to know whose secret to send.
         config.send_tls13_tickets = 0;
         Ok(Self(RwLock::new(Arc::new(config).into())))

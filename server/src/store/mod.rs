@@ -56,8 +56,16 @@ pub enum StoreError {
 /// A failure of one operation on an open database.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DbError {
-    #[error(transparent)]
+    #[error("{}", explain(.0))]
     Sqlite(#[from] rusqlite::Error),
     #[error(transparent)]
     Format(#[from] format::Unreadable),
+}
+
+/// SQLite says only "disk I/O error" when a quota or a size limit stops a write.
+fn explain(error: &rusqlite::Error) -> String {
+    match error.sqlite_error().map(|failure| failure.extended_code) {
+        Some(rusqlite::ffi::SQLITE_IOERR_WRITE) => "the disk is full or failing".into(),
+        _ => error.to_string(),
+    }
 }

@@ -35,7 +35,7 @@ fn file_error(path: &Path) -> impl Fn(io::Error) -> StoreError {
 /// Tells a damaged database from one that cannot be reached.
 pub(super) fn blame(path: &Path, error: impl Into<DbError>) -> StoreError {
     match error.into() {
-        DbError::Sqlite(error @ rusqlite::Error::SqliteFailure(failure, _))
+        error @ DbError::Sqlite(rusqlite::Error::SqliteFailure(failure, _))
             if !matches!(
                 failure.code,
                 ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown
@@ -76,23 +76,28 @@ impl Store {
     pub(crate) fn open(folder: &Path) -> Result<Self, StoreError> {
         let _lock = lock(folder)?;
         let path = folder.join(FILE_NAME);
-        let had_log = folder.join(format!("{FILE_NAME}-wal")).exists();
+        let size_of = |path: &Path| fs::metadata(path).ok().map(|file| file.len());
+        let log_size = size_of(&folder.join(format!("{FILE_NAME}-wal")));
+        let size = size_of(&path).unwrap_or(0);
+        // SQLite would delete the log, and start afresh without a word.
+        if size == 0 && log_size.is_some_and(|size| size > 0) {
+            let cause = "it is missing or empty, though its log is not".into();
+            return Err(StoreError::Corrupt { path, cause });
+        }
         // Never open an existing file ourselves: closing it would drop SQLite's own locks.
         if !path.exists() {
             private_file().create_new(true).open(&path).map_err(file_error(&path))?;
         }
-        let size = fs::metadata(&path).map_err(file_error(&path))?.len();
         let db = Connection::open(&path).map_err(|error| blame(&path, error))?;
         let mut store = Self { db, path, _lock };
-        // Closing folds the log into the file, which a refused database must be spared.
-        store.keep_log_on_close(had_log)?;
+        // Closing folds the log into the file, which is spared that until it has been recovered.
+        store.keep_log_on_close(log_size.is_some())?;
         store.inspect(size)?;
-        store.keep_log_on_close(false)?;
         store.prepare()?;
         Ok(store)
     }
 
-    fn keep_log_on_close(&self, keep: bool) -> Result<bool, StoreError> {
+    pub(super) fn keep_log_on_close(&self, keep: bool) -> Result<bool, StoreError> {
         self.db
             .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep)
             .map_err(|error| blame(&self.path, error))
@@ -206,8 +211,10 @@ pub(crate) fn backup(folder: &Path, to: &Path) -> Result<(), StoreError> {
     let file = private_file().create(true).truncate(true).open(&partial).map_err(file_error(to))?;
     let copied = open_read_only(&path)
         .and_then(|db| {
-            db.execute("VACUUM INTO ?", [partial.to_string_lossy()])
-                .map_err(|error| blame(&path, error))
+            db.execute("VACUUM INTO ?", [partial.to_string_lossy()]).map_err(|error| {
+                let (from, to, error) = (path.display(), to.display(), DbError::from(error));
+                StoreError::Database(format!("cannot copy {from} to {to}: {error}"))
+            })
         })
         .and_then(|_| {
             file.sync_all().and_then(|()| fs::rename(&partial, to)).map_err(file_error(to))

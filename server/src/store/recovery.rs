@@ -35,7 +35,9 @@ pub(super) fn row_bytes(facts: &[u8]) -> usize {
 
 impl Store {
     pub(crate) fn recover(&self) -> Result<Recovered, StoreError> {
-        recover(&self.db).map_err(|error| blame(&self.path, error))
+        let recovered = recover(&self.db).map_err(|error| blame(&self.path, error))?;
+        self.keep_log_on_close(false)?;
+        Ok(recovered)
     }
 }
 
