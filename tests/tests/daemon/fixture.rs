@@ -1,0 +1,165 @@
+//! A data folder from version 1, which every later version must open whole.
+
+use std::{fs, path::Path, time::SystemTime};
+
+use portside_protocol::{
+    Code, Event, Reply, combat,
+    hall::{self, Query, Waiting},
+    village,
+};
+use portside_rules::{
+    combat::{Action, Kind},
+    village::{Heading, NpcId},
+};
+use portside_tests::{
+    Client,
+    matches::{invite, pair_in_public, play_out, preset, tiny, try_move},
+    parsed,
+};
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+use crate::{
+    process::{Daemon, Site},
+    scenes::{act, assert_goodbye, battle, create, npc, say, spawn, turned_away},
+};
+
+const DATABASE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/version-1/portside.db");
+/// What the server that wrote the database answered, just before it stopped.
+const ANSWERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/version-1.json");
+/// Two in a bout, two in a match, one with an invite, one in an arena and one in the village.
+const PLAYERS: [&str; 7] = ["fay", "gus", "alice", "bob", "carol", "dave", "erin"];
+
+async fn everyone(daemon: &Daemon) -> [Client; 7] {
+    let clients = futures::future::join_all(PLAYERS.map(|name| daemon.client(name))).await;
+    clients.try_into().ok().unwrap()
+}
+
+/// All that the players can see.
+async fn survey(daemon: &Daemon, players: &mut [Client; 7]) -> Value {
+    let mut answers = json!({ "key": daemon.key().await });
+    for player in &mut *players {
+        let (name, place) = (player.name(), json!(player.snapshot()));
+        let stats = player.must(Query::Stats { name: None }).await;
+        let history = player.must(Query::History { before: None }).await;
+        let record = player.ask(Query::Record { game: None }).await.ok();
+        answers[name] = json!({ "place": place, "records": [stats, history, record] });
+    }
+    let [.., alice, _, _, dave, erin] = players;
+    answers["top"] = json!(alice.must(Query::Top).await);
+    answers["score"] = json!(alice.must(Query::Score { name: parsed("bob") }).await);
+    answers["script"] = json!(dave.must(combat::Request::Script { from: 0 }).await);
+    answers["npcs"] = json!(erin.must(village::Request::Export { after: NpcId(0) }).await);
+    answers
+}
+
+async fn find(visitor: &mut Client, name: &str) -> NpcId {
+    match visitor.must(village::Request::Find { name: parsed(name) }).await {
+        Reply::Village(village::Reply::Npc(details)) => details.id,
+        other => panic!("expected an NPC, not {other:?}"),
+    }
+}
+
+/// Makes one more fact in every kind of room.
+async fn stir([fay, gus, alice, bob, _, dave, erin]: &mut [Client; 7]) {
+    let mut turns_taken = 0;
+    for (fighter, action) in [(fay, Action::Attack(parsed("gus"))), (gus, Action::Speak)] {
+        turns_taken += usize::from(fighter.ask(act(&fighter.name(), action, 1)).await.is_ok());
+    }
+    assert!(turns_taken > 0);
+    for player in [alice, bob] {
+        assert_eq!(try_move(player).await, Ok(None));
+    }
+    dave.must(act("Harry Potter", Action::Attack(parsed("Khan")), 1)).await;
+    let id = find(erin, "Old Ferryman").await;
+    erin.must(village::Request::Talk { id }).await;
+    erin.must(village::Request::Walk { id, heading: Heading::Up }).await;
+}
+
+#[tokio::test]
+#[ignore = "rewrites the fixture, which must never change once version 1 is released"]
+async fn write_the_version_1_folder() {
+    let site = Site::new();
+    let daemon = site.start().await;
+    let mut players = everyone(&daemon).await;
+    let [fay, gus, alice, bob, carol, dave, erin] = &mut players;
+    for terms in [tiny(), preset("salvo")] {
+        pair_in_public(alice, bob, terms).await;
+        play_out(alice, bob).await;
+        alice.must(hall::Request::Leave).await;
+        bob.must(hall::Request::Leave).await;
+    }
+    battle(alice, bob).await;
+    invite(carol, preset("russian")).await;
+    dave.must(hall::Request::Arena { name: Some(parsed("The Pit")) }).await;
+    dave.must(spawn(Kind::Wizard, &["Harry Potter", "Khan"])).await;
+    erin.must(hall::Request::Village).await;
+    erin.must(create("Old Ferryman")).await;
+    erin.must(create("Scribe")).await;
+    for (fighter, kind) in [(fay, Kind::Warrior), (gus, Kind::Wizard)] {
+        fighter.must(hall::Request::Bout { kind, seats: Some(2), bots: Some(0) }).await;
+    }
+    daemon.client("mallory").await;
+    site.order("ban mallory").await;
+    site.order("mute carol").await;
+    stir(&mut players).await;
+
+    // Fill the journal until it is swept into checkpoints, then add facts after them.
+    let db = Connection::open(site.database()).unwrap();
+    let count = |sql| db.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap();
+    let [.., erin] = &mut players;
+    let id = find(erin, "Scribe").await;
+    while count("SELECT min(batch) FROM journal") == 1 {
+        erin.must(village::Request::Edit { id, npc: npc("Scribe", &[&*"ink ".repeat(70); 10]) })
+            .await;
+    }
+    erin.must(village::Request::Remove { id }).await;
+    stir(&mut players).await;
+    assert_eq!(count("SELECT count(DISTINCT kind) FROM rooms WHERE sequence > 0"), 4);
+
+    let answers = survey(&daemon, &mut everyone(&daemon).await).await;
+    daemon.stop().await;
+    db.execute_batch("VACUUM").unwrap();
+    drop(db);
+    fs::create_dir_all(Path::new(DATABASE).parent().unwrap()).unwrap();
+    fs::write(DATABASE, fs::read(site.database()).unwrap()).unwrap();
+    let lines =
+        answers.as_object().unwrap().iter().map(|(key, value)| format!("\"{key}\": {value}"));
+    fs::write(ANSWERS, format!("{{\n{}\n}}\n", lines.collect::<Vec<_>>().join(",\n"))).unwrap();
+}
+
+/// Moves the stored times up to the present, so that nothing has expired.
+fn make_recent(database: &Path) {
+    let db = Connection::open(database).unwrap();
+    let last: i64 = db.query_row("SELECT max(at) FROM journal", [], |row| row.get(0)).unwrap();
+    let age = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64 - last;
+    for (table, time) in [("rooms", "touched"), ("journal", "at"), ("invites", "made")] {
+        db.execute(&format!("UPDATE {table} SET {time} = {time} + ?"), [age]).unwrap();
+    }
+}
+
+#[tokio::test]
+async fn the_version_1_folder_opens_whole_and_play_goes_on() {
+    let site = Site::restored_from(DATABASE.as_ref());
+    make_recent(&site.database());
+    let daemon = site.start().await;
+    let mut players = everyone(&daemon).await;
+    let expected: Value = serde_json::from_slice(&fs::read(ANSWERS).unwrap()).unwrap();
+    for (topic, answer) in survey(&daemon, &mut players).await.as_object().unwrap() {
+        assert_eq!(*answer, expected[topic], "{topic}");
+    }
+
+    stir(&mut players).await;
+    let [.., alice, bob, carol, dave, _] = &mut players;
+    play_out(alice, bob).await;
+    alice.game().record().unwrap().verify().unwrap();
+    assert_goodbye(turned_away(&daemon, "mallory").await, Code::Banned, "banned");
+    assert_eq!(carol.refused(say("Hello?")).await, Code::Muted);
+    let Event::Hall(hall::Event::Snapshot { waiting: Some(Waiting::Guest { code, .. }) }) =
+        carol.snapshot()
+    else {
+        panic!("the invite is gone")
+    };
+    dave.must(hall::Request::Join { code: code.clone() }).await;
+    assert_eq!(dave.game().rules, preset("russian").rules);
+}

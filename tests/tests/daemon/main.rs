@@ -1,0 +1,17 @@
+//! The real `portside-server` process, as its operator meets it.
+
+// These tests read `/proc`, and change the limits of a running process.
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used)]
+
+mod admin;
+mod crash;
+mod fixture;
+mod limits;
+mod observing;
+mod process;
+mod scenes;
+mod settings;
+mod signals;
+mod store;
+mod unruly;
