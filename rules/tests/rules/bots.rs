@@ -1,0 +1,97 @@
+//! The built-in bots. How well they play is the benchmark's to say.
+
+use portside_rules::battleships::{Board, Chart, Fleet, Level, Odds, Ruleset, Shot, Square};
+
+use crate::fixtures::{any_rules, custom, drawn, played_out, preset, seeded, squares};
+
+const HUNTERS: [Level; 2] = [Level::Normal, Level::Hard];
+
+fn chart_after(rules: &Ruleset, picture: &str, shots: &str) -> Chart {
+    let mut board = Board::new(rules, &Fleet::new(rules, &drawn(picture)).unwrap());
+    let mut chart = Chart::new(rules);
+    for square in squares(shots) {
+        chart.mark(Shot { square, outcome: board.receive(square).unwrap() });
+    }
+    chart
+}
+
+/// Has a bot fire at a random fleet, `volley` squares at a time, until all is sunk.
+fn hunt(rules: &Ruleset, level: Level, volley: usize, seed: u64, check: impl Fn(&Chart, Square)) {
+    let rng = &mut seeded(seed);
+    let (mut board, mut chart) = (Board::new(rules, &Fleet::random(rules, rng)), Chart::new(rules));
+    while board.floating() > 0 {
+        let aimed = level.aim(&chart, volley, rng);
+        check(&chart, aimed[0]);
+        for square in aimed {
+            chart.mark(Shot { square, outcome: board.receive(square).unwrap() });
+        }
+    }
+}
+
+#[test]
+fn bots_finish_any_game_without_an_illegal_turn() {
+    for seed in (0..150).step_by(3) {
+        for level in Level::ALL {
+            let (game, _) = played_out(&any_rules(seed), level, &mut seeded(seed));
+            assert!(game.winner().is_some(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn bots_leave_a_sunk_ship_for_the_wounded_one_beside_it() {
+    let picture = "
+        .........
+        .........
+        ...bb....
+        ....a....
+        ....a....
+        ....a....";
+    let chart = chart_after(&custom(9, &[3, 2], true), picture, "C4 C5 D5");
+    for (level, seed) in HUNTERS.into_iter().flat_map(|level| (0..20).map(move |n| (level, n))) {
+        let aimed = level.aim(&chart, 1, &mut seeded(seed))[0];
+        assert!(squares("D4 D6 E5").contains(&aimed), "{level} fired at {aimed}");
+    }
+}
+
+#[test]
+fn bots_never_fire_beside_a_sunk_ship_when_ships_cannot_touch() {
+    let is_beside = |a: Square, b: Square| {
+        a.row().abs_diff(b.row()) <= 1 && a.column().abs_diff(b.column()) <= 1
+    };
+    for seed in 0..10 {
+        let rules = preset("russian");
+        let fleet = Fleet::random(&rules, &mut seeded(seed));
+        for level in HUNTERS {
+            hunt(&rules, level, 1, seed, |chart, aimed| {
+                let sunk = rules.ships().filter(|&(ship, _)| chart.is_sunk(ship));
+                let mut wrecks = sunk.flat_map(|(ship, _)| fleet.ships()[ship.index()].squares());
+                assert!(!wrecks.any(|wreck| is_beside(wreck, aimed)), "{level}, seed {seed}");
+            });
+        }
+    }
+}
+
+#[test]
+fn the_hard_bot_fires_only_where_a_ship_can_be() {
+    for seed in 0..10 {
+        hunt(&custom(5, &[3, 3, 2], true), Level::Hard, 1, seed, |chart, aimed| {
+            assert!(Odds::new(chart).chance(aimed) > 0.0, "{aimed} after {chart:?}");
+        });
+    }
+}
+
+/// Unbounded counting would not end in a lifetime here.
+#[test]
+fn the_largest_games_are_played_and_weighed() {
+    let fleet: Vec<_> = (0..50).map(|ship| 1 + ship % 8).collect();
+    for touching in [true, false] {
+        let rules = custom(26, &fleet, touching);
+        hunt(&rules, Level::Normal, 25, 0, |_, _| {});
+        hunt(&rules, Level::Hard, 25, 0, |chart, _| {
+            let odds = Odds::new(chart);
+            let is_chance = |square| (0.0..=1.0 + 1e-9).contains(&odds.chance(square));
+            assert!(Square::all(26).all(is_chance));
+        });
+    }
+}
