@@ -137,7 +137,7 @@ impl Batch {
     pub(crate) fn release(self, standings: &[Standing]) {
         for (peer, parcel) in &self.parcels {
             match parcel {
-                Parcel::Bytes(range) => peer.outbox.append(&self.bytes[range.clone()]),
+                Parcel::Bytes(range) => peer.release(&self.bytes[range.clone()]),
                 Parcel::Score(game, side) => {
                     if let Some(standing) = standings.iter().find(|standing| standing.game == *game)
                     {

@@ -18,6 +18,7 @@ pub(crate) struct Peer {
     room: AtomicI64,
     muted: AtomicBool,
     dismissed: AtomicBool,
+    welcomed: AtomicBool,
 }
 
 impl Peer {
@@ -38,6 +39,7 @@ impl Peer {
             room: 0.into(),
             muted: false.into(),
             dismissed: false.into(),
+            welcomed: false.into(),
         }
     }
 
@@ -64,6 +66,19 @@ impl Peer {
 
     pub(crate) fn dismiss(&self) {
         self.dismissed.store(true, SeqCst);
+    }
+
+    /// Whether the welcome has left. Until then nothing may be sent ahead of the queue.
+    pub(crate) fn is_welcomed(&self) -> bool {
+        self.welcomed.load(SeqCst)
+    }
+
+    /// Appends bytes that waited for their commit. The first of them are the welcome.
+    pub(crate) fn release(&self, bytes: &[u8]) {
+        self.outbox.append(bytes);
+        if !self.is_welcomed() {
+            self.welcomed.store(true, SeqCst);
+        }
     }
 
     /// Appends a message that tells of nothing uncommitted. It leaves with the next flush.

@@ -26,7 +26,7 @@ use crate::{
     ids::RoomId,
     journal::{Batch, Journal},
     metrics::Metrics,
-    rooms::SharedRoom,
+    rooms::{Running, SharedRoom},
     services::{Alarms, Chore, Cx, Services, Sleeper, Thought},
     store::{Recovered, Standing, StoredRoom, Write},
 };
@@ -71,6 +71,23 @@ impl Engine {
         self.hall.lock().rooms.get(id).cloned()
     }
 
+    /// Acts on a room without locking the hall, unless the room closes: any step may find
+    /// that its time is up before the alarm does.
+    fn in_room(
+        &self,
+        id: RoomId,
+        room: &SharedRoom,
+        cx: &mut Cx<'_>,
+        act: impl FnOnce(&mut dyn Running, &mut Cx<'_>),
+    ) {
+        let mut room = room.lock();
+        act(&mut *room, cx);
+        if room.is_closed() {
+            drop(room);
+            self.hall.lock().clear_away(id, cx);
+        }
+    }
+
     /// Wakes one sleeper whose time has come. Returns whether there was one.
     ///
     /// While the store is stalled the alarm is simply dropped: the end of the stall sets
@@ -106,7 +123,8 @@ impl Engine {
                 text: format!("The server cannot store changes ({cause}). Games are paused."),
             };
             let notice = portside_protocol::ServerMessage::Event(notice.into());
-            self.hall.lock().peers().for_each(|peer| peer.send_now(&notice));
+            let hall = self.hall.lock();
+            hall.peers().filter(|peer| peer.is_welcomed()).for_each(|peer| peer.send_now(&notice));
         }
     }
 
@@ -151,7 +169,9 @@ impl Engine {
     ) {
         let request = (thought.think)(rng);
         if let Some(room) = self.room(id) {
-            room.lock().finish_thought(&thought.bot, request, &mut self.cx(now(), rng));
+            self.in_room(id, &room, &mut self.cx(now(), rng), |room, cx| {
+                room.finish_thought(&thought.bot, request, cx)
+            });
         }
     }
 

@@ -118,8 +118,10 @@ impl Session {
             if self.room.as_ref().map(|&(cached, _)| cached) != here {
                 self.room = here.and_then(|here| Some((here, engine.room(here)?)));
             }
-            if let Some((_, room)) = &self.room {
-                return room.lock().request(&self.peer, id, request, cx);
+            if let Some((here, room)) = &self.room {
+                return engine.in_room(*here, room, cx, |room, cx| {
+                    room.request(&self.peer, id, request, cx)
+                });
             }
         }
         self.room = None;
