@@ -14,6 +14,8 @@ mod clock;
 mod config;
 mod daemon;
 mod engine;
+#[cfg(test)]
+mod golden;
 mod hall;
 mod ids;
 mod journal;

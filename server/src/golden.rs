@@ -1,0 +1,195 @@
+//! The bytes of every stored record. A data folder must open in every later version, so
+//! rows here are added, and never changed.
+
+use portside_rules::battleships::Record;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use crate::{
+    clock::Moment,
+    ids::RoomId,
+    rooms::{Access, Arena, BoutRoom, Match, Room, VillageRoom},
+    store::{Changes, Invite, Store, format},
+};
+
+/// Each value, spelt in JSON, must be stored as these bytes and be read back from them.
+#[track_caller]
+fn pin<T: Serialize + DeserializeOwned>(rows: &[(Value, &str)]) {
+    for (json, golden) in rows {
+        let value: T = serde_json::from_value(json.clone()).unwrap();
+        assert_eq!(hex::encode(format::encode(&value)), *golden, "{json}");
+        let read: T = format::decode(&hex::decode(golden).unwrap()).unwrap();
+        assert_eq!(serde_json::to_value(read).unwrap(), *json);
+    }
+}
+
+fn ann() -> Value {
+    json!({"id": 300, "name": "ann", "bot": false})
+}
+
+fn rules() -> Value {
+    json!({"size": 6, "fleet": [3, 2], "touching": true, "again": false, "salvo": true})
+}
+
+fn salt() -> String {
+    "ab".repeat(32)
+}
+
+fn profile(kind: &str) -> Value {
+    json!({"kind": kind, "name": "Sue", "strength": 15})
+}
+
+fn npc(order: &str) -> Value {
+    let position = json!({"x": 20, "y": 999});
+    json!({"name": "Mira", "race": "Elf", "position": position, "order": order, "dialogue": ["Hi"]})
+}
+
+#[test]
+fn matches() {
+    let opening = |access, clock: Option<u16>| {
+        json!({
+            "players": [ann(), {"id": 3, "name": "hard-bot", "bot": true}], "rules": rules(),
+            "clock_seconds": clock, "access": access, "first": 1,
+            "earlier_games": 2, "earlier_moves": 70,
+        })
+    };
+    pin::<<Match as Room>::Opening>(&[
+        (
+            opening(json!("Public"), Some(60)),
+            "fb580203616e6e000608686172642d626f740106020302010001013c00010246",
+        ),
+        (
+            opening(json!("Private"), None),
+            "fb580203616e6e000608686172642d626f7401060203020100010001010246",
+        ),
+    ]);
+    pin::<Access>(&[
+        (json!({"Bot": "easy"}), "0200"),
+        (json!({"Bot": "normal"}), "0201"),
+        (json!({"Bot": "hard"}), "0202"),
+    ]);
+    let won = |by| json!({"Ended": {"won": {"winner": 1, "by": by}}});
+    let aborted = |why| json!({"Ended": {"aborted": why}});
+    pin::<<Match as Room>::Fact>(&[
+        (json!({"Arranged": [1, ["B1-B3", null]]}), "000102010100010200"),
+        (
+            json!({"Readied": {"side": 0, "salt": salt()}}),
+            "0100abababababababababababababababababababababababababababababababab",
+        ),
+        (json!({"Fired": [1, ["B7", "Z26"]]}), "02010201061919"),
+        (json!({"Offered": 1}), "0301"),
+        (won("fleet_sunk"), "04000100"),
+        (won("resignation"), "04000101"),
+        (won("time"), "04000102"),
+        (won("abandonment"), "04000103"),
+        (aborted("unplaced"), "040100"),
+        (aborted("reset"), "040101"),
+        (aborted("left"), "040102"),
+        (aborted("idle"), "040103"),
+        (json!("Begun"), "05"),
+        (json!({"Left": 1}), "0601"),
+        (json!("Closed"), "07"),
+    ]);
+}
+
+#[test]
+fn arenas() {
+    pin::<<Arena as Room>::Opening>(&[
+        (json!({"named": null, "clearings": 2}), "0002"),
+        (json!({"named": ["Pit", ann()], "clearings": 0}), "0103506974fb580203616e6e0000"),
+    ]);
+    let spawned = |kind| json!({"Spawned": [ann(), profile(kind)]});
+    let acted = |action| json!({"Acted": {"actor": 7, "action": action}});
+    pin::<<Arena as Room>::Fact>(&[
+        (spawned("basic"), "00fb580203616e6e0000035375650f"),
+        (spawned("warrior"), "00fb580203616e6e0001035375650f"),
+        (spawned("wizard"), "00fb580203616e6e0002035375650f"),
+        (spawned("alien"), "00fb580203616e6e0003035375650f"),
+        (acted(json!("speak")), "010700"),
+        (acted(json!("display_health")), "010701"),
+        (acted(json!({"attack": 9})), "01070209"),
+        (acted(json!("find_weapon")), "010703"),
+        (acted(json!("find_potion")), "010704"),
+        (acted(json!("use_potion")), "010705"),
+        (json!("Cleared"), "02"),
+        (json!("Closed"), "03"),
+    ]);
+}
+
+#[test]
+fn bouts() {
+    let entrant = |player, kind| json!({"player": player, "profile": profile(kind)});
+    let entrants = json!([entrant(ann(), "wizard"), entrant(Value::Null, "alien")]);
+    pin::<<BoutRoom as Room>::Opening>(&[(
+        entrants,
+        "0201fb580203616e6e0002035375650f0003035375650f",
+    )]);
+    let order = json!({"actor": 3, "action": {"attack": 4}});
+    pin::<<BoutRoom as Room>::Fact>(&[
+        (json!({"Acted": {"order": order, "timed_out": true}}), "0003020401"),
+        (json!({"Withdrew": {"who": 5, "timed_out": false}}), "010500"),
+        (json!({"Left": 6}), "0206"),
+        (json!("Closed"), "03"),
+    ]);
+}
+
+#[test]
+fn the_village() {
+    pin::<<VillageRoom as Room>::Opening>(&[(json!({"created": 9, "removed": 2}), "0902")]);
+    let walked = |heading| json!({"Walked": {"id": 4, "by": ann(), "heading": heading, "to": {"x": 5, "y": 6}}});
+    pin::<<VillageRoom as Room>::Fact>(&[
+        (
+            json!({"Created": [ann(), [[4, npc("sequential")]]]}),
+            "0001fb580203616e6e000104044d69726103456c6614fbe7030001024869",
+        ),
+        (json!({"Heard": {"id": 4, "listener": ann(), "line": 2}}), "0104fb580203616e6e0002"),
+        (walked("up"), "0204fb580203616e6e00000506"),
+        (walked("down"), "0204fb580203616e6e00010506"),
+        (walked("left"), "0204fb580203616e6e00020506"),
+        (walked("right"), "0204fb580203616e6e00030506"),
+        (json!({"Edited": [4, npc("random")]}), "0304044d69726103456c6614fbe7030101024869"),
+        (json!({"Removed": {"id": 4, "name": "Mira", "by": null}}), "0404044d69726100"),
+    ]);
+}
+
+#[test]
+fn invites() {
+    let invite = json!({"host": ann(), "code": "ACD234", "rules": rules(), "clock_seconds": 300, "first": 1});
+    pin::<Invite>(&[(invite, "fb580203616e6e00064143443233340602030201000101fb2c0101")]);
+}
+
+#[test]
+fn finished_games() {
+    let shot = |square, outcome| json!({"square": square, "outcome": outcome});
+    let shots =
+        [shot("F6", json!("miss")), shot("C1", json!("hit")), shot("C2", json!({"sunk": 1}))];
+    let fleet = json!({"salt": salt(), "ships": ["A1-A3", "C1-C2"]});
+    let record = json!({
+        "players": ["ann", "bob"], "rules": rules(), "first": 1,
+        "commitments": ["01".repeat(32), "02".repeat(32)], "turns": [{"side": 1, "shots": shots}],
+        "ending": {"won": {"winner": 1, "by": "resignation"}}, "fleets": [fleet, fleet],
+    });
+    pin::<Record>(&[(
+        record,
+        "03616e6e03626f620602030201000101010101010101010101010101010101010101010101010101\
+             01010101010101010102020202020202020202020202020202020202020202020202020202020202\
+             020101030505000200010201020100010101abababababababababababababababababababababab\
+             abababababababababab020000000202000201ababababababababababababababababababababab\
+             ababababababababababab020000000202000201",
+    )]);
+}
+
+#[test]
+fn a_row_of_the_journal() {
+    type Fact = <Match as Room>::Fact;
+    let mut changes = Changes::default();
+    changes.add_fact(RoomId(7), 300, &Fact::Begun);
+    changes.add_fact(RoomId(8), 1, &Fact::Closed);
+    let folder = tempfile::tempdir().unwrap();
+    Store::open(folder.path()).unwrap().commit(5, Moment(1000), &changes).unwrap();
+
+    let db = rusqlite::Connection::open(folder.path().join("portside.db")).unwrap();
+    let sql = "SELECT concat_ws(' ', batch, at, format, lower(hex(facts))) FROM journal";
+    let row: String = db.query_one(sql, [], |row| row.get(0)).unwrap();
+    assert_eq!(row, "5 1000 1 0efb5802010510020107");
+}
