@@ -69,3 +69,11 @@ fn explain(error: &rusqlite::Error) -> String {
         _ => error.to_string(),
     }
 }
+
+#[cfg(test)]
+impl Store {
+    /// For a simulation, whose crashes never reach the disk.
+    pub(crate) fn skip_syncing(&self) {
+        self.db.execute_batch("PRAGMA synchronous = OFF").unwrap();
+    }
+}

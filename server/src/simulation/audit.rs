@@ -1,0 +1,141 @@
+//! Holding what players were told against what the store and the rooms say.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    time::Duration,
+};
+
+use portside_protocol::{
+    Event, Request,
+    battleships::{self, GameId},
+    combat::BoutEvent,
+    hall::{self, PastGame},
+};
+use portside_rules::battleships::{Abort, Ending, Victory};
+use rand::{SeedableRng, rngs::SmallRng};
+
+use super::{line::Line, place::Place, rig::Rig};
+use crate::ids::{Player, PlayerId, RoomId};
+
+/// Each player's picture must equal a fresh snapshot from a server recovered from the store.
+///
+/// This fails if anything was told before it was stored, if an event was missed or
+/// repeated, or if a restart would lose or alter something confirmed.
+pub(super) fn check_against_store<'a>(rig: &Rig, lines: impl Iterator<Item = &'a Line>) {
+    let (twin, mut rng) = (rig.twin(), SmallRng::seed_from_u64(0));
+    let cx = &mut twin.cx(rig.now, &mut rng);
+    for line in lines {
+        let Some(told) = &line.place else { continue };
+        let watched = told.game().filter(|view| view.you.is_none());
+        let visiting = watched.map(|view| RoomId(view.game.room as i64));
+        let mut fresh = Line::open(&twin, line.player().clone(), visiting, cx);
+        match told {
+            Place::Arena(arena) => {
+                fresh.send(&twin, hall::Request::Arena { name: arena.name.clone() }.into(), cx)
+            }
+            Place::Village(_) => fresh.send(&twin, Request::Hall(hall::Request::Village), cx),
+            _ => {}
+        }
+        twin.committed(twin.take_batch().1, &[], cx);
+        fresh.read();
+        let name = &line.player().name;
+        assert_eq!(Some(told), fresh.place.as_ref(), "{name} was told left; the store has right");
+    }
+}
+
+pub(super) fn check_one_seat_each(rig: &Rig) {
+    let mut seated = BTreeSet::new();
+    for room in rig.engine.hall.lock().rooms.all() {
+        for player in room.lock().seats() {
+            assert!(seated.insert(player.id), "{} holds two seats", player.name);
+        }
+    }
+}
+
+/// How long the server must have been up before it may say this.
+pub(super) fn time_charged(event: &Event, place: &Place, away: Duration) -> Option<Duration> {
+    let seconds = match (event, place) {
+        (Event::Battleships(battleships::Event::Ended { ending }), Place::Match(view)) => {
+            let turn = || u64::from(view.clock_seconds.expect("a timeout needs a clock").get());
+            match ending {
+                Ending::Won { by: Victory::Time, .. } => turn(),
+                Ending::Won { by: Victory::Abandonment, .. } => away.as_secs(),
+                Ending::Aborted(Abort::Unplaced) => 3 * turn(),
+                _ => return None,
+            }
+        }
+        (Event::Bout(BoutEvent::Withdrew { timed_out: true, .. }), Place::Bout(view)) => {
+            view.clock_seconds.into()
+        }
+        _ => return None,
+    };
+    Some(Duration::from_secs(seconds))
+}
+
+/// The results that must each be in the records once.
+#[derive(Default)]
+pub(super) struct Ledger {
+    wins: HashMap<(PlayerId, GameId), Ending>,
+    /// The score that each player was told after a game.
+    scores: HashMap<(PlayerId, GameId), [u32; 2]>,
+    bouts: BTreeSet<(RoomId, PlayerId)>,
+}
+
+impl Ledger {
+    pub(super) fn note(&mut self, player: &Player, event: &Event, place: &Place) {
+        let Some(view) = place.game().filter(|view| view.you.is_some()) else { return };
+        let key = (player.id, view.game);
+        let is_news = match event {
+            Event::Battleships(battleships::Event::Ended { ending }) => {
+                assert_eq!(view.record().unwrap().verify(), Ok(()));
+                ending.winner().is_none() || self.wins.insert(key, *ending).is_none()
+            }
+            Event::Battleships(battleships::Event::Scored { score, .. }) => {
+                self.scores.insert(key, score.wins).is_none()
+            }
+            _ => true,
+        };
+        assert!(is_news, "{} heard twice of {event:?}", player.name);
+    }
+
+    pub(super) fn note_bouts(&mut self, rig: &Rig) {
+        let hall = rig.engine.hall.lock();
+        let fighters = hall.peers().filter(|peer| hall.place(peer) == hall::Place::Bout);
+        self.bouts.extend(fighters.filter_map(|peer| Some((peer.room()?, peer.player.id))));
+    }
+
+    pub(super) fn forget_rooms_after(&mut self, last: RoomId) {
+        self.bouts.retain(|&(room, _)| room <= last);
+    }
+
+    /// For when every game is over and stored.
+    pub(super) fn check(&self, rig: &Rig, player: &Player) {
+        let name = &player.name;
+        let history = rig.reader.history(player.id, None, u32::MAX).unwrap();
+        for (&(_, game), ending) in self.wins.iter().filter(|((who, _), _)| *who == player.id) {
+            let at = history.iter().position(|past| past.game == game);
+            let so_far = &history[at.unwrap_or_else(|| panic!("{name}'s {game:?} was lost"))..];
+            assert_eq!(so_far[0].ending, *ending);
+            let meetings = so_far.iter().filter(|past| past.opponent == so_far[0].opponent);
+            assert_eq!(self.scores[&(player.id, game)], record(meetings), "{name}'s score");
+        }
+
+        let stats = rig.reader.stats(player.id).unwrap();
+        assert_eq!([stats.wins, stats.losses], record(history.iter()), "{name}'s record");
+        let changes: Vec<_> = history.iter().filter_map(|past| past.rating_change).collect();
+        assert_eq!(stats.rated_games as usize, changes.len(), "{name}'s rated games");
+        assert_eq!(stats.rating, 1500 + changes.iter().sum::<i32>(), "{name}'s rating");
+
+        let failed: Vec<_> = rig.quarantine().into_iter().map(|(room, _)| room).collect();
+        let own = self.bouts.iter().filter(|(_, who)| *who == player.id);
+        let sound = own.clone().filter(|(room, _)| !failed.contains(room));
+        let bouts = sound.count()..=own.count();
+        assert!(bouts.contains(&(stats.bouts as usize)), "{name} had {bouts:?} bouts: {stats:?}");
+    }
+}
+
+/// Games won and lost.
+fn record<'a>(games: impl Iterator<Item = &'a PastGame> + Clone) -> [u32; 2] {
+    let has_won = games.filter_map(|past| Some(past.ending.winner()? == past.you));
+    [true, false].map(|wanted| has_won.clone().filter(|&won| won == wanted).count() as u32)
+}

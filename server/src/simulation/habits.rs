@@ -1,0 +1,171 @@
+//! What a simulated player asks next: mostly something sensible, sometimes anything.
+
+use std::num::NonZeroU16;
+
+use portside_protocol::{
+    Request,
+    battleships::{Clock, Request as Move, Terms, View},
+    combat::{self, BoutView},
+    hall::{self, InviteCode},
+    village::{self, Page},
+};
+use portside_rules::{
+    battleships::{Level, Settings},
+    combat::{Action, Kind, Order, Profile},
+    text::{Name, PlayerName},
+    village::{Heading, Npc, founders},
+};
+use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
+
+use super::place::{Arena, Place};
+
+/// A player, and what they know of the others.
+pub(super) struct Habits<'a> {
+    pub(super) me: &'a PlayerName,
+    pub(super) other: PlayerName,
+    pub(super) invites: Vec<InviteCode>,
+    pub(super) rng: &'a mut SmallRng,
+}
+
+/// A game that is over in a few dozen shots. No clock if `seconds` is 0.
+pub(super) fn short_game(seconds: u16) -> Terms {
+    let rules = Settings { size: 5, fleet: vec![4, 3], ..Settings::default() };
+    let clock = NonZeroU16::new(seconds).map_or(Clock::Off, Clock::Seconds);
+    Terms { rules: rules.try_into().unwrap(), clock: Some(clock), ..Terms::default() }
+}
+
+impl Habits<'_> {
+    pub(super) fn choose(&mut self, place: Option<&Place>) -> Request {
+        let sensible = match place.filter(|_| self.rng.random_bool(0.92)) {
+            Some(Place::Hall { .. }) => Some(self.go_somewhere().into()),
+            Some(Place::Match(view)) => self.in_match(view),
+            Some(Place::Arena(arena)) => self.in_arena(arena).map(Request::from),
+            Some(Place::Bout(view)) => self.in_bout(view),
+            Some(Place::Village(page)) => self.in_village(page).map(Request::from),
+            None => None,
+        };
+        sensible.unwrap_or_else(|| self.anything())
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices.choose(self.rng).unwrap().clone()
+    }
+
+    fn name(&mut self) -> Name {
+        self.pick(&["Harry Potter", "Khan", "Sue", "Tom", "Hercules", "Bill"]).parse().unwrap()
+    }
+
+    fn anything(&mut self) -> Request {
+        if self.rng.random_bool(0.5) {
+            return self.go_somewhere().into();
+        }
+        self.pick(&[
+            Request::Say("ahoy".parse().unwrap()),
+            hall::Request::Leave.into(),
+            hall::Request::Who.into(),
+            hall::Request::Games.into(),
+            hall::Request::Arenas.into(),
+            Move::Resign.into(),
+            Move::Claim.into(),
+            Move::Reset.into(),
+            Move::Rematch.into(),
+            Move::Clear.into(),
+            Move::Fire { number: 1, squares: vec!["A1".parse().unwrap()] }.into(),
+            combat::Request::Resign.into(),
+            combat::Request::Reset.into(),
+            village::Request::Map.into(),
+        ])
+    }
+
+    fn terms(&mut self) -> Terms {
+        let terms = short_game(self.pick(&[0, 20, 60]));
+        let rules = terms.rules.settings().clone();
+        let rules = self.pick(&[
+            Settings { touching: false, again: true, ..rules.clone() },
+            Settings { salvo: true, ..rules.clone() },
+            rules,
+        ]);
+        Terms { rules: rules.try_into().unwrap(), ..terms }
+    }
+
+    fn go_somewhere(&mut self) -> hall::Request {
+        use hall::Request::*;
+        let (name, terms) = (self.other.clone(), self.terms());
+        match (self.rng.random_range(0..16), self.invites.choose(self.rng).cloned()) {
+            (0..3, _) => Play { terms: short_game(60) },
+            (3..5, Some(code)) => Join { code },
+            (3..5, None) => Invite { terms },
+            (5, _) => Challenge { name, terms },
+            (6..8, _) => Accept { name: None },
+            (8, _) => Decline { name: Some(name) },
+            (9, _) => Bot { level: self.pick(&Level::ALL), terms },
+            (10..12, _) => Watch { name },
+            (12, _) => Arena { name: self.pick(&[None, "The Pit".parse().ok()]) },
+            (13, _) => Village,
+            _ => {
+                let (seats, bots) = self.pick(&[(Some(3), None), (None, None), (None, Some(2))]);
+                Bout { kind: self.pick(&Kind::ALL), seats, bots }
+            }
+        }
+    }
+
+    fn in_match(&mut self, view: &View) -> Option<Request> {
+        let seat = view.you.as_ref()?;
+        Some(match view.must_fire() {
+            Some(due) => {
+                let squares = Level::Normal.aim(&view.chart(due.side), due.shots.into(), self.rng);
+                Move::Fire { number: due.number, squares }.into()
+            }
+            None if view.ending().is_some() => {
+                self.pick(&[Move::Rematch.into(), hall::Request::Leave.into()])
+            }
+            None if view.must_place() && seat.ships.contains(&None) => Move::Random.into(),
+            None if view.must_place() => Move::Ready.into(),
+            None => self.pick(&[Move::Claim.into(), hall::Request::Accept { name: None }.into()]),
+        })
+    }
+
+    fn order(&mut self, actor: Name, target: Name) -> combat::Request {
+        use Action::*;
+        let attack = Attack(target);
+        let action =
+            self.pick(&[attack.clone(), attack, DisplayHealth, FindWeapon, FindPotion, UsePotion]);
+        combat::Request::Act { orders: vec![Order { actor, action }] }
+    }
+
+    fn in_arena(&mut self, arena: &Arena) -> Option<combat::Request> {
+        let own = arena.fighters.iter().find(|(owner, _)| owner == self.me);
+        Some(match (self.rng.random_range(0..6), own) {
+            (0, _) => return None,
+            (1, _) => combat::Request::Status,
+            (2.., Some((_, profile))) => {
+                let target = self.pick(&arena.fighters).1.name;
+                self.order(profile.name.clone(), target)
+            }
+            _ => {
+                let (kind, name) = (self.pick(&Kind::ALL), self.name());
+                let profile = Profile { kind, name, strength: Default::default() };
+                combat::Request::Spawn { characters: vec![profile] }
+            }
+        })
+    }
+
+    fn in_bout(&mut self, view: &BoutView) -> Option<Request> {
+        let target = self.pick(&view.fighters).profile.name;
+        view.winner.is_none().then(|| self.order(self.me.clone().into(), target).into())
+    }
+
+    fn in_village(&mut self, page: &Page) -> Option<village::Request> {
+        use village::Request::*;
+        let id = page.entries.choose(self.rng)?.id;
+        let npc = Npc { name: self.name(), ..self.pick(&founders()) };
+        Some(match self.rng.random_range(0..6) {
+            0 => Talk { id },
+            1 => Walk { id, heading: self.pick(&Heading::ALL) },
+            2 => Create { npc },
+            3 => Edit { id, npc },
+            4 => Remove { id },
+            _ => return None,
+        })
+    }
+}

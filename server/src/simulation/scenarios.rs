@@ -1,0 +1,306 @@
+//! Stories that need a clock which can jump, or a fault on cue.
+
+use std::time::Duration;
+
+use portside_protocol::{
+    Code, Event, Refusal, Reply, Request,
+    battleships::{self, First, Request as Move, Stage, Terms, View},
+    combat::{self, BoutEvent, BoutView},
+    hall::{self, InviteCode},
+    village,
+};
+use portside_rules::{
+    battleships::{Abort, Ending, Level, Side, Victory},
+    combat::Kind,
+    village::{Heading, NpcId},
+};
+
+use super::{
+    habits::short_game,
+    line::Line,
+    place::Place,
+    rig::{Fate, Rig},
+};
+use crate::{clock::DAY, store::format};
+
+const SECOND: Duration = Duration::from_secs(1);
+const HALL: Option<Place> = Some(Place::Hall { invite: None });
+
+impl Rig {
+    fn arrive(&mut self, name: &str) -> Line {
+        let player = self.claim(name);
+        let mut line = self.connect(&player);
+        self.hear(&mut line);
+        line
+    }
+
+    fn hear(&mut self, line: &mut Line) -> Vec<Event> {
+        self.settle();
+        line.read().into_iter().map(|(event, _)| event).collect()
+    }
+
+    fn ask(&mut self, line: &mut Line, request: impl Into<Request>) -> Result<Reply, Refusal> {
+        self.send(line, request);
+        self.hear(line);
+        line.last_answer.take().unwrap()
+    }
+
+    fn invite(&mut self, host: &mut Line, terms: Terms) -> InviteCode {
+        self.ask(host, hall::Request::Invite { terms }).unwrap();
+        let Some(Place::Hall { invite: Some(code) }) = host.place.clone() else { panic!() };
+        code
+    }
+
+    /// Ann and Bob, about to place. Ann is side A, and fires first.
+    fn pair(&mut self, clock_seconds: u16) -> [Line; 2] {
+        let [mut ann, mut bob] = ["ann", "bob"].map(|name| self.arrive(name));
+        let code = self.invite(&mut ann, Terms { first: First::Me, ..short_game(clock_seconds) });
+        self.ask(&mut bob, hall::Request::Join { code }).unwrap();
+        [ann, bob]
+    }
+
+    fn battle(&mut self, clock_seconds: u16) -> [Line; 2] {
+        self.pair(clock_seconds).map(|mut line| {
+            self.ask(&mut line, Move::Random).unwrap();
+            self.ask(&mut line, Move::Ready).unwrap();
+            line
+        })
+    }
+
+    fn game(&mut self, line: &mut Line) -> View {
+        self.hear(line);
+        line.place.as_ref().and_then(Place::game).expect("a match").clone()
+    }
+
+    fn bout(&mut self, line: &mut Line) -> BoutView {
+        self.hear(line);
+        let Some(Place::Bout(view)) = line.place.clone() else { panic!("{:?}", line.place) };
+        *view
+    }
+
+    /// Asserts that the game ends so, after just this long.
+    fn expect_ending(&mut self, line: &mut Line, after: Duration, ending: Ending) {
+        self.wait(after - SECOND);
+        assert_eq!(self.game(line).ending(), None);
+        self.wait(SECOND);
+        assert_eq!(self.game(line).ending(), Some(ending));
+    }
+
+    fn rooms(&self) -> usize {
+        self.engine.hall.lock().rooms.all().len()
+    }
+}
+
+fn first_shot() -> Move {
+    Move::Fire { number: 1, squares: vec!["A1".parse().unwrap()] }
+}
+
+fn on_time(winner: Side) -> Ending {
+    Ending::Won { winner, by: Victory::Time }
+}
+
+fn warning(sides: &[Side], seconds: u32) -> Event {
+    battleships::Event::Warned { sides: sides.into(), seconds }.into()
+}
+
+#[test]
+fn players_who_queue_ten_minutes_apart_are_paired_at_once() {
+    let mut rig = Rig::new(0);
+    let [mut ann, mut bob] = ["ann", "bob"].map(|name| rig.arrive(name));
+    let play = hall::Request::Play { terms: Terms::default() };
+    rig.ask(&mut ann, play.clone()).unwrap();
+    rig.wait(SECOND * 600);
+    rig.ask(&mut bob, play).unwrap();
+    assert_eq!(rig.game(&mut ann).game, rig.game(&mut bob).game);
+    rig.expect_ending(&mut ann, SECOND * 180, Ending::Aborted(Abort::Unplaced));
+}
+
+#[test]
+fn silence_while_placing_brings_a_warning_and_then_an_abort() {
+    let mut rig = Rig::new(0);
+    let [mut ann, _bob] = rig.pair(60);
+    rig.wait(SECOND * 165);
+    assert_eq!(rig.hear(&mut ann).last(), Some(&warning(&Side::BOTH, 15)));
+    rig.expect_ending(&mut ann, SECOND * 15, Ending::Aborted(Abort::Unplaced));
+}
+
+#[test]
+fn silence_in_battle_brings_a_warning_and_then_a_loss() {
+    let mut rig = Rig::new(0);
+    let [mut ann, _bob] = rig.battle(60);
+    rig.wait(SECOND * 45);
+    assert_eq!(rig.hear(&mut ann).last(), Some(&warning(&[Side::A], 15)));
+    rig.expect_ending(&mut ann, SECOND * 15, on_time(Side::B));
+}
+
+#[test]
+fn a_restart_keeps_the_shot_and_gives_the_whole_turn_again() {
+    let mut rig = Rig::new(0);
+    let [mut ann, _bob] = rig.battle(60);
+    rig.ask(&mut ann, first_shot()).unwrap();
+    rig.wait(SECOND * 50);
+    rig.restart(DAY * 40);
+    let mut ann = rig.connect(ann.player());
+    rig.ask(&mut ann, first_shot()).unwrap();
+    assert_eq!(rig.game(&mut ann).turns.len(), 1, "the resent shot is fired once");
+    rig.expect_ending(&mut ann, SECOND * 60, on_time(Side::A));
+}
+
+#[test]
+fn a_stall_holds_the_shot_refuses_others_and_stops_the_clock() {
+    let mut rig = Rig::new(0);
+    let [mut ann, mut bob] = rig.battle(60);
+    rig.send(&mut ann, first_shot());
+    rig.commit(Fate::Failed);
+    rig.now = rig.now + SECOND * 600;
+    rig.ring_alarms();
+    rig.send(&mut bob, Move::Resign);
+    bob.read();
+    assert_eq!(bob.last_answer.take().unwrap().unwrap_err().code, Code::Storage);
+    assert_eq!(bob.place.as_ref().and_then(Place::game).unwrap().turns, []);
+
+    assert_eq!(rig.game(&mut bob).turns.len(), 1);
+    rig.expect_ending(&mut ann, SECOND * 60, on_time(Side::A));
+}
+
+#[test]
+fn a_game_untouched_for_thirty_days_is_aborted_and_then_cleared_away() {
+    let mut rig = Rig::new(0);
+    let [mut ann, _bob] = rig.battle(0);
+    rig.wait(DAY * 20);
+    rig.ask(&mut ann, first_shot()).unwrap();
+    rig.wait(DAY * 20);
+    rig.restart(SECOND);
+    let mut ann = rig.connect(ann.player());
+    rig.expect_ending(&mut ann, DAY * 10 - SECOND, Ending::Aborted(Abort::Idle));
+    rig.wait(DAY);
+    rig.hear(&mut ann);
+    assert_eq!((ann.place, rig.rooms()), (HALL, 0));
+}
+
+#[test]
+fn a_room_that_expires_during_a_request_is_cleared_away() {
+    let mut rig = Rig::new(0);
+    let mut ann = rig.arrive("ann");
+    rig.ask(&mut ann, hall::Request::Arena { name: "The Pit".parse().ok() }).unwrap();
+    rig.now = rig.now + DAY;
+    rig.ask(&mut ann, combat::Request::Status).unwrap();
+    assert_eq!((ann.place, rig.rooms()), (HALL, 0));
+}
+
+#[test]
+fn an_invite_outlasts_a_restart_but_not_a_week() {
+    let mut rig = Rig::new(0);
+    let [mut ann, mut bob, cat] = ["ann", "bob", "cat"].map(|name| rig.arrive(name));
+    let [early, late] = [&mut ann, &mut bob].map(|host| rig.invite(host, short_game(0)));
+    rig.restart(DAY);
+    let [mut bob, mut cat] = [bob, cat].map(|line| rig.connect(line.player()));
+    rig.wait(DAY * 6 - SECOND);
+    rig.ask(&mut cat, hall::Request::Join { code: early }).unwrap();
+    assert_eq!(rig.game(&mut cat).players[0].name, ann.player().name);
+
+    rig.wait(SECOND);
+    rig.hear(&mut bob);
+    assert_eq!(bob.place, HALL);
+    let refusal = rig.ask(&mut bob, hall::Request::Join { code: late }).unwrap_err();
+    assert_eq!(refusal.code, Code::NotFound);
+}
+
+#[test]
+fn bots_fill_a_bout_fifteen_seconds_after_the_first_asks() {
+    let mut rig = Rig::new(0);
+    let [mut ann, mut bob] = ["ann", "bob"].map(|name| rig.arrive(name));
+    let enter = hall::Request::Bout { kind: Kind::Wizard, seats: Some(4), bots: None };
+    rig.ask(&mut ann, enter.clone()).unwrap();
+    rig.wait(SECOND * 14);
+    rig.ask(&mut bob, enter).unwrap();
+    assert_eq!(bob.place, HALL);
+    rig.wait(SECOND);
+    let fighters = rig.bout(&mut ann).fighters;
+    let bots = fighters.iter().filter(|fighter| fighter.owner.is_none()).count();
+    assert_eq!((fighters.len(), bots), (4, 2));
+}
+
+#[test]
+fn a_bout_plays_one_missed_turn_and_withdraws_on_the_second() {
+    let mut rig = Rig::new(0);
+    let [mut ann, _bob] = ["ann", "bob"].map(|name| {
+        let mut line = rig.arrive(name);
+        let enter = hall::Request::Bout { kind: Kind::Alien, seats: None, bots: Some(0) };
+        rig.ask(&mut line, enter).unwrap();
+        line
+    });
+    let first = rig.bout(&mut ann).to_move.unwrap();
+    rig.wait(SECOND * 29);
+    let warned = BoutEvent::Warned { name: first.clone(), seconds: 10 };
+    assert_eq!(rig.hear(&mut ann), [warned.into()]);
+    rig.wait(SECOND * 60);
+    assert_eq!(rig.bout(&mut ann).winner, None);
+    rig.wait(SECOND);
+    let view = rig.bout(&mut ann);
+    assert!(view.withdrawn == [first] && view.winner.is_some());
+}
+
+#[test]
+fn a_visitor_finds_the_village_as_it_was_after_a_sweep_and_a_restart() {
+    let mut rig = Rig::new(0);
+    let (mut ann, id) = (rig.arrive("ann"), NpcId(1));
+    rig.ask(&mut ann, hall::Request::Village).unwrap();
+    rig.ask(&mut ann, village::Request::Talk { id }).unwrap();
+    rig.step(crate::engine::Engine::sweep);
+    rig.ask(&mut ann, village::Request::Walk { id, heading: Heading::Up }).unwrap();
+    let before = rig.ask(&mut ann, village::Request::Info { id }).unwrap();
+    rig.restart(DAY);
+    let mut ann = rig.connect(ann.player());
+    assert_eq!(rig.ask(&mut ann, village::Request::Info { id }), Ok(before));
+
+    rig.send(&mut ann, village::Request::Talk { id });
+    let [Event::Village(village::Event::Spoke { line, .. })] = &rig.hear(&mut ann)[..] else {
+        panic!("one line is spoken")
+    };
+    assert_eq!(*line, portside_rules::village::founders()[0].dialogue.lines()[1]);
+}
+
+#[test]
+fn a_room_that_panics_half_way_is_rebuilt_from_the_store() {
+    let mut rig = Rig::new(0);
+    let mut ann = rig.arrive("ann");
+    let terms = Terms { first: First::Me, ..short_game(0) };
+    rig.ask(&mut ann, hall::Request::Bot { level: Level::Easy, terms }).unwrap();
+    for request in [Move::Random, Move::Ready, first_shot()] {
+        rig.ask(&mut ann, request).unwrap();
+    }
+    let before = rig.game(&mut ann);
+
+    // The game is aborted and the next begun before the bot's new fleet needs a random number.
+    rig.sabotage(&mut ann, Move::Reset);
+    let events = rig.hear(&mut ann);
+    assert_eq!(ann.last_answer.take().unwrap().unwrap_err().code, Code::Internal);
+    assert!(matches!(&events[..], [snapshot] if snapshot.is_snapshot()), "{events:?}");
+    assert_eq!(rig.game(&mut ann), before);
+    rig.ask(&mut ann, Move::Reset).unwrap();
+    assert_eq!(rig.game(&mut ann).stage, Stage::Placing { ready: [false, true] });
+}
+
+#[test]
+fn a_room_that_keeps_failing_is_closed_with_its_facts_kept_and_others_go_on() {
+    let mut rig = Rig::new(0);
+    let [mut ann, _bob] = rig.battle(0);
+    let mut cat = rig.arrive("cat");
+    let play = hall::Request::Bot { level: Level::Easy, terms: short_game(0) };
+    rig.ask(&mut cat, play.clone()).unwrap();
+    let doomed = rig.game(&mut cat).game.room as i64;
+    for _ in 0..3 {
+        rig.sabotage(&mut cat, Move::Random);
+        rig.hear(&mut cat);
+    }
+    assert_eq!(cat.place, HALL);
+    let [(room, facts)] = &rig.quarantine()[..] else { panic!("one room is kept") };
+    let facts: Vec<(i64, Vec<u8>)> = format::decode(facts).unwrap();
+    assert_eq!((room.0, facts.len()), (doomed, 2), "the bot had placed and was ready");
+
+    rig.ask(&mut ann, first_shot()).unwrap();
+    rig.ask(&mut cat, play).unwrap();
+    rig.restart(SECOND);
+    assert_eq!(rig.rooms(), 2);
+}
