@@ -1,8 +1,10 @@
 //! The Portside client, and in [`link`] the library for bots written in Rust.
 
+mod cli;
+mod console;
+mod files;
 pub mod link;
+mod session;
+mod terminal;
 
-/// Runs the `portside` program with these arguments, the first being its name.
-pub fn main(_arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
-}
+pub use cli::main;

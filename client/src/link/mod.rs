@@ -1,9 +1,46 @@
 //! Talking to a server.
+//!
+//! [`Link`] is what most bots want: it keeps identities and pinned keys in a [`Home`],
+//! reconnects by itself, and waits out rate limits. [`Dialled`] and [`Connection`] are the
+//! single connection beneath it.
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! use portside::link::{Home, Link, Options, Update};
+//! use portside_protocol::{Address, DEFAULT_PORT, hall};
+//!
+//! let mut options = Options::new(Address::parse("localhost", DEFAULT_PORT)?, Home::at("home"));
+//! options.name = Some("admiral".parse()?);
+//! options.bot = true;
+//! let mut link = Link::open(options);
+//! link.send(hall::Request::Play { terms: Default::default() });
+//! loop {
+//!     if let Update::Event(event) = link.next().await? {
+//!         println!("{event:?}");
+//!     }
+//! }
+//! # }
+//! ```
 
 mod connection;
 mod error;
+mod handle;
+mod home;
+mod keeper;
+mod keyring;
+mod login;
 mod tls;
+mod transfer;
+mod trust;
 
 pub use connection::{Connection, Dialled};
 pub use error::LinkError;
+pub use handle::{Arrival, Link, Options, Update};
+pub use home::Home;
 pub use tls::Proof;
+pub(crate) use {
+    handle::Serving,
+    keyring::PlayerFiles,
+    transfer::{Identities, export_identities, import_identities},
+    trust::trust,
+};

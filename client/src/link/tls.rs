@@ -31,8 +31,14 @@ pub struct Proof {
 }
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
-static PROVIDER: LazyLock<Arc<CryptoProvider>> =
-    LazyLock::new(|| Arc::new(crypto::ring::default_provider()));
+static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
+    use crypto::ring::kx_group::{SECP256R1, SECP384R1, X25519};
+    // The first is the one used, and ring's P-384 costs a server many times as much.
+    Arc::new(CryptoProvider {
+        kx_groups: vec![X25519, SECP256R1, SECP384R1],
+        ..crypto::ring::default_provider()
+    })
+});
 
 /// Absent on a system with no roots.
 static AUTHORITIES: LazyLock<Option<Arc<WebPkiServerVerifier>>> = LazyLock::new(|| {

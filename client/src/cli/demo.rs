@@ -1,0 +1,166 @@
+//! `portside demo`: two real clients on a throwaway server, seen from one of their consoles.
+
+use std::{
+    io::{self, IsTerminal},
+    net::Ipv4Addr,
+    time::Duration,
+};
+
+use anyhow::ensure;
+use portside_protocol::Address;
+use portside_rules::battleships::Level;
+
+use crate::{
+    console::Look,
+    link::{Home, Options, Serving},
+    session::{Display, Session, Verdict},
+    terminal::Lines,
+};
+
+/// The second combat sample, as an arena's commands.
+const FIGHT: &str = "arena Demo
+spawn basic Sue 15
+spawn basic Tom 12
+spawn wizard Harry Potter 20
+spawn alien Khan 30
+spawn character Bill 8
+spawn warrior Hercules 35
+Sue,speak
+Tom,display health
+Sue,attack,Tom
+Tom,display health
+Harry Potter,find healing potion
+Hercules,attack,Harry Potter
+Harry Potter,display health
+Harry Potter,use healing potion
+Harry Potter,display health
+Hercules,find weapon
+Khan,speak
+Hercules,speak
+Hercules,attack,Khan
+Khan,display health
+Hercules,find weapon
+Hercules,attack,Khan
+Khan,display health
+Khan,speak
+Hercules,attack,Khan
+Khan,display health
+Khan,speak";
+
+const VISIT: &str = "village\n1\n1\n2\n3\n7\n4\nPip\nOtter\n12\n8\nsequential\n2\nI was written a moment ago.\nI already have opinions.\ntalk Pip\ntalk Old Tobin\nmap\n6";
+
+struct Unseen;
+
+impl Display for Unseen {
+    fn show(&mut self, _: Vec<String>, _: bool, _: String) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Alice's console is the one on the screen.
+struct Demo {
+    alice: Session,
+    bob: Session,
+    pace: Duration,
+}
+
+pub(super) async fn run(look: Look) -> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let look = Look { is_interactive: false, ..look };
+    let options = |name: &str, address, serving| Options {
+        name: name.parse().ok(),
+        serving,
+        ..Options::new(address, Home::at(folder.path()))
+    };
+    let any_port = (Ipv4Addr::LOCALHOST, 0).into();
+    let mut address = Address::from(any_port);
+    let first = options("alice", address.clone(), Serving::Always(any_port));
+    let alice = Session::open(first, look, Box::new(Lines::default()), |_, arrival| {
+        address = arrival.address.clone()
+    })
+    .await?;
+    let bob =
+        Session::open(options("bob", address, Serving::Never), look, Box::new(Unseen), |_, _| {})
+            .await?;
+
+    let mut demo = Demo {
+        alice,
+        bob,
+        pace: Duration::from_millis(if io::stdout().is_terminal() { 300 } else { 0 }),
+    };
+    let outcome = tokio::select! {
+        outcome = demo.perform() => outcome,
+        _ = tokio::signal::ctrl_c() => Ok(()),
+    };
+    demo.bob.close("portside").await?;
+    // Nothing of a throwaway server is worth resuming.
+    demo.alice.abandon().await;
+    outcome
+}
+
+impl Demo {
+    async fn perform(&mut self) -> anyhow::Result<()> {
+        self.type_in("play").await?;
+        expect(&mut self.bob, "play").await?;
+        expect(&mut self.bob, "say Good luck!").await?;
+        self.play_match().await?;
+        for line in ["status", "leave"] {
+            self.type_in(line).await?;
+        }
+        // Unechoed after the spawns, so that the transcript reads as the sample does.
+        for line in FIGHT.lines() {
+            if line.contains(',') {
+                tokio::time::sleep(self.pace).await;
+                expect(&mut self.alice, line).await?;
+            } else {
+                self.type_in(line).await?;
+            }
+        }
+        for line in ["status"].into_iter().chain(VISIT.lines()) {
+            self.type_in(line).await?;
+        }
+        self.alice.console().screen.good("That was the demo. To play, run portside and type bot.");
+        Ok(self.alice.flush()?)
+    }
+
+    async fn play_match(&mut self) -> anyhow::Result<()> {
+        const SHOTS_BETWEEN_BOARDS: u32 = 12;
+        for round in 0_u32.. {
+            // A reply comes after every earlier event, so each console is now in the present.
+            self.bob.sync().await?;
+            for line in self.bob.bot_lines(Level::Normal) {
+                expect(&mut self.bob, &line).await?;
+            }
+            self.alice.sync().await?;
+            if self.alice.console().view().is_none_or(|view| view.ending().is_some()) {
+                break;
+            }
+            for line in self.alice.bot_lines(Level::Hard) {
+                self.type_in(&line).await?;
+            }
+            if round % SHOTS_BETWEEN_BOARDS == SHOTS_BETWEEN_BOARDS - 1 {
+                self.type_in("board").await?;
+            }
+        }
+        self.type_in("board").await
+    }
+
+    async fn type_in(&mut self, line: &str) -> anyhow::Result<()> {
+        self.alice.flush()?;
+        tokio::time::sleep(self.pace).await;
+        {
+            let mut console = self.alice.console();
+            let prompt = console.prompt();
+            console.screen.hint(format_args!("{prompt}> {line}"));
+        }
+        expect(&mut self.alice, line).await
+    }
+}
+
+async fn expect(session: &mut Session, line: &str) -> anyhow::Result<()> {
+    ensure!(
+        session.execute(line).await? == Verdict::Done,
+        "the demo's command \"{line}\" was refused"
+    );
+    Ok(())
+}

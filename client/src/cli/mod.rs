@@ -1,0 +1,101 @@
+//! The `portside` program.
+
+mod arguments;
+mod bot;
+mod demo;
+mod offline;
+mod play;
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    process::ExitCode,
+};
+
+use anyhow::Context;
+use clap::{CommandFactory, Parser};
+
+use self::arguments::{Arguments, Command, IdentityCommand};
+use crate::{
+    files::Problems,
+    link::{self, Home, Options, Serving},
+    terminal,
+};
+
+/// Runs the `portside` program with these arguments, the first being its name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let Err(error) = run(Arguments::parse_from(arguments)) else { return ExitCode::SUCCESS };
+    // Whoever was reading has had enough, as `head` does.
+    if error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    let text = match error.downcast_ref::<Problems>() {
+        Some(problems) => problems.to_string(),
+        None => format!("portside: {}", portside_rules::text::printable(&format!("{error:#}"))),
+    };
+    let _ = writeln!(io::stderr(), "{text}");
+    ExitCode::FAILURE
+}
+
+fn run(Arguments { name, home, plain, command }: Arguments) -> anyhow::Result<()> {
+    let look = terminal::look(plain);
+    let home = || {
+        home.clone()
+            .map(Home::at)
+            .or_else(Home::standard)
+            .context("there is no home folder; give one with --home")
+    };
+    let options = |address, serving| {
+        anyhow::Ok(Options { name: name.clone(), serving, ..Options::new(address, home()?) })
+    };
+    let port = || arguments::default_port().map_err(anyhow::Error::msg);
+    let local = || anyhow::Ok(SocketAddr::from((Ipv4Addr::LOCALHOST, port()?)).into());
+    match command {
+        None => block_on(play::play(options(local()?, Serving::IfNeeded)?, look, None)),
+        Some(Command::Host { listen }) => {
+            let listen = listen.unwrap_or((Ipv6Addr::UNSPECIFIED, port()?).into());
+            block_on(play::play(options(local()?, Serving::Always(listen))?, look, None))
+        }
+        Some(Command::Join { address, code }) => {
+            block_on(play::play(options(address, Serving::Never)?, look, code))
+        }
+        Some(Command::Bot { address, code, level, games }) => {
+            block_on(bot::play(options(address, Serving::Never)?, look, level, games.get(), code))
+        }
+        Some(Command::Demo) => block_on(demo::run(look)),
+        Some(Command::Trust { address }) => block_on(async {
+            Ok(writeln!(io::stdout(), "{}", link::trust(&home()?, &address).await?)?)
+        }),
+        Some(Command::Simulate { info, actions }) => offline::simulate(&info, &actions),
+        Some(Command::Replay { file }) => offline::replay(&file, look),
+        Some(Command::Identity(IdentityCommand::Export { file })) => {
+            offline::export_identities(&home()?, name.as_ref(), file.as_deref())
+        }
+        Some(Command::Identity(IdentityCommand::Import { file })) => {
+            offline::import_identities(&home()?, &file)
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "portside", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+        Some(Command::Man) => {
+            Ok(clap_mangen::Man::new(Arguments::command()).render(&mut io::stdout())?)
+        }
+    }
+}
+
+/// The console runs on this thread and the link on others, so a blocked screen stops no heartbeat.
+fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}

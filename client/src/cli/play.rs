@@ -1,0 +1,165 @@
+//! `portside`, `portside host` and `portside join`.
+
+use std::{
+    io,
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    time::Duration,
+};
+
+use portside_protocol::hall::InviteCode;
+use portside_server::{StartError, StoreError};
+use tokio::sync::mpsc;
+
+use crate::{
+    console::{Console, Look},
+    link::{Arrival, LinkError, Options, Serving},
+    session::{Display, Ended, Session},
+    terminal::{self, Editor, Lines},
+};
+
+/// A script has nobody to give up for it, so it does so sooner than a person's console.
+const SCRIPT_PATIENCE: Duration = Duration::from_secs(65);
+
+pub(super) async fn play(
+    mut options: Options,
+    look: Look,
+    code: Option<InviteCode>,
+) -> anyhow::Result<()> {
+    if !look.is_interactive {
+        options.patience = SCRIPT_PATIENCE;
+    }
+    let (serving, history) = (options.serving, options.home.history());
+    let editor = (look.is_interactive && !terminal::is_dumb()).then(Editor::default);
+    let display: Box<dyn Display> = match &editor {
+        Some(editor) => Box::new(editor.clone()),
+        None if look.is_interactive => Box::new(Lines::with_prompt()),
+        None => Box::new(Lines::default()),
+    };
+    let signalled = signalled()?;
+    let opened = Session::open(options, look, display, |console, arrival| {
+        introduce(console, arrival, serving)
+    });
+    tokio::pin!(signalled);
+    let mut session = tokio::select! {
+        session = opened => session.map_err(|error| explain(error, serving))?,
+        () = &mut signalled => return Ok(()),
+    };
+
+    let mut editing = editor.map(|editor| editor.start(session.shared_console(), history));
+    let interrupted =
+        editing.as_ref().map(|editing| editing.interrupted.clone()).unwrap_or_default();
+    let mut piped = None;
+    let lines = match &mut editing {
+        Some(editing) => &mut editing.lines,
+        None => piped.insert(terminal::read_lines()),
+    };
+    let outcome = tokio::select! {
+        outcome = converse(&mut session, code, lines) => outcome,
+        () = interrupted.cancelled() => Ok(()),
+        () = signalled => Ok(()),
+    };
+    drop(editing);
+    let closed = session
+        .close(if matches!(serving, Serving::Always(_)) { "portside host" } else { "portside" })
+        .await;
+    outcome?;
+    Ok(closed?)
+}
+
+async fn converse(
+    session: &mut Session,
+    code: Option<InviteCode>,
+    lines: &mut mpsc::Receiver<String>,
+) -> Result<(), Ended> {
+    // The same line typed again to come back finds the code spent, and the game waiting.
+    let is_playing = session
+        .console()
+        .view()
+        .is_some_and(|view| view.side().is_some() && view.ending().is_none());
+    if let Some(code) = code.filter(|_| !is_playing) {
+        session.execute(&format!("join {code}")).await?;
+    }
+    session.converse(lines).await
+}
+
+fn introduce(console: &mut Console, arrival: &Arrival, serving: Serving) {
+    let Serving::Always(listen) = serving else { return };
+    let addresses: Vec<_> = reachable_at(listen.ip())
+        .into_iter()
+        .map(|ip| SocketAddr::new(ip, arrival.address.port()))
+        .collect();
+    console.screen.line(match addresses[..] {
+        [only] if only.ip().is_loopback() => "Hosting, but only this machine can reach it:",
+        [_] => "Hosting. Send your friend this line:",
+        _ => "Hosting. Send your friend the line for the network you share:",
+    });
+    addresses
+        .iter()
+        .for_each(|address| console.screen.heading(format_args!("  portside join {address}")));
+    if let Some(address) = addresses.first() {
+        console.set_join_address(address.to_string());
+    }
+}
+
+/// The addresses that a listener on `ip` answers at, read from the interfaces. IPv4 comes first.
+fn reachable_at(ip: IpAddr) -> Vec<IpAddr> {
+    if !ip.is_unspecified() {
+        return vec![ip];
+    }
+    let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    interfaces.retain(|interface| {
+        !interface.is_loopback()
+            && !interface.is_link_local()
+            && (ip.is_ipv6() || interface.ip().is_ipv4())
+    });
+    interfaces.sort_by_key(|interface| (!interface.is_oper_up(), interface.ip().is_ipv6()));
+    let addresses: Vec<_> = interfaces.iter().map(if_addrs::Interface::ip).take(4).collect();
+    if addresses.is_empty() { vec![Ipv4Addr::LOCALHOST.into()] } else { addresses }
+}
+
+fn explain(error: LinkError, serving: Serving) -> anyhow::Error {
+    let running = match &error {
+        LinkError::Serve(StartError::Store(StoreError::InUse(_))) => {
+            "a server is already running from this home; close the other portside first".into()
+        }
+        LinkError::Serve(StartError::Listen { address, cause })
+            if cause.kind() == io::ErrorKind::AddrInUse =>
+        {
+            format!(
+                "port {} is already in use; close the portside or portside-server that is running, or choose another port",
+                address.port()
+            )
+        }
+        LinkError::Stranger { address, .. } if serving == Serving::IfNeeded => {
+            format!(
+                "port {} is in use by another program; set PORTSIDE_PORT to use another",
+                address.port()
+            )
+        }
+        _ => return error.into(),
+    };
+    anyhow::Error::msg(running)
+}
+
+/// Resolves on a signal to stop, so that the terminal is restored and the server commits.
+#[cfg(unix)]
+fn signalled() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate, mut hang_up) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::hangup())?,
+    );
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hang_up.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn signalled() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { tokio::signal::ctrl_c().await.unwrap_or(()) })
+}

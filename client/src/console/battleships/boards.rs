@@ -1,0 +1,198 @@
+//! Boards and tallies, as grids or as sentences.
+
+use portside_protocol::battleships::View;
+use portside_rules::battleships::{Outcome, Placement, Shot, Side, Status};
+
+use super::grid::{Cell, Grid};
+use crate::console::screen::{BAD, GOOD, Screen, WATER, counted, listed};
+
+pub(super) const LEGEND: &str =
+    "# ship   X hit   * the shot that sank a ship   o miss   [ ] latest";
+
+/// One side's waters, as far as the viewer knows them.
+struct Waters<'a> {
+    view: &'a View,
+    owner: Side,
+    /// Empty where they are secret.
+    ships: Vec<Option<Placement>>,
+    shots: Vec<Shot>,
+}
+
+impl<'a> Waters<'a> {
+    fn of(view: &'a View, owner: Side) -> Self {
+        let ships = view.you.as_ref().map(|you| match &you.revealed {
+            Some(fleets) => fleets[owner].ships.iter().copied().map(Some).collect(),
+            None if you.side == owner => you.ships.clone(),
+            None => Vec::new(),
+        });
+        Self {
+            view,
+            owner,
+            ships: ships.unwrap_or_default(),
+            shots: view.chart(owner.other()).shots().to_vec(),
+        }
+    }
+
+    fn title(&self) -> String {
+        if self.view.side() == Some(self.owner) {
+            "Your fleet".into()
+        } else {
+            format!("{}'s waters", self.view.players[self.owner].name)
+        }
+    }
+
+    fn grid(&self) -> Grid<'_> {
+        let latest = self
+            .view
+            .turns
+            .iter()
+            .rfind(|turn| turn.side != self.owner)
+            .map(|turn| turn.squares())
+            .unwrap_or_default();
+        let cell = move |square| {
+            let cell = match self.shots.iter().find(|shot| shot.square == square) {
+                Some(shot) => shot_cell(shot.outcome),
+                None if self.ships.iter().flatten().any(|ship| ship.contains(square)) => {
+                    Cell::new('#', GOOD)
+                }
+                None => Cell::water(),
+            };
+            Cell { is_marked: latest.contains(&square), ..cell }
+        };
+        Grid { title: self.title(), size: self.view.rules.size(), cell: Box::new(cell) }
+    }
+
+    fn squares_where(&self, is_hit: bool) -> String {
+        let mut squares: Vec<_> = self
+            .shots
+            .iter()
+            .filter(|shot| shot.outcome.is_hit() == is_hit)
+            .map(|shot| shot.square)
+            .collect();
+        squares.sort();
+        listed(squares)
+    }
+
+    fn ship_names(&self, status: Status) -> Vec<String> {
+        let is_sunk = |ship| self.shots.iter().any(|shot| shot.outcome == Outcome::Sunk(ship));
+        let ships =
+            self.view.rules.ships().filter(|&(ship, _)| is_sunk(ship) == (status == Status::Sunk));
+        ships.map(|(ship, _)| self.view.rules.ship_name(ship)).collect()
+    }
+
+    fn describe(&self, screen: &mut Screen) {
+        screen.line(format_args!("{}:", self.title()));
+        for ((ship, _), at) in self.view.rules.ships().zip(&self.ships) {
+            at.iter().for_each(|at| {
+                screen.line(format_args!(
+                    "The {} lies from {} to {}.",
+                    self.view.rules.ship_name(ship),
+                    at.first(),
+                    at.last()
+                ))
+            });
+        }
+        screen.line(format_args!("Hits: {}.", self.squares_where(true)));
+        screen.line(format_args!("Misses: {}.", self.squares_where(false)));
+        screen.line(format_args!("Ships sunk: {}.", listed(self.ship_names(Status::Sunk))));
+    }
+}
+
+pub(super) fn shot_cell(outcome: Outcome) -> Cell {
+    match outcome {
+        Outcome::Miss => Cell::new('o', WATER),
+        Outcome::Hit => Cell::new('X', BAD),
+        Outcome::Sunk(_) => Cell::new('*', BAD),
+    }
+}
+
+/// The viewer's side first.
+fn both(view: &View) -> [Waters<'_>; 2] {
+    let own = view.side().unwrap_or(Side::A);
+    [Waters::of(view, own), Waters::of(view, own.other())]
+}
+
+pub(super) fn show_both(screen: &mut Screen, view: &View) {
+    let waters = both(view);
+    if screen.look.is_plain {
+        return waters.iter().for_each(|waters| waters.describe(screen));
+    }
+    Grid::show_pair(screen, waters.each_ref().map(Waters::grid));
+    if view.side().is_some() && view.ending().is_none() {
+        let floating = view.rules.ships().filter(|&(ship, _)| {
+            !waters[1].shots.iter().any(|shot| shot.outcome == Outcome::Sunk(ship))
+        });
+        screen.hint(format_args!(
+            "Lengths still to sink: {}",
+            listed(floating.map(|(_, length)| length))
+        ));
+    }
+}
+
+/// The player's own board, with the list of ships beside it.
+pub(super) fn show_placing(screen: &mut Screen, view: &View) {
+    let [own, _] = both(view);
+    let ships = || {
+        view.rules
+            .ships()
+            .zip(&own.ships)
+            .map(|((ship, length), at)| (view.rules.ship_name(ship), length, at))
+    };
+    if screen.look.is_plain {
+        for (name, length, at) in ships() {
+            let place = at.map_or("is not placed".into(), |at| {
+                format!("lies from {} to {}", at.first(), at.last())
+            });
+            screen.line(format_args!("The {name}, of length {length}, {place}."));
+        }
+    } else {
+        let list: Vec<_> = ships()
+            .map(|(name, length, at)| {
+                format!(
+                    "{name:<13}{length:>2}  {}",
+                    at.map_or("not placed".into(), |at| at.to_string())
+                )
+            })
+            .collect();
+        own.grid().show(screen, &list);
+    }
+    if own.ships.iter().all(Option::is_some) {
+        screen.hint("All are placed. Type ready, or random to deal again.");
+    }
+}
+
+pub(super) fn show_status(screen: &mut Screen, view: &View) {
+    for waters in both(view) {
+        if view.side() == Some(waters.owner) {
+            screen.heading("Your fleet:");
+            screen.table(view.rules.ships().zip(&waters.ships).map(|((ship, length), at)| {
+                let hits = waters
+                    .shots
+                    .iter()
+                    .filter(|shot| at.is_some_and(|at| at.contains(shot.square)))
+                    .count();
+                let status = if hits < length.into() { Status::Floating } else { Status::Sunk };
+                vec![
+                    view.rules.ship_name(ship),
+                    format!("{hits}/{length} hits"),
+                    status.to_string(),
+                    at.map_or("not placed".into(), |at| at.to_string()),
+                ]
+            }));
+        } else {
+            let (hits, sunk) = (
+                waters.shots.iter().filter(|shot| shot.outcome.is_hit()).count(),
+                waters.ship_names(Status::Sunk),
+            );
+            let names =
+                if sunk.is_empty() { String::new() } else { format!(" ({})", listed(&sunk)) };
+            let (owner, ships) =
+                (&view.players[waters.owner].name, counted(view.rules.lengths().len(), "ship"));
+            screen.line(format_args!(
+                "{owner}'s fleet: {} taken, {} of {ships} sunk{names}.",
+                counted(hits, "hit"),
+                sunk.len()
+            ));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! JSON files that say what they are: `{"format": …, "version": 1, …}`.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::{Problem, Source};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Heading {
+    format: Option<String>,
+    version: Option<serde_json::Value>,
+}
+
+impl Heading {
+    /// Refuses a file of another kind, or from a later version.
+    pub(super) fn check(&self, format: &str, source: &Source) -> Result<(), Problem> {
+        if self.format.as_deref().is_some_and(|found| found != format) {
+            return Err(source.problem(None, format_args!("this is not a {format} file")));
+        }
+        let is_known = |version: &serde_json::Value| {
+            version.as_f64().or_else(|| version.as_str()?.parse().ok()) == Some(VERSION.into())
+        };
+        match self.version.as_ref().filter(|version| !is_known(version)) {
+            Some(version) => Err(source.problem(
+                None,
+                format_args!("this is version {version} of the format; update Portside to read it"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Parses JSON, with the line of any mistake.
+pub(super) fn parse<'a, T: Deserialize<'a>>(source: &Source, text: &'a str) -> Result<T, Problem> {
+    serde_json::from_str(text).map_err(|error| json_problem(source, &error))
+}
+
+pub(super) fn json_problem(source: &Source, error: &serde_json::Error) -> Problem {
+    let cause = error.to_string();
+    let cause = cause.rsplit_once(" at line ").map_or(&cause[..], |(cause, _)| cause);
+    let kind = if error.is_data() { "" } else { "not valid JSON: " };
+    source.problem(
+        Some(error.line().max(1) as u64),
+        format_args!("{kind}{:.200} (column {})", cause, error.column()),
+    )
+}
+
+/// The text of a file of this format.
+pub(super) fn render(format: &str, content: &impl Serialize) -> Vec<u8> {
+    #[derive(Serialize)]
+    struct Whole<'a, T> {
+        #[serde(flatten)]
+        heading: Heading,
+        #[serde(flatten)]
+        content: &'a T,
+    }
+    let heading = Heading { format: Some(format.into()), version: Some(VERSION.into()) };
+    let mut text =
+        serde_json::to_vec_pretty(&Whole { heading, content }).expect("documents are plain data");
+    text.push(b'\n');
+    text
+}
+
+pub(crate) trait Document: Serialize + DeserializeOwned {
+    const FORMAT: &'static str;
+
+    fn read(source: &Source) -> Result<Self, Problem> {
+        let text = source.text()?;
+        parse::<Heading>(source, &text)?.check(Self::FORMAT, source)?;
+        parse(source, &text)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        render(Self::FORMAT, self)
+    }
+}

@@ -1,0 +1,198 @@
+//! The line editor. It has a thread of its own, and prints incoming lines above the prompt.
+
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread::JoinHandle,
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use reedline::{
+    ColumnarMenu, Completer, CompletionResult, Emacs, ExternalOutput, FileBackedHistory,
+    Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt, PromptEditMode, PromptHistorySearch,
+    Reedline, ReedlineEvent, ReedlineMenu, RepaintSignal, Signal, Span, StyledText, Suggestion,
+};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use crate::session::{Display, SharedConsole};
+
+const POLL: Duration = Duration::from_millis(20);
+const HISTORY_LINES: usize = 1_000;
+const TYPEAHEAD_LINES: usize = 1_000;
+const MENU: &str = "completions";
+
+/// What the session leaves for the editor's thread to show.
+#[derive(Default)]
+struct Board {
+    lines: Vec<String>,
+    ring: bool,
+    prompt: String,
+    /// Present while the editor owns the terminal.
+    repaint: Option<RepaintSignal>,
+}
+
+/// A handle on the editor. As a [`Display`] it works before, during and after the editing.
+#[derive(Clone, Default)]
+pub(crate) struct Editor(Arc<Mutex<Board>>);
+
+/// The running editor. Dropping it gives the terminal back as it was.
+pub(crate) struct Editing {
+    pub(crate) lines: mpsc::Receiver<String>,
+    /// Ctrl-C on an empty line, which must work even in the middle of a command.
+    pub(crate) interrupted: CancellationToken,
+    stop: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+    editor: Editor,
+}
+
+impl Editor {
+    pub(crate) fn start(&self, console: SharedConsole, history: PathBuf) -> Editing {
+        let (sender, lines) = mpsc::channel(TYPEAHEAD_LINES);
+        let (stop, interrupted) = (Arc::new(AtomicBool::new(false)), CancellationToken::new());
+        let mut reedline = self.build(console, history).with_break_signal(stop.clone());
+        self.0.lock().repaint = Some(reedline.repaint_signal());
+        let (editor, interrupt) = (self.clone(), interrupted.clone());
+        let thread = std::thread::spawn(move || {
+            loop {
+                match reedline.read_line(&editor) {
+                    Ok(Signal::Success(text))
+                        if text
+                            .split('\n')
+                            .all(|line| sender.blocking_send(line.into()).is_ok()) => {}
+                    Ok(Signal::CtrlC(typed)) if !typed.is_empty() => {}
+                    Ok(Signal::CtrlC(_)) => break interrupt.cancel(),
+                    // The prompt is still on the screen, and the shell's would follow it.
+                    Ok(Signal::ExternalBreak(_)) => {
+                        break drop(io::stdout().write_all(b"\r\x1b[J"));
+                    }
+                    Err(error) => {
+                        break editor
+                            .0
+                            .lock()
+                            .lines
+                            .push(format!("Cannot edit lines here ({error}); try TERM=dumb."));
+                    }
+                    Ok(_) => break,
+                }
+            }
+        });
+        Editing { lines, interrupted, stop, thread: Some(thread), editor: self.clone() }
+    }
+
+    fn build(&self, console: SharedConsole, history: PathBuf) -> Reedline {
+        let has_colour = console.lock().screen.look.has_colour;
+        let mut keys = reedline::default_emacs_keybindings();
+        keys.add_binding(
+            KeyModifiers::NONE,
+            KeyCode::Tab,
+            ReedlineEvent::UntilFound(vec![
+                ReedlineEvent::Menu(MENU.into()),
+                ReedlineEvent::MenuNext,
+            ]),
+        );
+        let menu = ColumnarMenu::default().with_name(MENU).with_marker("> ");
+        let reedline = Reedline::create()
+            .with_ansi_colors(has_colour)
+            .with_highlighter(Box::new(Unstyled))
+            .with_completer(Box::new(Tab(console)))
+            .with_menu(ReedlineMenu::EngineCompleter(Box::new(menu)))
+            .with_quick_completions(true)
+            .with_partial_completions(true)
+            .with_edit_mode(Box::new(Emacs::new(keys)))
+            .with_external_printer(self.clone())
+            .with_poll_interval(POLL);
+        // Without its file, history lasts only for this run.
+        match FileBackedHistory::with_file(HISTORY_LINES, history) {
+            Ok(history) => reedline.with_history(Box::new(history)),
+            Err(_) => reedline,
+        }
+    }
+}
+
+impl Drop for Editing {
+    fn drop(&mut self) {
+        self.lines.close();
+        self.stop.store(true, Relaxed);
+        let _ = self.thread.take().map(JoinHandle::join);
+        self.editor.0.lock().repaint = None;
+        let _ = self.editor.show(Vec::new(), false, String::new());
+    }
+}
+
+impl Display for Editor {
+    fn show(&mut self, lines: Vec<String>, ring: bool, prompt: String) -> io::Result<()> {
+        let board = &mut *self.0.lock();
+        board.lines.extend(super::wrap(lines));
+        board.ring |= ring;
+        match &board.repaint {
+            Some(repaint) if board.prompt != prompt => repaint.request_repaint(),
+            Some(_) => {}
+            None => board.lines.drain(..).try_for_each(|line| writeln!(io::stdout(), "{line}"))?,
+        }
+        board.prompt = prompt;
+        Ok(())
+    }
+}
+
+impl ExternalOutput for Editor {
+    fn drain(&mut self) -> io::Result<Vec<String>> {
+        let mut board = self.0.lock();
+        if std::mem::take(&mut board.ring) {
+            io::stdout().write_all(b"\x07").and_then(|()| io::stdout().flush())?;
+        }
+        Ok(board.lines.drain(..).map(|line| line + "\n").collect())
+    }
+}
+
+impl Prompt for Editor {
+    fn render_prompt_left(&self) -> Cow<'_, str> {
+        self.0.lock().prompt.clone().into()
+    }
+
+    fn render_prompt_right(&self) -> Cow<'_, str> {
+        "".into()
+    }
+
+    fn render_prompt_indicator(&self, _: PromptEditMode) -> Cow<'_, str> {
+        "> ".into()
+    }
+
+    fn render_prompt_multiline_indicator(&self) -> Cow<'_, str> {
+        "  ".into()
+    }
+
+    fn render_prompt_history_search_indicator(&self, search: PromptHistorySearch) -> Cow<'_, str> {
+        format!(" (search: {})> ", search.term).into()
+    }
+}
+
+/// The editor's default paints typing white, which a light background hides.
+struct Unstyled;
+
+impl Highlighter for Unstyled {
+    fn highlight(&self, line: &str, _: usize) -> StyledText {
+        StyledText { buffer: vec![(Default::default(), line.into())] }
+    }
+}
+
+struct Tab(SharedConsole);
+
+impl Completer for Tab {
+    fn complete(&mut self, line: &str, cursor: usize) -> CompletionResult {
+        let (start, choices) = self.0.lock().complete(line.get(..cursor).unwrap_or(line));
+        let suggest = |value: String| Suggestion {
+            append_whitespace: !value.ends_with('='),
+            value,
+            span: Span::new(start, cursor),
+            ..Suggestion::default()
+        };
+        CompletionResult::fresh(choices.into_iter().map(suggest).collect::<Vec<_>>())
+    }
+}

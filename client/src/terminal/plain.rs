@@ -1,0 +1,61 @@
+//! Pipes, files and terminals that cannot move their cursor.
+
+use std::io::{self, BufRead, Read, Write};
+
+use tokio::sync::mpsc;
+
+use crate::session::Display;
+
+/// Longer than any command. The rest of such a line is dropped, and what is kept is refused.
+const MAX_LINE_BYTES: u64 = 64 * 1024;
+
+/// Writes lines to standard output as they come.
+#[derive(Default)]
+pub(crate) struct Lines {
+    /// On a dumb terminal, the prompt last shown. It gets a line of its own when it changes.
+    prompt: Option<String>,
+}
+
+impl Lines {
+    pub(crate) fn with_prompt() -> Self {
+        Self { prompt: Some(String::new()) }
+    }
+}
+
+impl Display for Lines {
+    fn show(&mut self, lines: Vec<String>, ring: bool, prompt: String) -> io::Result<()> {
+        let mut text: String = super::wrap(lines).into_iter().map(|line| line + "\n").collect();
+        if let Some(shown) = &mut self.prompt {
+            text.extend(ring.then_some('\x07'));
+            if *shown != prompt && !prompt.is_empty() {
+                text += &format!("({prompt})\n");
+                *shown = prompt;
+            }
+        }
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+    }
+}
+
+/// Reads standard input on a thread of its own, which cannot hold up an exit.
+pub(crate) fn read_lines() -> mpsc::Receiver<String> {
+    let (sender, receiver) = mpsc::channel(1);
+    std::thread::spawn(move || -> io::Result<()> {
+        let mut stdin = io::stdin().lock();
+        loop {
+            let mut line = Vec::new();
+            if stdin.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64
+                == MAX_LINE_BYTES
+                && !line.ends_with(b"\n")
+            {
+                stdin.skip_until(b'\n')?;
+            }
+            if line.is_empty()
+                || sender.blocking_send(String::from_utf8_lossy(&line).into()).is_err()
+            {
+                return Ok(());
+            }
+        }
+    });
+    receiver
+}
