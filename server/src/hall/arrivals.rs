@@ -38,6 +38,8 @@ impl Hall {
             cx.services.journal.queue(|step| step.hang_up(older, Some(goodbye)));
         }
         self.online.insert(player.id, peer.clone());
+        // The hello may have declared a bot since the wish was made.
+        self.wishes.entry(player.id).and_modify(|(wisher, _)| wisher.clone_from(player));
         self.by_name.insert(fold(player.name.as_str()), player.id);
         cx.services.metrics.players.set(self.online.len() as i64);
         let welcome = Welcome {

@@ -27,7 +27,10 @@ impl Hall {
         if let Some((id, room)) = peer.room().and_then(|id| Some((id, self.rooms.get(id)?))) {
             room.lock().leave(peer, on_purpose, cx)?;
             peer.set_room(None);
-            self.rooms.free_seat(player);
+            if self.rooms.seat_of(player).is_some() {
+                self.rooms.free_seat(player);
+                self.turn_away_knockers(id, cx);
+            }
             cx.services.journal.queue(|step| step.changes.write(Write::Visit(player, None)));
             self.clear_away(id, cx);
         }

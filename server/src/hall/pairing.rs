@@ -129,9 +129,11 @@ impl Hall {
         Ok(())
     }
 
-    fn invite_for(&self, code: &InviteCode) -> Option<&Invite> {
-        self.wishes.values().find_map(|(_, wish)| match wish {
-            Wish::Guest { invite, .. } if invite.code == *code => Some(invite),
+    fn invite_for(&self, code: &InviteCode) -> Option<Invite> {
+        self.wishes.values().find_map(|(host, wish)| match wish {
+            Wish::Guest { invite, .. } if invite.code == *code => {
+                Some(Invite { host: host.clone(), ..invite.clone() })
+            }
             _ => None,
         })
     }
@@ -151,8 +153,7 @@ impl Hall {
             return Err(Code::Limit
                 .because("too many wrong codes: the limit is 10, then one every 10 seconds"));
         }
-        let Some(Invite { host, rules, clock_seconds, first, .. }) = self.invite_for(code).cloned()
-        else {
+        let Some(Invite { host, rules, clock_seconds, first, .. }) = self.invite_for(code) else {
             self.wrong_codes.take(guesser, cx.now);
             return Err(Code::NotFound
                 .because(format_args!("no invite has the code {code}; each code works once")));

@@ -38,6 +38,9 @@ impl Hall {
             return self.visit(peer, room, cx);
         }
         let from = self.rooms.get(room).map(|room| room.lock().seats()).unwrap_or_default();
+        if from.len() < 2 {
+            return Err(Code::NotFound.because(format_args!("{}'s match is over", player.name)));
+        }
         self.free(peer, false, cx)?;
         self.wish(
             peer,
@@ -66,6 +69,8 @@ impl Hall {
         };
         if from[..] == [by] {
             let room = *room;
+            self.rooms.get(room).map_or(Ok(()), |room| room.lock().check_admission())?;
+            self.fulfil_wish(knocker, cx);
             return self.visit(&peer, room, cx);
         }
         from.retain(|&player| player != by);

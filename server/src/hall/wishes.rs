@@ -160,6 +160,11 @@ impl Hall {
         cx: &Cx<'_>,
     ) -> Result<(), Refusal> {
         let (asker, _) = self.asker(peer, name)?;
+        // Whoever else was asked hears that the question is withdrawn; this player knows.
+        match self.wishes.get_mut(&asker.id) {
+            Some((_, Wish::Permission { from, .. })) => from.retain(|&id| id != peer.player.id),
+            _ => self.fulfil_wish(asker.id, cx),
+        }
         self.disappoint(asker.id, Event::Declined { name: peer.player.name.clone() }, cx);
         Ok(())
     }
@@ -186,9 +191,9 @@ impl Hall {
         }
     }
 
-    pub(super) fn turn_away_knockers(&mut self, closed: RoomId, cx: &Cx<'_>) {
+    pub(super) fn turn_away_knockers(&mut self, ended: RoomId, cx: &Cx<'_>) {
         for knocker in
-            self.wishing(|wish| matches!(wish, Wish::Permission { room, .. } if *room == closed))
+            self.wishing(|wish| matches!(wish, Wish::Permission { room, .. } if *room == ended))
         {
             self.disappoint(knocker.id, Event::Notice { text: "That match is over.".into() }, cx);
         }
