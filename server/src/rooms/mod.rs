@@ -4,8 +4,11 @@ mod arena;
 mod audience;
 mod battleships;
 mod bout;
+mod phrases;
+mod replay;
 mod room;
 mod runner;
+mod running;
 mod village;
 
 use std::sync::Arc;
@@ -18,7 +21,7 @@ pub(crate) use self::{
     battleships::{Access, Match, Opening as MatchOpening},
     bout::{BoutRoom, Entrant},
     room::{Command, Fault, Room, Summary, misplaced},
-    runner::Running,
+    running::Running,
     village::VillageRoom,
 };
 use crate::{ids::RoomId, services::Cx, store::StoredRoom};

@@ -1,6 +1,10 @@
 //! What a kind of room must say about itself. The runner does the rest.
 
-use std::{fmt, time::Duration};
+use std::{
+    fmt,
+    panic::{AssertUnwindSafe, catch_unwind},
+    time::Duration,
+};
 
 use portside_protocol::{Code, Event, Refusal, Reply, Request, hall::OpenGame};
 use portside_rules::text::Name;
@@ -159,6 +163,11 @@ impl Fault {
     pub(super) fn new(cause: impl fmt::Display) -> Self {
         Self(cause.to_string())
     }
+}
+
+/// Turns a panic in a room's own code into a fault of that room alone.
+pub(super) fn contain<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Fault::new("the room panicked")))
 }
 
 /// The refusal for a request that belongs to another kind of room.

@@ -1,15 +1,14 @@
 //! The one runner: decide, apply, queue the facts with their messages, set the alarm.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use portside_protocol::{Code, Refusal, Reply, Request};
 
 use super::{
     audience::Audience,
-    room::{Command, Fault, Room, Scene, Summary, Viewer},
+    replay::replay,
+    room::{Command, Fault, Room, Scene, Summary, Viewer, contain},
+    running::Running,
 };
 use crate::{
     clock::{DAY, Moment},
@@ -24,43 +23,6 @@ use crate::{
 const MAX_FOLLOW_UPS: usize = 1_000;
 /// Faults in a row before a room is closed rather than rebuilt.
 const MAX_FAULTS: u8 = 3;
-
-/// A running room of any kind.
-pub(crate) trait Running: Send {
-    /// Answers a request from someone in the room.
-    fn request(&mut self, peer: &Arc<Peer>, id: u64, request: Request, cx: &mut Cx<'_>);
-    /// Carries out a command that did not come from a connection in the room.
-    fn command(&mut self, command: Command<'_>, cx: &mut Cx<'_>) -> Result<Reply, Refusal>;
-    /// Carries out the move that a bot was thinking about, unless it has gone stale.
-    fn finish_thought(&mut self, bot: &Player, request: Request, cx: &mut Cx<'_>);
-    /// Acts on the alarm.
-    fn wake(&mut self, cx: &mut Cx<'_>);
-    /// Starts the clocks and bots afresh, after time that is charged to nobody.
-    fn resume(&mut self, cx: &mut Cx<'_>);
-
-    /// Whether [`Self::enter`] may be called for someone with no seat here.
-    fn check_admission(&self) -> Result<(), Refusal>;
-    /// Lets a connection in, to its seat if it has one, and sends it a snapshot.
-    fn enter(&mut self, peer: &Arc<Peer>, cx: &mut Cx<'_>);
-    /// Seats the first players all at once, so that none hears of another as away.
-    fn seat_all(&mut self, peers: &[Arc<Peer>], cx: &mut Cx<'_>);
-    /// Lets someone go, seat and all, if the room allows it.
-    fn leave(&mut self, peer: &Arc<Peer>, on_purpose: bool, cx: &mut Cx<'_>)
-    -> Result<(), Refusal>;
-    fn disconnect(&mut self, peer: &Arc<Peer>, cx: &mut Cx<'_>);
-
-    /// Queues a checkpoint if there are new facts, and returns its size. Fails while broken.
-    fn checkpoint(&mut self, cx: &mut Cx<'_>) -> Option<usize>;
-    /// Replaces a broken state with the stored one. If that fails, closes and keeps the facts.
-    fn rebuild(&mut self, stored: StoredRoom, cx: &mut Cx<'_>);
-
-    fn summary(&self) -> Summary;
-    fn seats(&self) -> Vec<Player>;
-    fn present(&self) -> Vec<Arc<Peer>>;
-    fn is_closed(&self) -> bool;
-    /// Whether it closed because it could not be rebuilt.
-    fn has_failed(&self) -> bool;
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Health {
@@ -89,29 +51,6 @@ pub(super) struct Runner<R> {
 
 fn unavailable() -> Refusal {
     Code::Internal.because("this room is being restored after a fault; try again")
-}
-
-/// Turns a panic in a room's own code into a fault of that room alone.
-fn contain<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Fault::new("the room panicked")))
-}
-
-fn replay<R: Room>(stored: &StoredRoom, now: Moment) -> Result<(R, i64), Fault> {
-    contain(|| {
-        let Checkpoint { room: id, mut sequence, ref bytes, .. } = stored.checkpoint;
-        let (opening, facts): (R::Opening, Vec<R::Fact>) =
-            format::decode(bytes).map_err(Fault::new)?;
-        let mut room = R::open(id, opening, now)?;
-        facts.iter().try_for_each(|fact| room.apply(fact, now))?;
-        for (number, bytes) in &stored.facts {
-            sequence += 1;
-            if *number != sequence {
-                return Err(Fault::new(format_args!("fact {sequence} is missing")));
-            }
-            room.apply(&format::decode(bytes).map_err(Fault::new)?, now)?;
-        }
-        Ok((room, sequence))
-    })
 }
 
 impl<R: Room> Runner<R> {
@@ -282,6 +221,15 @@ impl<R: Room> Runner<R> {
         cx.services.assign(Chore::Rebuild(self.id));
     }
 
+    /// Does work that calls the room's own code outside a [`Self::step`].
+    fn guard(&mut self, cx: &Cx<'_>, work: impl FnOnce(&mut Self)) {
+        let outcome = contain(|| {
+            work(self);
+            Ok(())
+        });
+        outcome.unwrap_or_else(|fault| self.break_down(&fault, cx));
+    }
+
     fn run(&mut self, command: Option<Command<'_>>, cx: &mut Cx<'_>) -> Result<Reply, Refusal> {
         let (step, answer) = self.step(command, cx);
         cx.services.journal.push(step);
@@ -307,12 +255,14 @@ impl<R: Room> Runner<R> {
         }
     }
 
-    fn show_all(&self, cx: &Cx<'_>) {
-        cx.services.journal.queue(|step| {
-            self.audience
-                .groups()
-                .for_each(|(viewer, peers)| self.show(viewer, peers, step, cx.now))
+    fn show_all(&mut self, cx: &Cx<'_>) {
+        let mut step = Batch::default();
+        self.guard(cx, |runner| {
+            for (viewer, peers) in runner.audience.groups() {
+                runner.show(viewer, peers, &mut step, cx.now);
+            }
         });
+        cx.services.journal.push(step);
     }
 }
 
@@ -360,7 +310,7 @@ impl<R: Room> Running for Runner<R> {
             self.grace_until =
                 cx.now + self.room.patience().map_or(DAY, |patience| patience.min(DAY));
             cx.services.alarms.rearm(Sleeper::Room(self.id), &mut self.alarm, None);
-            self.arm(cx);
+            self.guard(cx, |runner| runner.arm(cx));
         }
     }
 
@@ -374,10 +324,10 @@ impl<R: Room> Running for Runner<R> {
 
     fn enter(&mut self, peer: &Arc<Peer>, cx: &mut Cx<'_>) {
         let viewer = self.viewer_for(peer);
-        cx.services.journal.queue(|step| {
-            self.audience.admit(peer, viewer, step);
-            self.show(viewer, std::slice::from_ref(peer), step, cx.now);
-        });
+        let mut step = Batch::default();
+        self.audience.admit(peer, viewer, &mut step);
+        self.guard(cx, |runner| runner.show(viewer, std::slice::from_ref(peer), &mut step, cx.now));
+        cx.services.journal.push(step);
     }
 
     fn seat_all(&mut self, peers: &[Arc<Peer>], cx: &mut Cx<'_>) {

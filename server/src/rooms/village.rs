@@ -7,31 +7,20 @@ use portside_protocol::{
     village::{self as wire, Details, Entry, MAX_PAGE, MENU_PAGE, Page, Reply},
 };
 use portside_rules::{
-    text::{Name, NameKeys, fold},
+    text::{Name, NameKeys},
     village::{Heading, Map, Npc, NpcId, Position, Resident, Village, VillageError, founders},
 };
 use serde::{Deserialize, Serialize};
 
-use super::room::{Command, Decision, Fault, Room, Scene, Summary, Viewer, misplaced};
+use super::{
+    phrases::check_phrase,
+    room::{Command, Decision, Fault, Room, Scene, Summary, Viewer, misplaced},
+};
 use crate::{
     Config,
     clock::Moment,
     ids::{Player, RoomId},
 };
-
-/// An NPC's name starts the line it speaks, so it must not start like one of the server's.
-const SERVER_PHRASES: [&str; 10] = [
-    "bout over",
-    "connected to",
-    "connection lost",
-    "game aborted",
-    "place your ships",
-    "reconnected",
-    "verification failed",
-    "verified",
-    "waiting for an opponent",
-    "your turn",
-];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Opening {
@@ -70,15 +59,6 @@ fn check_page(length: usize) -> Result<(), Refusal> {
     } else {
         Ok(())
     }
-}
-
-fn check_phrase(name: &Name) -> Result<(), Refusal> {
-    let folded = fold(name.as_str());
-    if SERVER_PHRASES.iter().any(|phrase| folded.starts_with(phrase)) {
-        return Err(Code::Illegal
-            .because(format_args!("the name {name} would read like a message from the server")));
-    }
-    Ok(())
 }
 
 impl VillageRoom {

@@ -1,0 +1,45 @@
+//! An NPC's name starts the line it speaks, so it must not start like one of the server's.
+
+use std::sync::LazyLock;
+
+use portside_protocol::{Code, Refusal};
+use portside_rules::text::{Name, NameKeys};
+
+const OPENINGS: [&str; 11] = [
+    "Bout over",
+    "Connected to",
+    "Connection lost",
+    "Created",
+    "Game aborted",
+    "Place your ships",
+    "Reconnected",
+    "VERIFICATION FAILED",
+    "Verified",
+    "Waiting for an opponent",
+    "Your turn",
+];
+/// What follows a player's name.
+const DEEDS: [&str; 4] = ["created", "fires at", "is away", "is back"];
+
+fn keys(phrases: &[&str]) -> Vec<NameKeys> {
+    phrases.iter().map(|phrase| NameKeys::of(phrase)).collect()
+}
+
+/// Letter case and look-alike letters make no difference, as they make none to a reader.
+fn starts_like(text: &str, phrases: &[NameKeys]) -> bool {
+    let NameKeys { by_case, by_look } = NameKeys::of(text);
+    phrases
+        .iter()
+        .any(|phrase| by_case.starts_with(&phrase.by_case) || by_look.starts_with(&phrase.by_look))
+}
+
+pub(super) fn check_phrase(name: &Name) -> Result<(), Refusal> {
+    static KEYS: LazyLock<[Vec<NameKeys>; 2]> = LazyLock::new(|| [keys(&OPENINGS), keys(&DEEDS)]);
+    let [openings, deeds] = &*KEYS;
+    let after_first_word = name.as_str().split_once(' ').map_or("", |(_, rest)| rest);
+    if starts_like(name.as_str(), openings) || starts_like(after_first_word, deeds) {
+        return Err(Code::Illegal
+            .because(format_args!("the name {name} would read like a message from the server")));
+    }
+    Ok(())
+}
