@@ -1,0 +1,68 @@
+//! Every enum on the wire, with its variants as serde knows them.
+
+use portside_protocol::{
+    Code, Event, Reply, Request, RoomEvent, ServerMessage, battleships, combat, hall, village,
+};
+use portside_rules::{
+    battleships::{Abort, Ending, Level, Outcome, Victory},
+    combat::{Action, Deed, Kind, Win},
+    village::{DialogueOrder, Heading},
+};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub(crate) struct Enum {
+    /// What the manual calls it.
+    pub(crate) name: &'static str,
+    pub(crate) variants: Vec<String>,
+    /// Whether some JSON is a value of this enum.
+    pub(crate) accepts: fn(&Value) -> bool,
+}
+
+fn of<T: DeserializeOwned>(name: &'static str) -> Enum {
+    // The complaint about an unknown variant quotes it, and then all the known ones in order.
+    let complaint = serde_json::from_str::<T>("\"?\"").err().unwrap().to_string();
+    let variants: Vec<_> = complaint.split('`').skip(3).step_by(2).map(str::to_owned).collect();
+    assert!(variants.len() >= 2, "{complaint}");
+    Enum { name, variants, accepts: |json| T::deserialize(json).is_ok() }
+}
+
+pub(crate) fn all() -> Vec<Enum> {
+    vec![
+        of::<ServerMessage>("ServerMessage"),
+        of::<Request>("Request"),
+        of::<Reply>("Reply"),
+        of::<Event>("Event"),
+        of::<RoomEvent>("RoomEvent"),
+        of::<Code>("Code"),
+        of::<hall::Request>("HallRequest"),
+        of::<hall::Query>("Query"),
+        of::<hall::Reply>("HallReply"),
+        of::<hall::Event>("HallEvent"),
+        of::<hall::Waiting>("Waiting"),
+        of::<hall::Place>("Place"),
+        of::<Level>("Level"),
+        of::<battleships::Request>("BattleshipsRequest"),
+        of::<battleships::Event>("BattleshipsEvent"),
+        of::<battleships::Clock>("Clock"),
+        of::<battleships::First>("First"),
+        of::<battleships::Stage>("Stage"),
+        of::<Outcome>("Outcome"),
+        of::<Ending>("Ending"),
+        of::<Victory>("Victory"),
+        of::<Abort>("Abort"),
+        of::<combat::Request>("CombatRequest"),
+        of::<combat::Reply>("CombatReply"),
+        of::<combat::ArenaEvent>("ArenaEvent"),
+        of::<combat::BoutEvent>("BoutEvent"),
+        of::<Kind>("Kind"),
+        of::<Action<String>>("Action"),
+        of::<Deed<String>>("Deed"),
+        of::<Win>("Win"),
+        of::<village::Request>("VillageRequest"),
+        of::<village::Reply>("VillageReply"),
+        of::<village::Event>("VillageEvent"),
+        of::<DialogueOrder>("DialogueOrder"),
+        of::<Heading>("Heading"),
+    ]
+}
