@@ -1,0 +1,197 @@
+//! Every request, in every state, from someone with no right to it.
+
+use std::collections::BTreeMap;
+
+use portside_protocol::{
+    Code::{self, *},
+    Event, Request, battleships, hall, village,
+};
+use portside_tests::{Client, TestServer, matches, parsed};
+use serde_json::Value;
+
+use crate::{
+    arenas::{act, spawn},
+    bouts::duel,
+    support::*,
+    village::npc,
+};
+
+/// What anyone may ask anywhere.
+const OPEN_TO_ALL: &str = "ping say hall.who hall.games hall.arenas \
+    records.stats records.top records.history records.score";
+const GOING_ELSEWHERE: &str =
+    "hall.play hall.invite hall.challenge hall.bot hall.arena hall.bout hall.village";
+
+#[derive(Debug, Clone, Copy)]
+enum State {
+    InTheHall,
+    Queueing,
+    Inviting,
+    Challenging,
+    Knocking,
+    WatchingPlacing,
+    WatchingBattle,
+    WatchingTheEnd,
+    Placing,
+    Ready,
+    OutOfTurnInBattle,
+    AfterTheGame,
+    InAnothersArena,
+    InThePublicArena,
+    OutOfTurnInABout,
+    AfterTheBout,
+    InTheVillage,
+}
+
+/// A state, the further requests that it gives a right to, and the refusals that are not
+/// the usual ones. A name that ends in a dot stands for all that start with it.
+type Row = (State, &'static [&'static str], &'static [(&'static str, Code)]);
+
+const FREE: &[&str] = &[GOING_ELSEWHERE, "hall.leave"];
+const WATCHING: &[(&str, Code)] = &[("battleships.", NotYours)];
+const IN_AN_ARENA: &[&str] =
+    &[GOING_ELSEWHERE, "hall.leave combat.spawn combat.status combat.script"];
+const VISITING: &str = "village.list village.find village.info village.talk village.walk \
+    village.create village.map village.check village.import village.export";
+const GIVING_UP: &str = "battleships.resign battleships.reset";
+
+#[rustfmt::skip]
+const TABLE: &[Row] = &[
+    (State::InTheHall, &[GOING_ELSEWHERE], &[]),
+    (State::Queueing, FREE, &[]),
+    (State::Inviting, FREE, &[]),
+    (State::Challenging, FREE, &[]),
+    (State::Knocking, FREE, &[]),
+    (State::WatchingPlacing, FREE, WATCHING),
+    (State::WatchingBattle, FREE, WATCHING),
+    (State::WatchingTheEnd, FREE, WATCHING),
+    (State::Placing, &[GIVING_UP, "battleships.place battleships.random battleships.clear"], &[("battleships.ready", Illegal)]),
+    (State::Ready, &[GIVING_UP], &[]),
+    (State::OutOfTurnInBattle, &[GIVING_UP], &[("battleships.fire", OutOfTurn)]),
+    (State::AfterTheGame, &[GOING_ELSEWHERE, "hall.leave battleships.rematch records.record"], &[]),
+    (State::InAnothersArena, IN_AN_ARENA, &[("combat.act combat.reset", NotYours)]),
+    (State::InThePublicArena, IN_AN_ARENA, &[("combat.act combat.reset", NotYours)]),
+    (State::OutOfTurnInABout, &["combat.resign"], &[("combat.act", NotYours)]),
+    (State::AfterTheBout, FREE, &[("combat.act", NotYours)]),
+    (State::InTheVillage, &[GOING_ELSEWHERE, "hall.leave", VISITING], &[("village.edit village.remove", NotYours)]),
+];
+
+/// These name something that is not there, which is noticed first. All else is `WrongPlace`.
+const NOT_THERE: &str = "hall.join hall.accept hall.decline hall.watch records.record";
+
+impl State {
+    /// Returns everyone involved: first the owner of what is there, last the one in this state.
+    async fn reach(self, server: &TestServer) -> Vec<Client> {
+        use State::*;
+        let [mut alice, mut bob] = match self {
+            Placing | Ready | WatchingPlacing => seated(server, host_first()).await,
+            Knocking | WatchingBattle | WatchingTheEnd | OutOfTurnInBattle | AfterTheGame => {
+                in_battle(server, host_first()).await
+            }
+            OutOfTurnInABout | AfterTheBout => duel(server).await,
+            _ => server.clients(["alice", "bob"]).await,
+        };
+        match self {
+            Queueing => drop(bob.must(request!("hall": {"play": {}})).await),
+            Inviting => drop(matches::invite(&mut bob, host_first()).await),
+            Challenging => drop(bob.must(request!("hall": {"challenge": {"name": "alice"}})).await),
+            Ready => launch(&mut bob, &["A1-A3", "C1-C2"]).await,
+            AfterTheGame | WatchingTheEnd => drop(alice.must(battleships::Request::Resign).await),
+            AfterTheBout => drop(alice.must(request!("combat": "resign")).await),
+            InAnothersArena | InThePublicArena => {
+                let name = matches!(self, InAnothersArena).then(|| parsed("Pit"));
+                alice.must(hall::Request::Arena { name: name.clone() }).await;
+                alice.must(spawn("Basic,alice,15")).await;
+                bob.must(hall::Request::Arena { name }).await;
+            }
+            InTheVillage => {
+                alice.must(hall::Request::Village).await;
+                alice.must(village::Request::Create { npc: npc("Wren") }).await;
+                bob.must(hall::Request::Village).await;
+            }
+            _ => {}
+        }
+        if !matches!(self, Knocking | WatchingPlacing | WatchingBattle | WatchingTheEnd) {
+            return vec![alice, bob];
+        }
+        let mut carol = server.client("carol").await;
+        match self {
+            Knocking => drop(carol.must(watch("alice")).await),
+            _ => admit(&mut carol, [&mut alice, &mut bob]).await,
+        }
+        vec![alice, bob, carol]
+    }
+}
+
+/// The golden sample of each request, which is of every request there is, aimed at `owner`.
+fn every_request(owner: &str) -> BTreeMap<String, Request> {
+    let calls = include_str!("../../../protocol/tests/format/golden.txt")
+        .lines()
+        .filter_map(|line| line.strip_prefix("call "));
+    let named = |call: &str| {
+        let json = parsed::<Value>(call)["request"].take();
+        let name = match &json {
+            Value::Object(map) if !map.contains_key("say") => {
+                format!("{}.{}", tag(&json), tag(&json[tag(&json)]))
+            }
+            _ => tag(&json).to_owned(),
+        };
+        let request = match name.as_str() {
+            "hall.challenge" => request!("hall": {"challenge": {"name": "idler"}}),
+            "hall.bout" => request!("hall": {"bout": {"kind": "basic"}}),
+            "hall.watch" => watch("idler").into(),
+            "records.record" => request!("records": {"record": {"game": {"room": 1, "number": 1}}}),
+            "combat.act" => act(&format!("{owner},speak")).into(),
+            "village.edit" => request!("village": {"edit": {"id": 4, "npc": npc("Robin")}}),
+            "village.remove" => request!("village": {"remove": {"id": 4}}),
+            _ => serde_json::from_value(json).unwrap(),
+        };
+        (name, request)
+    };
+    calls.map(named).collect()
+}
+
+fn tag(variant: &Value) -> &str {
+    variant.as_str().unwrap_or_else(|| variant.as_object().unwrap().keys().next().unwrap())
+}
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|each| each == name || (each.ends_with('.') && name.starts_with(each)))
+}
+
+/// Where each player is, as a fresh connection is told.
+async fn snapshots(server: &TestServer, clients: &mut [Client]) -> Vec<Event> {
+    for client in &mut *clients {
+        *client = server.client(&client.name()).await;
+    }
+    clients.iter().map(|client| client.snapshot().clone()).collect()
+}
+
+#[tokio::test]
+async fn every_request_without_a_right_is_refused_and_changes_nothing() {
+    for &(state, rights, unusual) in TABLE {
+        let server = TestServer::start().await;
+        let mut clients = state.reach(&server).await;
+        let _idler = server.client("idler").await;
+        let before = snapshots(&server, &mut clients).await;
+        for client in &mut clients {
+            client.news().await;
+        }
+
+        for (name, request) in every_request(&clients[0].name()) {
+            if lists(OPEN_TO_ALL, &name) || rights.iter().any(|names| lists(names, &name)) {
+                continue;
+            }
+            let mut codes = unusual.iter().chain(&[(NOT_THERE, NotFound)]);
+            let expected = codes.find(|(names, _)| lists(names, &name)).map(|&(_, code)| code);
+            let answer = clients.last_mut().unwrap().ask(request).await;
+            let code = answer.map_err(|refusal| refusal.code);
+            assert_eq!(code, Err(expected.unwrap_or(WrongPlace)), "{name} while {state:?}");
+        }
+
+        for client in &mut clients {
+            assert_eq!(client.news().await, [], "{state:?}");
+        }
+        assert_eq!(snapshots(&server, &mut clients).await, before, "{state:?}");
+    }
+}
