@@ -39,7 +39,7 @@ pub(super) fn check_against_store<'a>(rig: &Rig, lines: impl Iterator<Item = &'a
         twin.committed(twin.take_batch().1, &[], cx);
         fresh.read();
         let name = &line.player().name;
-        assert_eq!(Some(told), fresh.place.as_ref(), "{name} was told left; the store has right");
+        assert_eq!(Some(told), fresh.place.as_ref(), "{name} was told what the store lacks");
     }
 }
 

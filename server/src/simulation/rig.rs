@@ -23,6 +23,8 @@ use crate::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fate {
     Stored,
+    /// As a retry would, but without the stall.
+    StoredTwice,
     Failed,
     StoredButReportedFailed,
 }
@@ -91,11 +93,14 @@ impl Rig {
         let (number, batch) = self.held.take().unwrap_or_else(|| self.engine.take_batch());
         let mut standings = Vec::new();
         if !batch.changes.is_empty() {
+            if fate == Fate::StoredTwice {
+                self.store.commit(number, self.now, &batch.changes).unwrap();
+            }
             if fate != Fate::Failed {
                 standings = self.store.commit(number, self.now, &batch.changes).unwrap();
                 self.is_store_ahead = fate == Fate::StoredButReportedFailed;
             }
-            if fate != Fate::Stored {
+            if matches!(fate, Fate::Failed | Fate::StoredButReportedFailed) {
                 self.held = Some((number, batch));
                 return self.engine.commit_failed("the disk is full".into());
             }

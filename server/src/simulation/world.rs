@@ -91,7 +91,8 @@ impl World {
         let who = self.rig.rng.random_range(0..self.players.len());
         match self.rig.rng.random_range(0..1000) {
             0..540 => self.act(who),
-            540..780 => self.commit(Fate::Stored),
+            540..720 => self.commit(Fate::Stored),
+            720..780 => self.commit(Fate::StoredTwice),
             780..850 => self.do_chore(),
             850..900 => self.pass_time(),
             900..925 => self.check_refusal(who),
@@ -163,10 +164,11 @@ impl World {
     }
 
     fn commit(&mut self, fate: Fate) {
-        match (fate, self.rig.is_stalled()) {
-            // Let a stall last, so that clocks would run out if they were running.
-            (Fate::Stored, true) if self.rig.rng.random_bool(0.7) => self.pass_time(),
-            (Fate::Stored, true) => self.end_stall(),
+        match fate {
+            Fate::Stored | Fate::StoredTwice if self.rig.is_stalled() => {
+                // Let a stall last, so that clocks would run out if they were running.
+                if self.rig.rng.random_bool(0.7) { self.pass_time() } else { self.end_stall() }
+            }
             _ => self.rig.commit(fate),
         }
     }
