@@ -1,6 +1,6 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::Range, str::FromStr};
 
-use super::{NotationError, Square};
+use super::{NotationError, Square, square::MAX_SIZE};
 use crate::text::excerpt;
 
 /// Which way a ship runs from its first square.
@@ -84,11 +84,15 @@ impl Placement {
 
     /// Its squares and those within `margin` of them, corners included.
     pub(super) fn widened(self, margin: u8) -> impl Iterator<Item = Square> {
-        let span = move |first: u8, last: u8| first.saturating_sub(margin)..last + margin + 1;
-        span(self.first.row(), self.last.row()).flat_map(move |row| {
-            span(self.first.column(), self.last.column())
-                .filter_map(move |column| Square::new(row, column))
-        })
+        let (rows, columns) = self.spans(margin);
+        rows.flat_map(move |row| columns.clone().filter_map(move |column| Square::new(row, column)))
+    }
+
+    /// The rows and the columns of [`Self::widened`].
+    pub(super) fn spans(self, margin: u8) -> (Range<u8>, Range<u8>) {
+        let span =
+            |first: u8, last: u8| first.saturating_sub(margin)..MAX_SIZE.min(last + margin + 1);
+        (span(self.first.row(), self.last.row()), span(self.first.column(), self.last.column()))
     }
 
     pub(super) fn is_on(self, size: u8) -> bool {

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::{Direction, Placement, Square, square::MAX_SIZE};
 
 /// A set of squares, kept by row and by column so that any ship is tested in one step.
@@ -19,7 +21,11 @@ impl SquareSet {
 
     /// Adds a ship and the `margin` that others must keep from it.
     pub(super) fn reserve(&mut self, placement: Placement, margin: u8) {
-        placement.widened(margin).for_each(|square| self.insert(square));
+        let (rows, columns) = placement.spans(margin);
+        let bits = |span: &Range<u8>| (1 << span.end) - (1 << span.start);
+        let (row_bits, column_bits) = (bits(&rows), bits(&columns));
+        rows.for_each(|row| self.rows[usize::from(row)] |= column_bits);
+        columns.for_each(|column| self.columns[usize::from(column)] |= row_bits);
     }
 
     /// A copy with [`Self::reserve`] done to it.
