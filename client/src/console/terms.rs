@@ -21,7 +21,9 @@ pub(super) fn parse(text: &str) -> Result<Terms, Mistake> {
         [] => Settings::default(),
         [preset] => Settings::preset(preset).unwrap_or_default(),
         [one, other, ..] => {
-            return Err(Mistake::new(format_args!("choose one preset, not both {one} and {other}")));
+            return Err(Mistake::new(format_args!(
+                "choose one preset, not both {one} and {other}"
+            )));
         }
     };
     let (mut clock, mut first) = (None, First::Random);
