@@ -1,0 +1,153 @@
+//! The same closed loop on Portside, on the floor and on Colyseus, in interleaved rounds.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use anyhow::Result;
+
+use super::{at_least, counted, seconds};
+use crate::{
+    harness::{Process, Rig, Server, Transport},
+    report::{Report, Unit},
+    statistics::{Estimate, ratios},
+    tables::{
+        ColyseusTable, FloorTable, PLAYERS, Pace, Peer, PortsideTable, Table, Tally, drive, warm_up,
+    },
+};
+
+const MATCHES: usize = 500;
+const CROWD: usize = 5_000;
+const QUICK_TURN: Duration = Duration::from_millis(1200);
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Options {
+    /// Short rounds, without Colyseus or the 5,000 matches
+    #[arg(long, conflicts_with = "seconds")]
+    quick: bool,
+    /// How often each contender is measured
+    #[arg(long, default_value = "5", value_parser = at_least(5))]
+    rounds: usize,
+    /// How long each is measured in a round
+    #[arg(long, default_value = "3", value_parser = seconds)]
+    seconds: Duration,
+    #[command(flatten)]
+    peer: Peer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Contender {
+    Floor,
+    Plain,
+    Tls,
+    Colyseus,
+    CrowdedFloor,
+    CrowdedPlain,
+}
+
+use Contender::{Colyseus, CrowdedFloor, CrowdedPlain, Floor, Plain, Tls};
+
+impl Contender {
+    /// Its key in JSON, and its label.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Floor => ("floor", "Floor"),
+            Plain => ("plain", "Portside, plain"),
+            Tls => ("tls", "Portside, TLS"),
+            Colyseus => ("colyseus", "Colyseus"),
+            CrowdedFloor => ("floor_5000", "Floor, 5,000 matches"),
+            CrowdedPlain => ("plain_5000", "Portside, 5,000 matches"),
+        }
+    }
+
+    /// One turn, on a process of its own.
+    async fn measure(self, rig: &Rig, peer: &Peer, time: Duration) -> Result<Tally> {
+        let matches = if matches!(self, CrowdedFloor | CrowdedPlain) { CROWD } else { MATCHES };
+        match self {
+            Floor | CrowdedFloor => {
+                let (relay, tables) = FloorTable::open(rig, matches).await?;
+                saturate(relay, tables, time).await
+            }
+            Colyseus => {
+                let (node, tables) = ColyseusTable::open(rig, peer, matches).await?;
+                saturate(node, tables, time).await
+            }
+            Plain | Tls | CrowdedPlain => {
+                let server = Server::fresh(rig).await?;
+                let door =
+                    server.door(if self == Tls { Transport::Tls } else { Transport::Plain })?;
+                let tables = PortsideTable::open(&door, PLAYERS, matches).await?;
+                saturate(server.process, tables, time).await
+            }
+        }
+    }
+}
+
+async fn saturate(server: Process, tables: Vec<impl Table>, time: Duration) -> Result<Tally> {
+    let mut tables = warm_up(tables).await?;
+    let tally = drive(&server, &mut tables, Pace::ClosedLoop, time).await?;
+    server.kill().await?;
+    Ok(tally)
+}
+
+pub(crate) async fn run(rig: &Rig, options: Options) -> Result<Report> {
+    let Options { quick, rounds, seconds, peer } = options;
+    let time = if quick { QUICK_TURN } else { seconds };
+    rig.check_room_for(2 * if quick { MATCHES } else { CROWD })?;
+    let mut field = vec![Floor, Plain, Tls];
+    if !quick {
+        match peer.check() {
+            Ok(()) => field.push(Colyseus),
+            Err(cause) => eprintln!("Leaving Colyseus out: {cause}."),
+        }
+        field.extend([CrowdedFloor, CrowdedPlain]);
+    }
+
+    let mut tallies: BTreeMap<Contender, Vec<Tally>> = BTreeMap::new();
+    for round in 1..=rounds {
+        for &contender in &field {
+            let tally = contender.measure(rig, &peer, time).await?;
+            let rate = counted(tally.moves_per(tally.server_cpu) as usize, "moves per CPU-second");
+            eprintln!("Round {round} of {rounds}: {}: {rate}", contender.names().1);
+            tallies.entry(contender).or_default().push(tally);
+        }
+        // So that no contender always follows the same one.
+        field.reverse();
+    }
+    Ok(summarise(&tallies, rounds))
+}
+
+fn summarise(tallies: &BTreeMap<Contender, Vec<Tally>>, rounds: usize) -> Report {
+    let mut report = Report::new(format!(
+        "Moves per server CPU-second, {MATCHES} matches: median (range) of {rounds} rounds"
+    ));
+    let rates = |contender| -> Vec<f64> {
+        tallies[&contender].iter().map(|tally| tally.moves_per(tally.server_cpu)).collect()
+    };
+    for &contender in tallies.keys() {
+        let ((key, label), rate) = (contender.names(), Estimate::median(rates(contender)));
+        report.add(format!("{key}_moves_per_cpu_second"), label, Unit::Count, rate);
+        if !matches!(contender, CrowdedFloor | CrowdedPlain) {
+            report.add_bar(label, rate.value);
+        }
+    }
+
+    let ratio = |above, below| Estimate::ratio(&rates(above), &rates(below));
+    report.add("of_floor", "Plain, of the floor", Unit::Fraction, ratio(Plain, Floor));
+    report.add("tls_of_floor", "TLS, of the floor", Unit::Fraction, ratio(Tls, Floor));
+    if tallies.contains_key(&Colyseus) {
+        report.add("of_colyseus", "Plain, against Colyseus", Unit::Times, ratio(Plain, Colyseus));
+    }
+    if tallies.contains_key(&CrowdedPlain) {
+        let growth = Estimate::ratio(
+            &ratios(&rates(Plain), &rates(Floor)),
+            &ratios(&rates(CrowdedPlain), &rates(CrowdedFloor)),
+        );
+        report.add("crowded_cost", "Relative cost at 5,000 matches", Unit::Times, growth);
+    }
+
+    for (contender, turns) in tallies {
+        let ((key, label), busy) = (contender.names(), turns.iter().map(Tally::busy));
+        let label = format!("Core in use: {label}");
+        report.add(format!("{key}_busy"), label, Unit::Fraction, Estimate::median(busy));
+    }
+    report
+}

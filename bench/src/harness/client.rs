@@ -1,0 +1,183 @@
+//! A lean client, plain or over TLS, that treats every refusal as a failure.
+
+use std::{
+    fmt,
+    net::SocketAddr,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail};
+use bytes::BytesMut;
+use futures::StreamExt;
+use portside_protocol::{
+    Call, Encoding, Event, Framing, Hello, Reply, Request, ServerMessage, VERSION,
+};
+use portside_rules::Bytes32;
+use serde::Serialize;
+use tokio::{
+    io::{AsyncRead, AsyncWrite, AsyncWriteExt},
+    net::TcpStream,
+};
+use tokio_rustls::TlsConnector;
+use tokio_util::codec::FramedRead;
+
+use super::{CALLERS_AT_ONCE, patiently, run_all};
+
+/// Requests count from 1.
+const HEARTBEAT_ID: u64 = 0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Transport {
+    Plain,
+    Tls,
+}
+
+impl Transport {
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Tls => "tls",
+        }
+    }
+}
+
+impl fmt::Display for Transport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Tls { "TLS" } else { self.key() })
+    }
+}
+
+pub(crate) async fn dial(address: SocketAddr) -> Result<TcpStream> {
+    let stream = TcpStream::connect(address).await.context("cannot connect")?;
+    stream.set_nodelay(true)?;
+    Ok(stream)
+}
+
+pub(crate) trait Stream: AsyncRead + AsyncWrite + Unpin {}
+
+impl<S: AsyncRead + AsyncWrite + Unpin> Stream for S {}
+
+/// A connection that carries length-prefixed frames.
+pub(crate) struct Wire(FramedRead<Box<dyn Stream>, Framing>);
+
+impl Wire {
+    pub(crate) fn new(stream: impl Stream + 'static) -> Self {
+        Self(Framing::read(Box::new(stream), Encoding::Bincode))
+    }
+
+    pub(crate) async fn write(&mut self, frame: &[u8]) -> Result<()> {
+        self.0.get_mut().write_all(frame).await?;
+        Ok(self.0.get_mut().flush().await?)
+    }
+
+    pub(crate) async fn read(&mut self) -> Result<BytesMut> {
+        Ok(self.0.next().await.context("the server hung up")??)
+    }
+}
+
+/// The way in to one server.
+#[derive(Clone)]
+pub(crate) struct Door {
+    pub(super) address: SocketAddr,
+    pub(super) tls: Option<TlsConnector>,
+}
+
+impl Door {
+    /// Connects as `name`, and returns the snapshot of where that player is.
+    pub(crate) async fn enter(self, name: String) -> Result<(Client, Event)> {
+        let stream = dial(self.address).await?;
+        let wire = match self.tls {
+            Some(tls) => Wire::new(tls.connect("portside".try_into()?, stream).await?),
+            None => Wire::new(stream),
+        };
+        let mut client = Client { wire, frame: Vec::new(), last_id: HEARTBEAT_ID };
+        let hello = Hello {
+            version: VERSION,
+            name: name.parse()?,
+            secret: Bytes32::sha256(&name),
+            bot: false,
+            instance: 0,
+            take_over: false,
+        };
+        client.write(&hello).await?;
+        let snapshot = client.event(|event| event.is_snapshot().then_some(event)).await?;
+        Ok((client, snapshot))
+    }
+
+    /// Connects `count` players. The same `family` gives the same players again.
+    pub(crate) async fn enter_all(
+        &self,
+        family: &str,
+        count: usize,
+    ) -> Result<Vec<(Client, Event)>> {
+        let arrivals = (0..count).map(|number| self.clone().enter(format!("{family}-{number}")));
+        run_all(CALLERS_AT_ONCE, arrivals).await
+    }
+}
+
+pub(crate) struct Client {
+    wire: Wire,
+    frame: Vec<u8>,
+    last_id: u64,
+}
+
+impl Client {
+    /// Sends a request without waiting for its reply.
+    pub(crate) async fn send(&mut self, request: impl Into<Request>) -> Result<()> {
+        self.last_id += 1;
+        self.write(&Call { id: self.last_id, request: request.into() }).await
+    }
+
+    /// Skips to the reply to the last request.
+    pub(crate) async fn reply(&mut self) -> Result<Reply> {
+        loop {
+            match self.next().await? {
+                ServerMessage::Reply { id, reply } if id == self.last_id => return Ok(reply),
+                _ => {}
+            }
+        }
+    }
+
+    /// Skips to the first event that `pick` wants.
+    pub(crate) async fn event<T>(&mut self, pick: impl Fn(Event) -> Option<T>) -> Result<T> {
+        loop {
+            if let ServerMessage::Event(event) = self.next().await?
+                && let Some(picked) = pick(event)
+            {
+                return Ok(picked);
+            }
+        }
+    }
+
+    pub(crate) async fn call(&mut self, request: impl Into<Request>) -> Result<Reply> {
+        self.send(request).await?;
+        patiently(self.reply()).await
+    }
+
+    /// How long a request takes to be answered.
+    pub(crate) async fn time(&mut self, request: impl Into<Request>) -> Result<Duration> {
+        let asked = Instant::now();
+        self.call(request).await?;
+        Ok(asked.elapsed())
+    }
+
+    async fn next(&mut self) -> Result<ServerMessage> {
+        loop {
+            match Encoding::Bincode.decode(&self.wire.read().await?)? {
+                ServerMessage::Goodbye(refusal) | ServerMessage::Refused { refusal, .. } => {
+                    bail!("the server refused: {refusal}")
+                }
+                ServerMessage::Ping {} => {
+                    self.write(&Call { id: HEARTBEAT_ID, request: Request::Ping }).await?
+                }
+                message => return Ok(message),
+            }
+        }
+    }
+
+    async fn write(&mut self, message: &impl Serialize) -> Result<()> {
+        self.frame.clear();
+        Encoding::Bincode.encode(message, &mut self.frame);
+        self.wire.write(&self.frame).await
+    }
+}

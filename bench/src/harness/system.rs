@@ -1,0 +1,68 @@
+//! Cores, clock ticks and the death of children, which only Linux offers.
+
+pub(super) use self::platform::*;
+
+#[cfg(target_os = "linux")]
+mod platform {
+    use std::{io, os::unix::process::CommandExt, process::Command};
+
+    use rustix::{
+        process::{Signal, set_parent_process_death_signal},
+        thread::{CpuSet, sched_getaffinity, sched_setaffinity},
+    };
+
+    /// The cores that this thread may run on.
+    pub(crate) fn cores() -> io::Result<Vec<usize>> {
+        let allowed = sched_getaffinity(None)?;
+        Ok((0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect())
+    }
+
+    /// Keeps this thread, and all that it starts, on one core.
+    pub(crate) fn pin_to(core: usize) -> io::Result<()> {
+        let mut only = CpuSet::new();
+        only.set(core);
+        Ok(sched_setaffinity(None, &only)?)
+    }
+
+    pub(crate) fn die_with_parent() -> io::Result<()> {
+        Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
+    }
+
+    /// Becomes another program, which keeps the core and the death signal.
+    pub(crate) fn exec(command: &mut Command) -> io::Error {
+        command.exec()
+    }
+
+    pub(crate) fn ticks_per_second() -> io::Result<u64> {
+        Ok(rustix::param::clock_ticks_per_second())
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod platform {
+    use std::{io, process::Command};
+
+    fn unsupported() -> io::Error {
+        io::Error::new(io::ErrorKind::Unsupported, "this benchmark needs Linux")
+    }
+
+    pub(crate) fn cores() -> io::Result<Vec<usize>> {
+        Err(unsupported())
+    }
+
+    pub(crate) fn pin_to(_: usize) -> io::Result<()> {
+        Err(unsupported())
+    }
+
+    pub(crate) fn die_with_parent() -> io::Result<()> {
+        Err(unsupported())
+    }
+
+    pub(crate) fn exec(_: &mut Command) -> io::Error {
+        unsupported()
+    }
+
+    pub(crate) fn ticks_per_second() -> io::Result<u64> {
+        Err(unsupported())
+    }
+}

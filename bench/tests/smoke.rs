@@ -1,0 +1,23 @@
+//! The generator really plays games against the real server.
+#![cfg(target_os = "linux")]
+
+use std::process::Command;
+
+use serde_json::Value;
+
+#[test]
+fn a_tiny_load_finishes_games_plain_and_over_tls() {
+    for transport in [&[][..], &["--tls"]] {
+        // A schedule fixes the number of moves, however slow the machine.
+        let output = Command::new(env!("CARGO_BIN_EXE_portside-bench"))
+            .args(["load", "--matches", "2", "--rate", "2000", "--seconds", "0.2", "--json"])
+            .args(transport)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(report["moves"], 400.0);
+        // No game outlasts 199 moves, so each match has finished at least one.
+        assert!(report["games"].as_f64().unwrap() >= 2.0, "{report}");
+    }
+}
