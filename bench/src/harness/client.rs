@@ -66,7 +66,7 @@ impl Wire {
     }
 
     pub(crate) async fn write(&mut self, frame: &[u8]) -> Result<()> {
-        self.0.get_mut().write_all(frame).await?;
+        self.0.get_mut().write_all(frame).await.context("the server hung up")?;
         Ok(self.0.get_mut().flush().await?)
     }
 

@@ -68,14 +68,14 @@ impl Cues {
 /// measurement holds its share of endings and rematches.
 pub(crate) async fn warm_up<T: Table>(tables: Vec<T>) -> Result<Vec<T>> {
     let all = tables.len();
-    let advance = async |mut table: T| {
+    let advance = |mut table: T| async move {
         for _ in 0..rand::random_range(0..T::WARM_UP_MOVES) {
             table.play().await?;
             table.rematch_if_over().await?;
         }
         Ok(table)
     };
-    run_all(all, tables.into_iter().map(move |table| async move { advance(table).await })).await
+    run_all(all, tables.into_iter().map(advance)).await
 }
 
 /// Plays for `time`, lets the moves in flight land, and leaves the tables ready for more.

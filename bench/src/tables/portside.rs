@@ -59,11 +59,11 @@ impl PortsideTable {
 
         let mut players = seated.into_iter().map(|(_, player)| player);
         let pairs = std::iter::from_fn(|| Some([players.next()?, players.next()?]));
-        let start = async |players| {
+        let start = |players| async move {
             let mut table = Self { players, due: None };
             table.place_fleets().await.map(|()| table)
         };
-        run_all(CALLERS_AT_ONCE, pairs.map(|pair| async move { start(pair).await })).await
+        run_all(CALLERS_AT_ONCE, pairs.map(start)).await
     }
 
     /// Fails unless both players are still connected.
