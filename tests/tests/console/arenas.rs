@@ -1,0 +1,102 @@
+//! Arenas and bouts at the console.
+
+use rand::{SeedableRng, rngs::SmallRng, seq::IndexedRandom};
+
+use crate::{
+    offline::lay_out,
+    program::{Machine, alice_and_bob},
+};
+
+#[tokio::test]
+async fn a_sample_that_is_loaded_and_run_reads_the_same_for_everyone() {
+    let (_server, machine, mut alice, mut bob) = alice_and_bob().await;
+    let expected = lay_out("step2", &machine);
+    bob.ask("arena The Pit", "You are in the arena").await;
+    alice
+        .ask(
+            "arena \"the pit\"\nload characterInfo.txt\nrun characterActions.txt",
+            "Ran 21 actions.",
+        )
+        .await;
+    assert!(
+        bob.ask("run characterActions.txt", "Error: ")
+            .await
+            .starts_with("characterActions.txt:1: Sue is not yours")
+    );
+    assert!(
+        bob.ask("load characterInfo.txt", "Error: ")
+            .await
+            .starts_with("characterInfo.txt:1: there is already")
+    );
+    assert_eq!(
+        bob.ask(
+            "spawn alien Top Gun 60\nTop Gun,attack,harry potter\nhealth Harry Potter",
+            "Harry Potter's health level is "
+        )
+        .await,
+        "40"
+    );
+    for player in [alice, bob] {
+        assert!(player.finish().await.stdout.contains(&expected));
+    }
+}
+
+#[tokio::test]
+async fn whatever_is_done_at_once_all_see_one_order_and_it_replays() {
+    const NAMES: [&str; 4] = ["#1 O'Neil", "=Zoë \"Z\"", "name", "李; 雷"];
+    let (_server, machine, mut alice, mut bob) = alice_and_bob().await;
+    for seed in 0..4 {
+        let rng = &mut SmallRng::seed_from_u64(seed);
+        let mut scripts = Vec::new();
+        for (player, own) in [&mut alice, &mut bob].into_iter().zip(NAMES.chunks(2)) {
+            player.ask(&format!("arena seed {seed}"), "You are in the arena").await;
+            for name in own {
+                player
+                    .send(&format!(
+                        "spawn {} {name} 30",
+                        ["basic", "warrior", "wizard", "alien"].choose(rng).unwrap()
+                    ))
+                    .await;
+            }
+            let mut order = || {
+                let attack = format!("attack {}", NAMES.choose(rng).unwrap());
+                format!(
+                    "as {}\n{}\n",
+                    own.choose(rng).unwrap(),
+                    [&attack, "speak", "health", "find weapon", "find potion", "use potion"]
+                        .choose(rng)
+                        .unwrap()
+                )
+            };
+            scripts.push((0..40).map(|_| order()).collect::<String>());
+            player.ask("status", &format!("  {}", own[1])).await;
+        }
+        alice.ask("status", "4 characters").await;
+        let starts = [alice.seen.len(), bob.seen.len()];
+        let (ours, theirs) = (format!("{}arenas", scripts[0]), format!("{}arenas", scripts[1]));
+        tokio::join!(alice.ask(&ours, "To enter"), bob.ask(&theirs, "To enter"));
+        tokio::join!(alice.ask("export out", "Saved"), bob.ask("stats", "Record"));
+
+        let replayed = machine
+            .run("simulate out/characterInfo.txt out/characterActions.txt", "")
+            .await
+            .clean();
+        assert_eq!(replayed.lines().count(), 80);
+        for (player, start) in [&alice, &bob].into_iter().zip(starts) {
+            let transcript = player.seen[start..]
+                .iter()
+                .filter(|line| NAMES.iter().any(|name| line.starts_with(name)));
+            assert!(transcript.eq(replayed.lines()), "seed {seed}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_bout_against_a_bot_ends_and_is_counted() {
+    let mut alice = Machine::new().start("--name alice");
+    alice.send("bout basic bots=1").await;
+    while alice.expect_any(&["Your turn", "Bout over: "]).await.starts_with("Your turn") {
+        alice.send("attack").await;
+    }
+    assert!(alice.ask("wait\nstats", "  Bouts: ").await.ends_with(" won of 1"));
+}
