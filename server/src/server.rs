@@ -1,11 +1,12 @@
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
+use portside_protocol::{Code, ServerMessage};
 use portside_rules::text::PlayerName;
 use tokio::{net::TcpListener, task::JoinSet};
 
 use crate::{
     Config, StoreError, TlsError,
-    engine::{Drivers, Live},
+    engine::{Drivers, Engine, Live},
     net::{self, Front, Tls},
     operator,
     store::Store,
@@ -93,6 +94,7 @@ impl Server {
         shutdown.await;
         self.listeners.shutdown().await;
         self.front.stopping.cancel();
+        part_if_stalled(&self.front.live.engine);
         self.drivers.finish().await;
         self.front.tasks.close();
         // Whoever has not hung up by then is not reading.
@@ -110,6 +112,19 @@ impl Server {
             }
             Ok(None) => tracing::info!("no tls_cert is set, so there is nothing to reload"),
             Err(error) => tracing::error!(%error, "keeping the old certificate"),
+        }
+    }
+}
+
+/// The usual goodbye queues behind the last commit, so a stalled store would hold it for ever.
+fn part_if_stalled(engine: &Engine) {
+    if engine.services.journal.check().is_err() {
+        let goodbye = Code::ShuttingDown
+            .because("the server is stopping; your game goes on from its last confirmed move");
+        for peer in engine.hall.lock().peers() {
+            peer.append(&ServerMessage::Goodbye(goodbye.clone()));
+            peer.outbox.close();
+            peer.outbox.flush();
         }
     }
 }

@@ -145,7 +145,7 @@ async fn stopping_on_a_full_disk_confirms_nothing() {
     let (mut alice, mut bob) = alice_to_fire(&daemon).await;
     fire_into_a_full_disk(&daemon, &mut alice, &mut bob).await;
     daemon.stop().await;
-    assert!(alice.try_answer().await.is_err());
+    assert_goodbye(alice.try_answer().await.unwrap_err(), Code::ShuttingDown, "last confirmed");
 
     let daemon = site.start().await;
     let mut alice = daemon.client("alice").await;
