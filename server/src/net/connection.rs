@@ -98,7 +98,7 @@ async fn converse(live: &Live, session: &mut Session, frames: &mut Frames) -> Op
                     return Some(Code::TimedOut.because(format_args!("nothing was heard for {seconds} seconds (silence_seconds)")));
                 }
                 let is_quiet = now.since(heard) >= silence / 3;
-                if is_quiet {
+                if is_quiet && peer.is_welcomed() {
                     peer.send_now(&ServerMessage::Ping {});
                 }
                 let next = (if is_quiet { now } else { heard } + silence / 3).min(heard + silence);

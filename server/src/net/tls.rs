@@ -35,11 +35,12 @@ pub(crate) struct Tls(RwLock<TlsAcceptor>);
 impl Tls {
     /// Clients pin the key, so the name and dates in the certificate do not matter.
     pub(crate) fn generate() -> Result<KeyPair, TlsError> {
-        let made = rcgen::generate_simple_self_signed(["portside".to_owned()]).map_err(unusable)?;
-        Ok(KeyPair {
-            certificate: made.cert.der().to_vec(),
-            private_key: made.signing_key.serialize_der(),
-        })
+        // rcgen's default is P-384, which makes each handshake several times dearer.
+        let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).map_err(unusable)?;
+        let certificate = rcgen::CertificateParams::new(["portside".to_owned()])
+            .and_then(|params| params.self_signed(&key))
+            .map_err(unusable)?;
+        Ok(KeyPair { certificate: certificate.der().to_vec(), private_key: key.serialize_der() })
     }
 
     pub(crate) fn from_key_pair(pair: KeyPair) -> Result<Self, TlsError> {
