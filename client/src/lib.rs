@@ -3,6 +3,8 @@
 mod cli;
 mod console;
 mod files;
+#[cfg(test)]
+mod fuzz;
 pub mod link;
 mod session;
 mod terminal;

@@ -40,7 +40,12 @@ pub(super) fn simulate(info: &Path, actions: &Path) -> anyhow::Result<()> {
     let mut roster = Roster::<AnyName>::default();
     let mut notes = read_roster(&info, &mut roster)?;
     let script = Script::open(&actions, &roster).map_err(Problems::from)?;
-    notes.extend(script.check(|_| Ok(()))?);
+    let mut is_empty = true;
+    notes.extend(script.check(|_| {
+        is_empty = false;
+        Ok(())
+    })?);
+    notes.extend(is_empty.then(|| actions.problem(None, "note: it holds no actions")));
     notes.iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
 
     let mut fighters = roster.clone();

@@ -10,6 +10,8 @@ mod problem;
 mod save;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use cells::split_cells;
 pub(crate) use document::Document;

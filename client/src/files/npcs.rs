@@ -113,7 +113,7 @@ impl Layout for NpcLayout {
         &["y", "ypos", "yposition"],
         &["order", "dialogueorder", "sequential"],
     ];
-    const IS_OPEN_ENDED: bool = true;
+    const MORE: Option<&'static [&'static str]> = Some(&["line", "dialog"]);
 
     fn likeness(&self, cells: &[Cow<'_, str>]) -> Likeness {
         let is_number = |index: usize| {

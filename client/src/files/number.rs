@@ -48,7 +48,7 @@ pub(crate) fn whole_number(
             }
         }
         Some((whole, mark, _))
-            if !whole.contains(mark) && !(mark == "," && comma_marks_thousands) =>
+            if !whole.contains(mark) && (mark == "." || !comma_marks_thousands) =>
         {
             return Err(if in_range(&ungrouped(text)).is_some() {
                 NumberError::Ambiguous(excerpt(written))

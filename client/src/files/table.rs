@@ -23,8 +23,8 @@ pub(super) enum Likeness {
 pub(super) trait Layout {
     /// For each column, the words that a header may have for it.
     const COLUMNS: &'static [&'static [&'static str]];
-    /// Whether any number of cells may follow those columns.
-    const IS_OPEN_ENDED: bool = false;
+    /// If any number of cells may follow those columns, how a header's words for them start.
+    const MORE: Option<&'static [&'static str]> = None;
 
     fn likeness(&self, cells: &[Cow<'_, str>]) -> Likeness;
 
@@ -58,7 +58,7 @@ pub(super) struct Table<'a, L> {
     delimiter: char,
     first_line: u64,
     header: Option<String>,
-    /// Where each of the layout's columns is in the file, and how many the file names.
+    /// Where in the file each cell of a row comes from, and how many columns that accounts for.
     positions: Vec<usize>,
     width: usize,
     pub(super) notes: Vec<Problem>,
@@ -120,6 +120,8 @@ impl<'a, L: Layout> Table<'a, L> {
                     cells.is_empty() || (cells.len() == 1 && cells[0].starts_with('#'))
                 })
             }),
+            // The fence around a table pasted from a chat or a README.
+            [b'`', b'`', b'`', ..] => !text.contains(DELIMITERS),
             // Excel's own line for naming the delimiter.
             [b's', b'e', b'p', b'=', ..] => {
                 text.trim_end_matches(DELIMITERS).len() <= "sep=?".len()
@@ -143,7 +145,7 @@ impl<'a, L: Layout> Table<'a, L> {
                     width,
                 });
             }
-            let positions = header_positions(L::COLUMNS, &cells, indent)?;
+            let positions = header_positions::<L>(&cells, indent)?;
             let width = positions.iter().map(|position| position + 1).chain([cells.len()]).max()?;
             Some(Start { index, delimiter, is_header: true, positions, width })
         })
@@ -173,14 +175,10 @@ impl<'a, L: Layout> Table<'a, L> {
         let (number, line) = &preview[titles];
         self.first_line = *number;
         if start.is_header {
-            let is_read = |position: &usize| {
-                self.positions.contains(position)
-                    || (L::IS_OPEN_ENDED && self.positions.iter().all(|known| known < position))
-            };
             let unread = cells(line)
                 .into_iter()
                 .enumerate()
-                .filter(|(position, name)| !is_read(position) && !name.is_empty());
+                .filter(|(position, name)| !self.positions.contains(position) && !name.is_empty());
             self.notes.extend(
                 unread.map(|(_, name)| {
                     note(*number, format!("ignored the column {}", excerpt(&name)))
@@ -234,15 +232,14 @@ impl<'a, L: Layout> Table<'a, L> {
                 && if position < self.width {
                     self.header.is_none() && position < self.positions[0]
                 } else {
-                    !L::IS_OPEN_ENDED
+                    L::MORE.is_none()
                 }
         };
         if let Some((_, cell)) = cells.iter().enumerate().find(unnamed) {
             return Err(format!("there is a cell too many: {}", excerpt(cell)));
         }
         if !self.positions.iter().copied().eq(0..self.width) {
-            let rest = self.positions.iter().max().map_or(0, |last| last + 1)
-                ..if L::IS_OPEN_ENDED { cells.len() } else { 0 };
+            let rest = self.width..cells.len();
             cells = self
                 .positions
                 .iter()
@@ -257,11 +254,7 @@ impl<'a, L: Layout> Table<'a, L> {
 
 /// Where each column is, if these cells are a header. Columns that it calls by words we do
 /// not know keep their usual place, provided that the known ones do too.
-fn header_positions(
-    columns: &[&[&str]],
-    cells: &[Cow<'_, str>],
-    indent: usize,
-) -> Option<Vec<usize>> {
+fn header_positions<L: Layout>(cells: &[Cow<'_, str>], indent: usize) -> Option<Vec<usize>> {
     let plain = |cell: &str| {
         fold(cell)
             .split(['(', '['])
@@ -270,24 +263,33 @@ fn header_positions(
             .replace(|c: char| !c.is_alphanumeric(), "")
     };
     let names: Vec<_> = cells.iter().map(|cell| plain(cell)).collect();
-    let found: Vec<_> = columns
-        .iter()
-        .map(|words| words.iter().find_map(|word| names.iter().position(|name| name == word)))
-        .collect();
+    let position_of = |word: &&str| names.iter().position(|name| name == word);
+    let found: Vec<_> = L::COLUMNS.iter().map(|words| words.iter().find_map(position_of)).collect();
     if found.iter().flatten().count() < 2 {
         return None;
     }
-    let is_in_order = found
-        .iter()
-        .enumerate()
-        .all(|(column, position)| position.is_none_or(|position| position == indent + column));
-    Some(
-        found
-            .iter()
-            .enumerate()
-            .map(|(column, position)| {
-                position.unwrap_or(if is_in_order { indent + column } else { cells.len() + column })
-            })
-            .collect(),
-    )
+    let is_in_order = (indent..)
+        .zip(&found)
+        .all(|(usual, position)| position.is_none_or(|position| position == usual));
+    let unnamed = if is_in_order { indent } else { cells.len() };
+    let mut positions: Vec<_> =
+        (unnamed..).zip(found).map(|(usual, position)| position.unwrap_or(usual)).collect();
+    if let Some(words) = L::MORE {
+        let after = positions.iter().max().map_or(0, |last| last + 1);
+        let is_named = |position: &usize| {
+            !positions.contains(position)
+                && words.iter().any(|word| names[*position].starts_with(word))
+        };
+        // A header that names them is believed, so that a column of notes is not taken for one.
+        let mut more: Vec<_> = (0..names.len()).filter(is_named).collect();
+        more.sort_by_key(|&position| {
+            names[position].trim_start_matches(char::is_alphabetic).parse::<u32>().ok()
+        });
+        let has_names = !more.is_empty();
+        more.extend(
+            (after..names.len()).filter(|&position| !has_names || names[position].is_empty()),
+        );
+        positions.extend(more);
+    }
+    Some(positions)
 }

@@ -44,8 +44,12 @@ fn simulate(info: impl AsRef<[u8]>, actions: impl AsRef<[u8]>) -> Result<String,
 
 /// A clean table, saved again in every ordinary way.
 fn resaved(clean: &str) -> Vec<Vec<u8>> {
-    let each_line = |change: &dyn Fn(&str) -> String| clean.lines().map(|line| change(line) + "\n").collect::<String>();
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let each_line = |change: &dyn Fn(&str) -> String| {
+        clean.lines().map(|line| change(line) + "\n").collect::<String>()
+    };
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()
+    };
     let texts = [
         clean.replace('\n', "\r\n"),
         clean.replace('\n', "\r"),
@@ -65,17 +69,30 @@ fn resaved(clean: &str) -> Vec<Vec<u8>> {
         each_line(&|line| format!(" \"{}\" ", line.replace(',', "\", \""))),
     ];
     let marked = format!("\u{feff}{clean}");
-    let encodings = [utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes), utf16(clean, u16::to_le_bytes), encoding_rs::WINDOWS_1252.encode(clean).0.into()];
+    let encodings = [
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        utf16(clean, u16::to_le_bytes),
+        encoding_rs::WINDOWS_1252.encode(clean).0.into(),
+    ];
     texts.into_iter().map(String::into_bytes).chain(encodings).collect()
 }
 
 #[test]
 fn combat_files_read_the_same_however_they_are_saved() {
-    let headed = ["Type,Name,Strength\nBASIC,Zoe\u{308},15.0\nwizard,Harry  Potter,2e1", "Strength;Notes;Name;Type\n15;x;Zoë;Character\n20,0;;Harry Potter;Wizard"];
+    let headed = [
+        "Type,Name,Strength\nBASIC,Zoe\u{308},15.0\nwizard,Harry  Potter,2e1",
+        "Strength;Notes;Name;Type\n15;x;Zoë;Character\n20,0;;Harry Potter;Wizard",
+    ];
     for info in resaved(INFO).into_iter().chain(headed.map(Vec::from)) {
         assert_eq!(simulate(&info, ACTIONS).unwrap(), TRANSCRIPT, "{}", info.escape_ascii());
     }
-    for actions in resaved(ACTIONS).into_iter().chain([format!("Name,Action,Target\n{}", ACTIONS.to_uppercase()).into()]) {
+    for actions in resaved(ACTIONS).into_iter().chain([format!(
+        "Name,Action,Target\n{}",
+        ACTIONS.to_uppercase()
+    )
+    .into()])
+    {
         assert_eq!(simulate(INFO, &actions).unwrap(), TRANSCRIPT, "{}", actions.escape_ascii());
     }
 }
@@ -83,7 +100,11 @@ fn combat_files_read_the_same_however_they_are_saved() {
 #[test]
 fn mistakes_name_their_file_line_and_cause() {
     let cases = [
-        ("Wizzard,Al,5\nBasic,Bo,5", "", "info:1: unknown type \"Wizzard\"; did you mean \"Wizard\"?"),
+        (
+            "Wizzard,Al,5\nBasic,Bo,5",
+            "",
+            "info:1: unknown type \"Wizzard\"; did you mean \"Wizard\"?",
+        ),
         ("Basic Al 5\nBasic,Bo,5", "", "info:1: a character is written as"),
         ("Basic,Al,5\r\n\r\nBasic,AL,5", "", "info:3: there is already a character named \"Al\""),
         ("Basic,Al,15.000", "", "info:1: the strength \"15.000\" could mean"),
@@ -98,8 +119,16 @@ fn mistakes_name_their_file_line_and_cause() {
         let message = simulate(info, actions).unwrap_err().to_string();
         assert!(message.starts_with(start), "{message}");
     }
-    assert_eq!(simulate(INFO, "Zoë,dance\n".repeat(50)).unwrap_err().to_string().lines().count(), 20);
-    assert!(simulate(b"Basic,Zo\xc3\xab,5\nBasic,Ren\xe9,5", "").unwrap_err().to_string().starts_with("info:2: this line is not UTF-8"));
+    assert_eq!(
+        simulate(INFO, "Zoë,dance\n".repeat(50)).unwrap_err().to_string().lines().count(),
+        20
+    );
+    assert!(
+        simulate(b"Basic,Zo\xc3\xab,5\nBasic,Ren\xe9,5", "")
+            .unwrap_err()
+            .to_string()
+            .starts_with("info:2: this line is not UTF-8")
+    );
 }
 
 #[test]
@@ -115,27 +144,50 @@ fn read_npcs(bytes: impl AsRef<[u8]>, format: Format) -> Result<Vec<Npc>, Proble
 fn npcs_read_the_same_however_they_are_saved() {
     let clean = "Zoë,Elf,20,10,sequential,Hi,Bye\nAl,Orc,0,999,random,Grr\n";
     let expected = read_npcs(clean, Format::Csv).unwrap();
-    assert_eq!((expected.len(), expected[0].dialogue.lines().len(), expected[1].position.y()), (2, 2, 999));
+    assert_eq!(
+        (expected.len(), expected[0].dialogue.lines().len(), expected[1].position.y()),
+        (2, 2, 999)
+    );
     let shuffled = "Line 2,Line 1,Y,X,Notes,Order,Race,Name\nBye,Hi,10,20,new,Sequential,Elf,Zoë\n,Grr,999.0,0,,RANDOM,Orc,Al";
     for file in resaved(clean).into_iter().chain([shuffled.into()]) {
         assert_eq!(read_npcs(&file, Format::Csv).unwrap(), expected, "{}", file.escape_ascii());
     }
     let zoe = r#"{"Name":"Zoë","race":"Elf","x":"20","y":10.0,"sequential":true,"dialogue":["Hi","Bye"]}"#;
     let al = r#"{"name":"Al","race":"Orc","position":{"x":0,"y":999},"order":"random","dialogue":"Grr","age":3}"#;
-    for file in [format!("[{zoe},{al}]"), format!("\u{feff}{zoe}\r\n{al}"), format!(r#"{{"npcs":[{zoe},{al}]}}"#)] {
+    for file in [
+        format!("[{zoe},{al}]"),
+        format!("\u{feff}{zoe}\r\n{al}"),
+        format!(r#"{{"npcs":[{zoe},{al}]}}"#),
+    ] {
         assert_eq!(read_npcs(&file, Format::Json).unwrap(), expected, "{file}");
     }
-    let error = read_npcs(format!("[\n{zoe},\n{}]", al.replace("999", "1000")), Format::Json).unwrap_err();
+    let error =
+        read_npcs(format!("[\n{zoe},\n{}]", al.replace("999", "1000")), Format::Json).unwrap_err();
     assert!(error.to_string().starts_with("npcs:3: y: "), "{error}");
 }
 
 fn any_npc() -> impl Strategy<Value = Npc> {
-    let text = || prop_oneof!["[-=+@#'\"`,; \\\\a1é]{1,6}", "\\PC{1,12}", Just("name".to_owned()), Just("sep=;".to_owned())];
-    (text(), text(), 0..1000_u16, any::<bool>(), prop::collection::vec(text(), 1..4)).prop_filter_map("legal", |(name, race, x, is_random, lines)| {
-        let lines: Vec<_> = lines.iter().map(|line| line.parse().ok()).collect::<Option<_>>()?;
-        let order = if is_random { DialogueOrder::Random } else { DialogueOrder::Sequential };
-        Some(Npc { name: name.parse().ok()?, race: race.parse().ok()?, position: Position::new(x, 999 - x).ok()?, order, dialogue: lines.try_into().ok()? })
-    })
+    let text = || {
+        prop_oneof![
+            "[-=+@#'\"`,; \\\\a1é]{1,6}",
+            "\\PC{1,12}",
+            Just("name".to_owned()),
+            Just("sep=;".to_owned())
+        ]
+    };
+    (text(), text(), 0..1000_u16, any::<bool>(), prop::collection::vec(text(), 1..4))
+        .prop_filter_map("legal", |(name, race, x, is_random, lines)| {
+            let lines: Vec<_> =
+                lines.iter().map(|line| line.parse().ok()).collect::<Option<_>>()?;
+            let order = if is_random { DialogueOrder::Random } else { DialogueOrder::Sequential };
+            Some(Npc {
+                name: name.parse().ok()?,
+                race: race.parse().ok()?,
+                position: Position::new(x, 999 - x).ok()?,
+                order,
+                dialogue: lines.try_into().ok()?,
+            })
+        })
 }
 
 proptest! {
@@ -156,18 +208,25 @@ proptest! {
 
 #[test]
 fn fuzzed_tables_never_panic() {
-    let (csv, json) = (npcs::write(&founders(), Format::Csv), npcs::write(&founders(), Format::Json));
+    let (csv, json) =
+        (npcs::write(&founders(), Format::Csv), npcs::write(&founders(), Format::Json));
     let samples = [resaved(INFO), resaved(ACTIONS), vec![csv, json]].concat();
     let mut accepted = 0;
     fuzz::run(&samples.iter().map(Vec::as_slice).collect::<Vec<_>>(), 1000, |input| {
-        let read = [simulate(input, ACTIONS).is_ok(), simulate(INFO, input).is_ok(), read_npcs(input, Format::Csv).is_ok(), read_npcs(input, Format::Json).is_ok()];
+        let read = [
+            simulate(input, ACTIONS).is_ok(),
+            simulate(INFO, input).is_ok(),
+            read_npcs(input, Format::Csv).is_ok(),
+            read_npcs(input, Format::Json).is_ok(),
+        ];
         accepted += usize::from(read.contains(&true));
     });
     assert!(accepted > 100, "the inputs must get past the first check");
 }
 
 fn exported_game() -> Vec<u8> {
-    let rules = Ruleset::try_from(Settings { size: 5, fleet: vec![2], ..Settings::default() }).unwrap();
+    let rules =
+        Ruleset::try_from(Settings { size: 5, fleet: vec![2], ..Settings::default() }).unwrap();
     let rng = &mut SmallRng::seed_from_u64(1);
     let mut game = Game::new(&rules, Side::A);
     let fleets = Side::BOTH.map(|side| {
@@ -192,7 +251,10 @@ fn exported_game() -> Vec<u8> {
 fn fuzzed_replays_never_panic_or_pass_altered() {
     let original = exported_game();
     fuzz::run(&[&original], 1000, |input| {
-        let Some(file) = source("game", input).ok().and_then(|source| GameFile::read(&source).ok()) else { return };
+        let Some(file) = source("game", input).ok().and_then(|source| GameFile::read(&source).ok())
+        else {
+            return;
+        };
         if show_replay(&mut Screen::new(Look::default()), &file).is_ok() {
             assert_eq!(file.to_bytes(), original);
         }

@@ -77,6 +77,12 @@ impl Dialled {
         self.is_loopback
     }
 
+    /// Tests have only loopback, where keys are never pinned.
+    #[cfg(test)]
+    pub(super) fn pretend_remote(self) -> Self {
+        Self { is_loopback: false, ..self }
+    }
+
     /// Sends the hello, secret and all, and waits for the welcome.
     pub async fn greet(self, hello: &Hello) -> Result<(Connection, Welcome), LinkError> {
         let frames = Framing::read(self.stream, Encoding::Bincode);

@@ -29,6 +29,8 @@ mod home;
 mod keeper;
 mod keyring;
 mod login;
+#[cfg(test)]
+mod tests;
 mod tls;
 mod transfer;
 mod trust;

@@ -24,7 +24,8 @@ impl Running {
 
     /// Logs in as alice, as if from another machine.
     async fn greet(&self, home: &Home) -> Result<(), LinkError> {
-        let options = Options { name: "alice".parse().ok(), ..Options::new(self.0.into(), home.clone()) };
+        let options =
+            Options { name: "alice".parse().ok(), ..Options::new(self.0.into(), home.clone()) };
         let dialled = Dialled::new(&options.address).await?.pretend_remote();
         log_in(&options, dialled, &mut None).await.map(drop)
     }
@@ -52,7 +53,12 @@ async fn trust_carries_names_over_to_a_new_key() {
     let home = Home::at(folder.path().join("home"));
     let secrets = || {
         let export = serde_json::json!(super::export_identities(&home, None).unwrap());
-        export["servers"].as_array().unwrap().iter().map(|server| server["names"][0]["secret"].clone()).collect::<Vec<_>>()
+        export["servers"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|server| server["names"][0]["secret"].clone())
+            .collect::<Vec<_>>()
     };
     let old = Running::start(&folder.path().join("old"), 0).await;
     old.greet(&home).await.unwrap();
