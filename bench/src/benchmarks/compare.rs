@@ -10,13 +10,13 @@ use crate::{
     report::{Report, Unit},
     statistics::{Estimate, ratios},
     tables::{
-        ColyseusTable, FloorTable, PLAYERS, Pace, Peer, PortsideTable, Table, Tally, drive, warm_up,
+        ColyseusTable, FloorTable, PLAYERS, Pace, Peer, PortsideTable, Tally, drive, warm_up,
     },
 };
 
 const MATCHES: usize = 500;
 const CROWD: usize = 5_000;
-const QUICK_TURN: Duration = Duration::from_millis(1200);
+const QUICK_TURN: Duration = Duration::from_secs(2);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
@@ -58,40 +58,50 @@ impl Contender {
         }
     }
 
-    /// One turn, on a process of its own.
-    async fn measure(self, rig: &Rig, peer: &Peer, time: Duration) -> Result<Tally> {
+    async fn start(self, rig: &Rig, peer: &Peer) -> Result<Running> {
         let matches = if matches!(self, CrowdedFloor | CrowdedPlain) { CROWD } else { MATCHES };
-        match self {
+        Ok(match self {
             Floor | CrowdedFloor => {
                 let (relay, tables) = FloorTable::open(rig, matches).await?;
-                saturate(relay, tables, time).await
+                Running::Floor(relay, warm_up(tables).await?)
             }
             Colyseus => {
                 let (node, tables) = ColyseusTable::open(rig, peer, matches).await?;
-                saturate(node, tables, time).await
+                Running::Colyseus(node, warm_up(tables).await?)
             }
             Plain | Tls | CrowdedPlain => {
                 let server = Server::fresh(rig).await?;
-                let door =
-                    server.door(if self == Tls { Transport::Tls } else { Transport::Plain })?;
-                let tables = PortsideTable::open(&door, PLAYERS, matches).await?;
-                saturate(server.process, tables, time).await
+                let transport = if self == Tls { Transport::Tls } else { Transport::Plain };
+                let tables =
+                    PortsideTable::open(&server.door(transport)?, PLAYERS, matches).await?;
+                Running::Portside(server, warm_up(tables).await?)
             }
-        }
+        })
     }
 }
 
-async fn saturate(server: Process, tables: Vec<impl Table>, time: Duration) -> Result<Tally> {
-    let mut tables = warm_up(tables).await?;
-    let tally = drive(&server, &mut tables, Pace::ClosedLoop, time).await?;
-    server.kill().await?;
-    Ok(tally)
+/// A contender's process, warm and with its matches seated.
+enum Running {
+    Floor(Process, Vec<FloorTable>),
+    Colyseus(Process, Vec<ColyseusTable>),
+    Portside(Server, Vec<PortsideTable>),
+}
+
+impl Running {
+    async fn saturate(&mut self, time: Duration) -> Result<Tally> {
+        let pace = Pace::ClosedLoop;
+        match self {
+            Self::Floor(relay, tables) => drive(relay, tables, pace, time).await,
+            Self::Colyseus(node, tables) => drive(node, tables, pace, time).await,
+            Self::Portside(server, tables) => drive(&server.process, tables, pace, time).await,
+        }
+    }
 }
 
 pub(crate) async fn run(rig: &Rig, options: Options) -> Result<Report> {
     let Options { quick, rounds, seconds, peer } = options;
     let time = if quick { QUICK_TURN } else { seconds };
-    rig.check_room_for(2 * if quick { MATCHES } else { CROWD })?;
+    rig.check_room_for(2 * if quick { 3 * MATCHES } else { CROWD })?;
     let mut field = vec![Floor, Plain, Tls];
     if !quick {
         match peer.check() {
@@ -102,9 +112,18 @@ pub(crate) async fn run(rig: &Rig, options: Options) -> Result<Report> {
     }
 
     let mut tallies: BTreeMap<Contender, Vec<Tally>> = BTreeMap::new();
+    let mut waiting = BTreeMap::new();
     for round in 1..=rounds {
         for &contender in &field {
-            let tally = contender.measure(rig, &peer, time).await?;
+            let mut running = match waiting.remove(&contender) {
+                Some(running) => running,
+                None => contender.start(rig, &peer).await?,
+            };
+            let tally = running.saturate(time).await?;
+            // Over a full round the wait would outlast the players' clocks.
+            if quick {
+                waiting.insert(contender, running);
+            }
             let rate = counted(tally.moves_per(tally.server_cpu) as usize, "moves per CPU-second");
             eprintln!("Round {round} of {rounds}: {}: {rate}", contender.names().1);
             tallies.entry(contender).or_default().push(tally);
