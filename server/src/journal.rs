@@ -2,6 +2,7 @@
 //! the messages leave only once their batch is committed.
 
 use std::{
+    cell::Cell,
     ops::Range,
     sync::{
         Arc,
@@ -41,7 +42,17 @@ enum Parcel {
     Close,
 }
 
+thread_local! {
+    /// The last step's buffers, so that a move allocates none.
+    static SPARE: Cell<Batch> = Cell::default();
+}
+
 impl Batch {
+    /// An empty batch for one step, to be given to [`Journal::push`].
+    pub(crate) fn step() -> Self {
+        SPARE.take()
+    }
+
     pub(crate) fn send(&mut self, to: &Arc<Peer>, message: &ServerMessage) {
         self.broadcast([to], message);
     }
@@ -108,13 +119,14 @@ impl Batch {
         }
     }
 
-    fn append(&mut self, later: Self) {
+    /// Moves all of `later` to the end of this, and leaves it empty.
+    fn append(&mut self, later: &mut Self) {
         let shift = self.bytes.len();
-        self.changes.append(later.changes);
-        self.bytes.extend(later.bytes);
-        self.receipts.extend(later.receipts);
-        self.refusals.extend(later.refusals);
-        self.parcels.extend(later.parcels.into_iter().map(|(peer, parcel)| match parcel {
+        self.changes.append(&mut later.changes);
+        self.bytes.append(&mut later.bytes);
+        self.receipts.append(&mut later.receipts);
+        self.refusals.append(&mut later.refusals);
+        self.parcels.extend(later.parcels.drain(..).map(|(peer, parcel)| match parcel {
             Parcel::Bytes(range) => (peer, Parcel::Bytes(range.start + shift..range.end + shift)),
             other => (peer, other),
         }));
@@ -180,20 +192,24 @@ impl Journal {
     }
 
     /// Queues one step. All of it lands in the same commit.
-    pub(crate) fn push(&self, step: Batch) {
-        if step.is_empty() {
-            return;
+    pub(crate) fn push(&self, mut step: Batch) {
+        const MAX_SPARE_BYTES: usize = 4096;
+        if !step.is_empty() {
+            let (_, open) = &mut *self.open.lock();
+            if open.is_empty() {
+                self.filled.notify_one();
+            }
+            open.append(&mut step);
         }
-        let (_, open) = &mut *self.open.lock();
-        if open.is_empty() {
-            self.filled.notify_one();
+        if step.bytes.capacity() <= MAX_SPARE_BYTES {
+            step.refusals.clear();
+            SPARE.set(step);
         }
-        open.append(step);
     }
 
     /// Queues the step that `build` makes.
     pub(crate) fn queue(&self, build: impl FnOnce(&mut Batch)) {
-        let mut step = Batch::default();
+        let mut step = Batch::step();
         build(&mut step);
         self.push(step);
     }
@@ -217,7 +233,10 @@ impl Journal {
     /// Takes the open batch, with its number.
     pub(crate) fn take(&self) -> (i64, Batch) {
         let open = &mut *self.open.lock();
-        std::mem::replace(open, (open.0 + 1, Batch::default()))
+        // The next is likely to be as large, and growing it would copy it again and again.
+        let (bytes, parcels) =
+            (Vec::with_capacity(open.1.bytes.len()), Vec::with_capacity(open.1.parcels.len()));
+        std::mem::replace(open, (open.0 + 1, Batch { bytes, parcels, ..Batch::default() }))
     }
 
     /// Refuses while commits are failing.

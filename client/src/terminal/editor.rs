@@ -8,7 +8,6 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
-    thread::JoinHandle,
     time::Duration,
 };
 
@@ -48,7 +47,8 @@ pub(crate) struct Editing {
     /// Ctrl-C on an empty line, which must work even in the middle of a command.
     pub(crate) interrupted: CancellationToken,
     stop: Arc<AtomicBool>,
-    thread: Option<JoinHandle<()>>,
+    /// Disconnects when the thread ends.
+    finished: std::sync::mpsc::Receiver<()>,
     editor: Editor,
 }
 
@@ -59,7 +59,10 @@ impl Editor {
         let mut reedline = self.build(console, history).with_break_signal(stop.clone());
         self.0.lock().repaint = Some(reedline.repaint_signal());
         let (editor, interrupt) = (self.clone(), interrupted.clone());
-        let thread = std::thread::spawn(move || {
+        let (running, finished) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            // Declared first, so that it is dropped after the editor has saved its history.
+            let (_running, mut reedline) = (running, reedline);
             loop {
                 match reedline.read_line(&editor) {
                     Ok(Signal::Success(text))
@@ -83,7 +86,7 @@ impl Editor {
                 }
             }
         });
-        Editing { lines, interrupted, stop, thread: Some(thread), editor: self.clone() }
+        Editing { lines, interrupted, stop, finished, editor: self.clone() }
     }
 
     fn build(&self, console: SharedConsole, history: PathBuf) -> Reedline {
@@ -120,7 +123,8 @@ impl Drop for Editing {
     fn drop(&mut self) {
         self.lines.close();
         self.stop.store(true, Relaxed);
-        let _ = self.thread.take().map(JoinHandle::join);
+        // Not a join: once its terminal has closed, the editor spins and never returns.
+        let _ = self.finished.recv_timeout(Duration::from_secs(2));
         self.editor.0.lock().repaint = None;
         let _ = self.editor.show(Vec::new(), false, String::new());
     }

@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Npc, Position};
@@ -34,25 +32,23 @@ impl Map {
     /// The closest view that shows all of `npcs`.
     pub fn of<'a>(npcs: impl Iterator<Item = &'a Npc> + Clone) -> Self {
         let axes = |npc: &Npc| [npc.position.x(), npc.position.y()];
-        let along = |axis: usize| npcs.clone().map(move |npc| axes(npc)[axis]);
-        let origin = [0, 1].map(|axis| along(axis).min().unwrap_or(0));
-        let scale = [0, 1]
-            .map(|axis| (along(axis).max().unwrap_or(0) - origin[axis]) / Self::CELLS[axis] + 1);
-        let mut marks = BTreeMap::new();
-        for npc in npcs.clone() {
+        let (origin, far) =
+            npcs.clone().map(axes).fold(([Position::MAX; 2], [0; 2]), |(low, high), [x, y]| {
+                ([low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)])
+            });
+        let scale =
+            [0, 1].map(|axis| far[axis].saturating_sub(origin[axis]) / Self::CELLS[axis] + 1);
+        let [columns, rows] = Self::CELLS.map(usize::from);
+        let mut cells = vec![None; columns * rows];
+        for npc in npcs {
             let [column, row] =
                 [0, 1].map(|axis| ((axes(npc)[axis] - origin[axis]) / scale[axis]) as u8);
-            marks
-                .entry((row, column))
-                .or_insert_with(|| Mark {
-                    column,
-                    row,
-                    count: 0,
-                    name: npc.name.clone(),
-                    position: npc.position,
-                })
+            let first =
+                || Mark { column, row, count: 0, name: npc.name.clone(), position: npc.position };
+            cells[usize::from(row) * columns + usize::from(column)]
+                .get_or_insert_with(first)
                 .count += 1;
         }
-        Self { origin, scale, marks: marks.into_values().collect() }
+        Self { origin, scale, marks: cells.into_iter().flatten().collect() }
     }
 }

@@ -20,6 +20,11 @@ use crate::{
 /// How long the last messages get to leave, and then how long the caller gets to hang up.
 const PARTING_TIME: Duration = Duration::from_secs(1);
 
+/// Requests differ a thousandfold in cost, so beside their rate a connection is held to one
+/// part in this many of a core, once it is [`BOOKING_AHEAD`] in debt.
+const FAIR_SHARE: u32 = 10;
+const BOOKING_AHEAD: Duration = Duration::from_secs(30);
+
 pub(super) type Source = Pin<Box<dyn AsyncRead + Send>>;
 pub(super) type Frames = FramedRead<Source, Framing>;
 
@@ -64,6 +69,7 @@ async fn converse(live: &Live, session: &mut Session, frames: &mut Frames) -> Op
     let peer = session.peer.clone();
     let silence = Duration::from_secs(live.engine.services.config.silence_seconds.into());
     let mut heard = live.clock.now();
+    let mut booked_until = heard;
     // Set again only when it rings, so that a request costs no timer.
     let mut check = std::pin::pin!(sleep_until(live.clock.instant(heard + silence / 3)));
     loop {
@@ -82,6 +88,11 @@ async fn converse(live: &Live, session: &mut Session, frames: &mut Frames) -> Op
                     heard = cx.now;
                     session.receive(engine, &payload, cx)
                 });
+                let now = live.clock.now();
+                booked_until = booked_until.max(heard) + now.since(heard) * FAIR_SHARE;
+                if booked_until.since(now) > BOOKING_AHEAD {
+                    Box::pin(tokio::time::sleep(booked_until.since(now) - BOOKING_AHEAD)).await;
+                }
                 match flow {
                     Flow::Continue => coop::consume_budget().await,
                     Flow::Close(goodbye) => return Some(goodbye),

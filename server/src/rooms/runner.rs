@@ -97,7 +97,7 @@ impl<R: Room> Runner<R> {
         command: Option<Command<'_>>,
         cx: &mut Cx<'_>,
     ) -> (Batch, Result<Reply, Refusal>) {
-        let mut step = Batch::default();
+        let mut step = Batch::step();
         if self.health != Health::Sound {
             return (step, Err(unavailable()));
         }
@@ -256,7 +256,7 @@ impl<R: Room> Runner<R> {
     }
 
     fn show_all(&mut self, cx: &Cx<'_>) {
-        let mut step = Batch::default();
+        let mut step = Batch::step();
         self.guard(cx, |runner| {
             for (viewer, peers) in runner.audience.groups() {
                 runner.show(viewer, peers, &mut step, cx.now);
@@ -273,7 +273,7 @@ impl<R: Room> Running for Runner<R> {
                 (Batch::default(), Err(Code::WrongPlace.because("you are no longer in that room")))
             }
             (Some(speaker), Request::Say(text)) => {
-                let mut step = Batch::default();
+                let mut step = Batch::step();
                 self.audience.relay(speaker, peer.player.name.clone(), text, &mut step);
                 (step, Ok(Reply::Done))
             }
@@ -324,7 +324,7 @@ impl<R: Room> Running for Runner<R> {
 
     fn enter(&mut self, peer: &Arc<Peer>, cx: &mut Cx<'_>) {
         let viewer = self.viewer_for(peer);
-        let mut step = Batch::default();
+        let mut step = Batch::step();
         self.audience.admit(peer, viewer, &mut step);
         self.guard(cx, |runner| runner.show(viewer, std::slice::from_ref(peer), &mut step, cx.now));
         cx.services.journal.push(step);

@@ -78,7 +78,6 @@ pub(crate) struct Invite {
 
 impl Changes {
     pub(crate) fn add_fact(&mut self, room: RoomId, sequence: i64, fact: &impl Serialize) {
-        self.facts.reserve(32);
         format::encode_into(&(room, sequence, format::encode(fact)), &mut self.facts);
     }
 
@@ -86,9 +85,9 @@ impl Changes {
         self.writes.push(write);
     }
 
-    pub(crate) fn append(&mut self, later: Self) {
-        self.facts.extend(later.facts);
-        self.writes.extend(later.writes);
+    pub(crate) fn append(&mut self, later: &mut Self) {
+        self.facts.append(&mut later.facts);
+        self.writes.append(&mut later.writes);
     }
 
     pub(crate) fn is_empty(&self) -> bool {
