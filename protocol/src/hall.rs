@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Identity,
-    battleships::{GameId, Terms},
+    battleships::{GameId, Score, Terms},
 };
 
 /// A request to go somewhere, or to see who is about. Any of them works from any room,
@@ -228,13 +228,6 @@ pub struct PastGame {
     pub rules: Ruleset,
     pub ending: Ending,
     pub rating_change: Option<i32>,
-}
-
-/// Games won between two players, ever. A player's own count comes first.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Score {
-    pub names: [PlayerName; 2],
-    pub wins: [u32; 2],
 }
 
 /// Six characters, none of which looks or sounds much like another.

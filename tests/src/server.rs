@@ -1,14 +1,18 @@
 use std::{
     net::{Ipv4Addr, SocketAddr},
     path::Path,
+    time::Instant,
 };
 
 use portside_protocol::Encoding;
-use portside_server::{Config, Server, Stopped};
+use portside_server::{Config, Server, StartError, Stopped};
 use tempfile::TempDir;
-use tokio::{sync::oneshot, task::JoinHandle};
+use tokio::{
+    sync::oneshot,
+    task::{JoinHandle, yield_now},
+};
 
-use crate::Client;
+use crate::{Client, PATIENCE};
 
 /// A server on a free loopback port, with a data folder that lasts as long as this value.
 pub struct TestServer {
@@ -72,7 +76,14 @@ impl TestServer {
     pub async fn restart_with(&mut self, tweak: impl FnOnce(&mut Config)) {
         self.stop().await;
         tweak(&mut self.config);
-        let server = Server::start(self.config.clone()).await.unwrap();
+        let deadline = Instant::now() + PATIENCE;
+        let server = loop {
+            match Server::start(self.config.clone()).await {
+                // A program that another test is starting holds the old socket for an instant.
+                Err(StartError::Listen { .. }) if Instant::now() < deadline => yield_now().await,
+                outcome => break outcome.unwrap(),
+            }
+        };
         self.config.listen = server.address();
         let (signal, dropped) = oneshot::channel::<()>();
         self.running = Some((signal, tokio::spawn(server.run(async { _ = dropped.await }))));

@@ -2,7 +2,6 @@
 
 use std::{
     net::{IpAddr, Ipv6Addr, SocketAddr},
-    num::NonZeroU32,
     path::PathBuf,
 };
 
@@ -82,8 +81,8 @@ pub(super) enum Command {
         #[arg(long, value_name = "L", default_value_t)]
         level: Level,
         /// How many games to play
-        #[arg(long, value_name = "N", default_value = "1")]
-        games: NonZeroU32,
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = game_count)]
+        games: u32,
     },
     /// Move your names to another machine
     #[command(
@@ -130,6 +129,10 @@ pub(super) fn default_port() -> Result<u16, String> {
 
 fn player_name(text: &str) -> Result<PlayerName, String> {
     text.parse().map_err(|error| format!("the name {error}"))
+}
+
+fn game_count(text: &str) -> Result<u32, &'static str> {
+    text.parse().ok().filter(|&games| games > 0).ok_or("give a whole number, 1 or more")
 }
 
 fn address(text: &str) -> Result<Address, String> {

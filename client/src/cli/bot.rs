@@ -35,10 +35,6 @@ pub(super) async fn play(
     outcome
 }
 
-fn is_playing(console: &Console) -> bool {
-    console.view().is_some_and(|view| view.side().is_some() && view.ending().is_none())
-}
-
 async fn play_series(
     session: &mut Session,
     level: Level,
@@ -47,35 +43,42 @@ async fn play_series(
 ) -> anyhow::Result<()> {
     session.flush()?;
     for game in 1..=games {
-        // It may have come back to a game that it was playing before.
-        if !is_playing(&session.console()) {
-            let start = match &code {
-                None => "play".into(),
-                Some(code) if game == 1 => format!("join {code}"),
-                Some(_) => "rematch".into(),
-            };
-            let verdict = session.execute(&start).await?;
-            session.pump_while(|console| console.is_waiting() && !is_playing(console)).await?;
-            if !is_playing(&session.console()) {
-                // An opponent who wants no rematch is no failure.
-                ensure!(
-                    start == "rematch" || verdict == Verdict::Done,
-                    "the server refused to start a game"
-                );
-                return Ok(());
-            }
+        while session.run_errand().await? {}
+        let start = match &code {
+            None => "play".into(),
+            Some(code) if game == 1 => format!("join {code}"),
+            Some(_) => "rematch".into(),
+        };
+        if !start_game(session, &start).await? {
+            // An opponent who wants no rematch is no failure.
+            ensure!(start == "rematch", "the server refused to start a game");
+            break;
         }
         play_game(session, level).await?;
     }
+    while session.run_errand().await? {}
     // The score follows the ending.
     Ok(session.sync().await?)
+}
+
+/// Returns whether there is a game to play. It may be one that the bot has come back to.
+async fn start_game(session: &mut Session, command: &str) -> anyhow::Result<bool> {
+    let mut losses = None;
+    // The command is tried again only if a lost connection may have undone it.
+    while !session.console().is_playing() && losses.replace(session.losses) != Some(session.losses)
+    {
+        session.execute(command).await?;
+        let is_pending = |console: &Console| console.is_waiting() && !console.is_playing();
+        session.pump_while(|console| !console.is_online() || is_pending(console)).await?;
+    }
+    Ok(session.console().is_playing())
 }
 
 async fn play_game(session: &mut Session, level: Level) -> anyhow::Result<()> {
     let mut refusals = 0;
     loop {
-        session.pump_while(|console| is_playing(console) && console.is_waiting()).await?;
-        if !is_playing(&session.console()) {
+        session.pump_while(|console| console.is_playing() && console.is_waiting()).await?;
+        if !session.console().is_playing() {
             return Ok(());
         }
         for line in session.bot_lines(level) {

@@ -25,7 +25,10 @@ use crate::{
 
 /// Runs the `portside` program with these arguments, the first being its name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let Err(error) = run(Arguments::parse_from(arguments)) else { return ExitCode::SUCCESS };
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let Err(error) = run(Arguments::parse_from(&arguments), &command_line(&arguments)) else {
+        return ExitCode::SUCCESS;
+    };
     // Whoever was reading has had enough, as `head` does.
     if error
         .chain()
@@ -42,7 +45,17 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(Arguments { name, home, plain, command }: Arguments) -> anyhow::Result<()> {
+/// What to type to run the program this way again.
+fn command_line(arguments: &[OsString]) -> String {
+    let quoted = |word: &OsString| match word.to_string_lossy() {
+        word if word.contains([' ', '[']) => format!(" '{word}'"),
+        word => format!(" {word}"),
+    };
+    format!("portside{}", arguments.iter().skip(1).map(quoted).collect::<String>())
+}
+
+fn run(arguments: Arguments, command_line: &str) -> anyhow::Result<()> {
+    let Arguments { name, home, plain, command } = arguments;
     let look = terminal::look(plain);
     let home = || {
         home.clone()
@@ -55,17 +68,16 @@ fn run(Arguments { name, home, plain, command }: Arguments) -> anyhow::Result<()
     };
     let port = || arguments::default_port().map_err(anyhow::Error::msg);
     let local = || anyhow::Ok(SocketAddr::from((Ipv4Addr::LOCALHOST, port()?)).into());
+    let play = |options, code| block_on(play::play(options, look, code, command_line));
     match command {
-        None => block_on(play::play(options(local()?, Serving::IfNeeded)?, look, None)),
+        None => play(options(local()?, Serving::IfNeeded)?, None),
         Some(Command::Host { listen }) => {
             let listen = listen.unwrap_or((Ipv6Addr::UNSPECIFIED, port()?).into());
-            block_on(play::play(options(local()?, Serving::Always(listen))?, look, None))
+            play(options(local()?, Serving::Always(listen))?, None)
         }
-        Some(Command::Join { address, code }) => {
-            block_on(play::play(options(address, Serving::Never)?, look, code))
-        }
+        Some(Command::Join { address, code }) => play(options(address, Serving::Never)?, code),
         Some(Command::Bot { address, code, level, games }) => {
-            block_on(bot::play(options(address, Serving::Never)?, look, level, games.get(), code))
+            block_on(bot::play(options(address, Serving::Never)?, look, level, games, code))
         }
         Some(Command::Demo) => block_on(demo::run(look)),
         Some(Command::Trust { address }) => block_on(async {

@@ -16,7 +16,7 @@ use crate::{
     console::{Look, Screen, show_replay},
     files::{
         Access, Document, Problems, Source,
-        combat::{Script, read_roster},
+        combat::{INFO_FILE, Script, read_roster},
         game::GameFile,
         save,
     },
@@ -32,6 +32,10 @@ pub(super) fn simulate(info: &Path, actions: &Path) -> anyhow::Result<()> {
     ensure!(
         info != Path::new("-") || actions != Path::new("-"),
         "only one of the two files can be standard input"
+    );
+    ensure!(
+        info != Path::new(INFO_FILE) || info.exists(),
+        "there is no {INFO_FILE} here; name both files, as in: portside simulate INFO ACTIONS"
     );
     let (info, actions) = (
         Source::open(info).map_err(Problems::from)?,

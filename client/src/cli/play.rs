@@ -24,6 +24,7 @@ pub(super) async fn play(
     mut options: Options,
     look: Look,
     code: Option<InviteCode>,
+    command_line: &str,
 ) -> anyhow::Result<()> {
     if !look.is_interactive {
         options.patience = SCRIPT_PATIENCE;
@@ -45,7 +46,7 @@ pub(super) async fn play(
         () = &mut signalled => return Ok(()),
     };
 
-    let mut editing = editor.map(|editor| editor.start(session.shared_console(), history));
+    let mut editing = editor.as_ref().map(|editor| editor.start(session.shared_console(), history));
     let interrupted =
         editing.as_ref().map(|editing| editing.interrupted.clone()).unwrap_or_default();
     let mut piped = None;
@@ -59,10 +60,11 @@ pub(super) async fn play(
         () = signalled => Ok(()),
     };
     drop(editing);
-    let closed = session
-        .close(if matches!(serving, Serving::Always(_)) { "portside host" } else { "portside" })
-        .await;
+    let closed = session.close(command_line).await;
     outcome?;
+    if let Some(cause) = editor.and_then(|editor| editor.take_failure()) {
+        anyhow::bail!("cannot edit lines on this terminal ({cause}); try TERM=dumb");
+    }
     Ok(closed?)
 }
 
@@ -72,10 +74,7 @@ async fn converse(
     lines: &mut mpsc::Receiver<String>,
 ) -> Result<(), Ended> {
     // The same line typed again to come back finds the code spent, and the game waiting.
-    let is_playing = session
-        .console()
-        .view()
-        .is_some_and(|view| view.side().is_some() && view.ending().is_none());
+    let is_playing = session.console().is_playing();
     if let Some(code) = code.filter(|_| !is_playing) {
         session.execute(&format!("join {code}")).await?;
     }

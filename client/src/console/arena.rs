@@ -85,11 +85,10 @@ impl Console {
             );
         }
         if unseen > 0 {
-            self.screen.hint(format_args!(
-                "The last {} of {}:",
-                unseen.min(view.recent.len()),
-                counted(view.length, "line")
-            ));
+            self.screen.hint(match unseen.min(view.recent.len()) {
+                shown if shown == view.length as usize => "So far:".into(),
+                shown => format!("The last {shown} of {} lines:", view.length),
+            });
             view.recent
                 .iter()
                 .skip(view.recent.len().saturating_sub(unseen))
@@ -115,7 +114,7 @@ impl Console {
                 if number.contains(char::is_numeric)
                     && number.chars().all(|c| c.is_numeric() || "+-.,".contains(c)) =>
             {
-                let strength = whole_number(number, 1_000_000, true)
+                let strength = whole_number(number, Strength::MAX, true)
                     .map_err(|error| Mistake::new(format_args!("the strength {error}")))?;
                 (name, Strength::try_from(strength)?)
             }

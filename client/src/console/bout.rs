@@ -52,7 +52,7 @@ impl Console {
                 }
             }
         }
-        Ok(Step::send(Request::Bout { kind, seats, bots }))
+        Ok(self.go(Request::Bout { kind, seats, bots }))
     }
 
     pub(super) fn hear_bout(&mut self, event: BoutEvent) {
@@ -66,6 +66,8 @@ impl Console {
                 self.screen.hint(
                     "A turn is one of: attack NAME, find weapon, find potion, use potion, speak.",
                 );
+                self.screen
+                    .hint("A bot plays a turn that you miss. Miss two in a row and you are out.");
                 now
             }
             BoutEvent::Acted { line, now } => {

@@ -125,18 +125,18 @@ pub(super) const GROUPS: &[Group] = &[
     ] },
     Group { title: "Starting something", scopes: &[], commands: &[
         command("bot [LEVEL] [RULES]", "Play the computer: easy, normal or hard", "bot hard russian", Console::play_bot),
-        command("play [RULES]", "Play the next person who wants those rules", "play salvo", |_, rest| Ok(Step::send(Hall::Play { terms: terms::parse(rest)? }))),
-        command("invite [RULES]", "Get a code for a private match", "invite size=8 clock=30", |_, rest| Ok(Step::send(Hall::Invite { terms: terms::parse(rest)? }))),
+        command("play [RULES]", "Play the next person who wants those rules", "play salvo", |console, rest| Ok(console.go(Hall::Play { terms: terms::parse(rest)? }))),
+        command("invite [RULES]", "Get a code for a private match", "invite size=8 clock=30", |console, rest| Ok(console.go(Hall::Invite { terms: terms::parse(rest)? }))),
         command("join CODE", "Join a private match", "join K7WQ4M", Console::join),
         command("challenge NAME [RULES]", "Ask someone for a private match", "challenge bob first=them", Console::challenge),
         command("accept [NAME]", "Agree to a challenge or a spectator", "accept bob", Console::accept),
         command("decline [NAME]", "Turn one down", "decline bob", Console::decline),
         call!("games", "List the matches you can watch", Console::games),
-        command("watch NAME", "Watch someone's match", "watch bob", |_, rest| Ok(Step::send(Hall::Watch { name: words::player(rest, "watch")? }))),
-        command("arena [NAME]", "Enter the public arena, or a named one", "arena The Pit", |_, rest| Ok(Step::send(Hall::Arena { name: words::optional_name(rest)? }))),
+        command("watch NAME", "Watch someone's match", "watch bob", |console, rest| Ok(console.go(Hall::Watch { name: words::player(rest, "watch")? }))),
+        command("arena [NAME]", "Enter the public arena, or a named one", "arena The Pit", |console, rest| Ok(console.go(Hall::Arena { name: words::optional_name(rest)? }))),
         call!("arenas", "List the arenas", Console::arenas),
         command("bout TYPE [seats=N] [bots=N]", "Fight a contest for 2 to 8", "bout wizard bots=3", Console::enter_bout),
-        bare!("village", "Visit the NPCs", Hall::Village),
+        command("village", "Visit the NPCs", "village", |console, rest| words::nothing_more(rest, "village").map(|()| console.go(Hall::Village))),
     ] },
     Group { title: "Anywhere", scopes: &[], commands: &[
         command("say TEXT", "Chat to your room", "say good luck", Console::say),
@@ -183,9 +183,10 @@ pub(super) fn find(word: &str, scope: Scope) -> Result<&'static Command, Mistake
     if let Some((_, command)) = named().find(|(group, _)| group.works_in(scope)) {
         return Ok(command);
     }
-    Err(Mistake::new(match named().next().and_then(|(group, _)| group.scopes.first()) {
-        Some(Scope::Match) => format!("{name} works in a game; start one with play or bot"),
-        Some(Scope::Village) => format!("{name} works in the village; type village to go there"),
+    Err(Mistake::new(match named().next().map(|(group, _)| group.scopes) {
+        Some([Scope::Match, Scope::Hall]) => format!("{name} works after a game; type leave first"),
+        Some([Scope::Match]) => format!("{name} works in a game; start one with play or bot"),
+        Some([Scope::Village]) => format!("{name} works in the village; type village to go there"),
         Some(_) => format!("{name} works in an arena; type arena to go there"),
         None => {
             let advice = did_you_mean(word, names_in(scope))

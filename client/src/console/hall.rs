@@ -3,7 +3,7 @@
 use portside_protocol::{
     Reply,
     battleships::First,
-    hall::{self, Event, Listing, Request, Waiting},
+    hall::{self, Event, InviteCode, Listing, Request, Waiting},
 };
 use portside_rules::{battleships::Level, text::nearest};
 
@@ -100,6 +100,25 @@ impl Console {
         }
     }
 
+    fn open_invite(&self) -> Option<&InviteCode> {
+        if let Place::Hall(Some(Waiting::Guest { code, .. })) = &self.place {
+            Some(code)
+        } else {
+            None
+        }
+    }
+
+    /// Starts something else. A friend may hold the code of an invite that this ends.
+    pub(super) fn go(&self, request: Request) -> Step {
+        let invite = self.open_invite().cloned();
+        Step::ask(request, |console, _| {
+            if let Some(code) = invite.filter(|code| console.open_invite() != Some(code)) {
+                console.screen.hint(format_args!("Your invite {code} is cancelled."));
+            }
+            Ok(Step::Done)
+        })
+    }
+
     pub(super) fn play_bot(&mut self, rest: &str) -> Outcome {
         let (word, after) = words::first(rest);
         let (level, rules) = match word.parse() {
@@ -111,19 +130,19 @@ impl Console {
             }
             Err(_) => (Level::default(), rest),
         };
-        Ok(Step::send(Request::Bot { level, terms: terms::parse(rules)? }))
+        Ok(self.go(Request::Bot { level, terms: terms::parse(rules)? }))
     }
 
     pub(super) fn join(&mut self, code: &str) -> Outcome {
         if code.is_empty() {
             return Err(words::missing("an invite code", "join"));
         }
-        Ok(Step::send(Request::Join { code: code.parse()? }))
+        Ok(self.go(Request::Join { code: code.parse()? }))
     }
 
     pub(super) fn challenge(&mut self, rest: &str) -> Outcome {
         let (name, rules) = words::first(rest);
-        Ok(Step::send(Request::Challenge {
+        Ok(self.go(Request::Challenge {
             name: words::player(name, "challenge")?,
             terms: terms::parse(rules)?,
         }))
@@ -134,7 +153,9 @@ impl Console {
         Ok(Step::ask(Request::Accept { name: words::optional_player(name)? }, move |console, _| {
             // A challenge that is accepted shows itself, as a new game.
             if console.view().map(|view| view.game) == game_before {
-                console.screen.line("Accepted. They can watch once both players have.");
+                console
+                    .screen
+                    .line("Accepted. A private match can be watched once both players accept.");
             }
             Ok(Step::Done)
         }))

@@ -8,6 +8,7 @@ use portside_rules::{
 
 use super::{
     Console, Outcome, Place, Step,
+    battleships::LEGEND,
     commands::{self, GROUPS, Group, Scope},
     terms,
 };
@@ -70,6 +71,9 @@ impl Console {
                 self.screen.heading(command.usage);
                 self.screen.line(format_args!("  {}.", command.about));
                 self.screen.line(format_args!("  Example: {}", command.example));
+                if command.name() == "board" {
+                    self.screen.line(format_args!("  {LEGEND}"));
+                }
                 if command.usage.contains("RULES") {
                     self.screen.line("  For RULES, type help rules.");
                 }

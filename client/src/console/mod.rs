@@ -25,7 +25,10 @@ use portside_protocol::{
     combat::BoutView,
     hall::{Request as HallRequest, Waiting},
 };
-use portside_rules::text::{PlayerName, fold};
+use portside_rules::{
+    battleships::Square,
+    text::{PlayerName, fold},
+};
 use serde::{Deserialize, Serialize};
 
 use self::{arena::Arena, commands::Scope, village::Village};
@@ -51,6 +54,8 @@ pub(crate) struct Memory {
     /// Folded names.
     ignored: BTreeSet<String>,
     witness: Option<Witness>,
+    /// Games that ended unseen, newest first.
+    unchecked: Vec<Witness>,
 }
 
 pub(crate) struct Console {
@@ -117,7 +122,7 @@ impl Console {
         }
         (self.me, self.away_seconds, self.is_online) =
             (welcome.you.name.clone(), welcome.limits.away_seconds, true);
-        self.look_for_missed_ending(&snapshot);
+        self.fetch_unchecked_endings();
         // A menu or a form that is open must go on meaning what it meant.
         if !(is_again && matches!((&self.place, &snapshot), (Place::Village(_), Event::Village(_))))
         {
@@ -135,6 +140,9 @@ impl Console {
     }
 
     pub(crate) fn hear(&mut self, event: Event) {
+        if event.is_snapshot() {
+            self.look_for_missed_ending(&event);
+        }
         match event {
             Event::Room(event) => self.hear_room(event),
             Event::Hall(event) => self.hear_hall(event),
@@ -165,7 +173,11 @@ impl Console {
 
     /// A square, a menu number, or a line of a combat file.
     fn read_shorthand(&mut self, line: &str) -> Option<Outcome> {
+        let as_command = |name| commands::find(name, self.scope()).err().map(Err);
         match self.place {
+            _ if line.eq_ignore_ascii_case("/cancel") => {
+                Some(Err(Mistake::new("no form is open; to stop waiting or go back, type leave")))
+            }
             Place::Match(_) => battleships::looks_like_squares(line).then(|| self.fire(line)),
             Place::Village(_) => line
                 .trim_end_matches('.')
@@ -173,6 +185,8 @@ impl Console {
                 .is_ok_and(f64::is_finite)
                 .then(|| self.choose(line.trim_end_matches('.'))),
             Place::Arena(_) | Place::Bout(_) => line.contains(',').then(|| self.file_form(line)),
+            Place::Hall(_) if line.parse::<Square>().is_ok() => as_command("fire"),
+            Place::Hall(_) if line.contains(",attack,") => as_command("attack"),
             Place::Hall(_) => None,
         }
     }
@@ -184,7 +198,7 @@ impl Console {
     }
 
     pub(crate) fn take_errand(&mut self) -> Option<Step> {
-        self.errands.pop_front()
+        self.errands.pop_front_if(|_| self.is_online)
     }
 
     fn scope(&self) -> Scope {
@@ -200,6 +214,11 @@ impl Console {
     /// The game that the player is in or watching.
     pub(crate) fn view(&self) -> Option<&View> {
         if let Place::Match(view) = &self.place { Some(view) } else { None }
+    }
+
+    /// Whether the player has a seat in a game that is not over.
+    pub(crate) fn is_playing(&self) -> bool {
+        self.view().is_some_and(|view| view.side().is_some() && view.ending().is_none())
     }
 
     /// Whether `wait` has something to wait for.

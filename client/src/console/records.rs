@@ -6,7 +6,12 @@ use portside_protocol::{
 };
 use portside_rules::battleships::Ending;
 
-use super::{Console, Mistake, Outcome, Step, battleships::victory_words, screen::counted, words};
+use super::{
+    Console, Mistake, Outcome, Step,
+    battleships::{abort_words, victory_words},
+    screen::counted,
+    words,
+};
 
 /// A full page, after which there may be more.
 const HISTORY_PAGE: usize = 20;
@@ -91,7 +96,7 @@ fn history_row(game: &PastGame) -> Vec<String> {
         Ending::Won { winner, by } => {
             (if winner == game.you { "won" } else { "lost" }, victory_words(by))
         }
-        Ending::Aborted(_) => ("aborted", ""),
+        Ending::Aborted(why) => ("aborted", abort_words(why)),
     };
     let date = time::OffsetDateTime::from_unix_timestamp(game.ended_unix_seconds as i64)
         .map(|ended| ended.date().to_string())

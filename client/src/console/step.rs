@@ -4,7 +4,7 @@ use std::{fmt, path::PathBuf};
 
 use portside_protocol::{Refusal, Reply, Request};
 
-use super::Console;
+use super::{Console, Screen};
 use crate::files::game::GameFile;
 
 pub(crate) type Outcome = Result<Step, Mistake>;
@@ -17,6 +17,8 @@ pub(crate) enum Step {
     Ask(Request, Then),
     /// Take in events until [`Console::is_waiting`] is false.
     Wait,
+    /// Slow work, to be done once the screen is up to date.
+    Ponder(Box<dyn FnOnce(&mut Screen) + Send>),
     Work(Job),
     Quit,
 }

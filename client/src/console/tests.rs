@@ -119,6 +119,10 @@ fn lines_become_the_requests_that_they_mean() {
     check(&mut hall, "play size=5 fleet=5,5,5,5,5,5", "Error: that fleet cannot be placed");
     check(&mut hall, "paly", "did you mean \"play\"?");
     check(&mut hall, "fire B7", "Error: fire works in a game");
+    check(&mut hall, "B7", "Error: fire works in a game");
+    check(&mut hall, "Sue,attack,Tom", "Error: attack works in an arena");
+    check(&mut arena, "/cancel", "Error: no form is open");
+    check(&mut arena, "review", "Error: review works after a game");
     check(&mut arena, "spawn wizard Harry Potter 20", r#""name":"Harry Potter","strength":20"#);
     check(&mut arena, "spawn basic \"Agent 47\"", r#""name":"Agent 47","strength":15"#);
     check(&mut arena, "spawn basic Al -1", "Error: the strength");
@@ -131,7 +135,7 @@ fn a_board_is_labelled_and_clear_without_colour() {
     let lines = console.screen.take().0;
     assert_eq!(
         lines[..2],
-        [" Your fleet          海戦の達人's", "  1  2  3  4  5       1  2  3  4  5"]
+        [" Your fleet          海戦の達人's waters", "  1  2  3  4  5       1  2  3  4  5"]
     );
     assert!(lines[2].ends_with("A[o] .  .  .  ."), "{lines:#?}");
     let grid = lines[2..7].concat();

@@ -163,7 +163,7 @@ where
         if row.cell(2).is_empty() {
             return Err(RowError::NoStrength);
         }
-        let strength = Strength::try_from(row.number(2, 1_000_000)?)
+        let strength = Strength::try_from(row.number(2, Strength::MAX)?)
             .map_err(|error| RowError::Forbidden(error.to_string()))?;
         Ok(roster.add(Profile { kind, name, strength }).map(drop)?)
     });

@@ -44,6 +44,9 @@ pub(crate) fn whole_number(
             match in_range(&ungrouped(text)).filter(|_| fraction.len() == 3) {
                 Some(thousands) if mark == "," && comma_marks_thousands => return Ok(thousands),
                 Some(_) => return Err(NumberError::Ambiguous(excerpt(written))),
+                None if mark == "," && comma_marks_thousands && is_grouped(text, ',') => {
+                    return Err(not_whole());
+                }
                 None => ungrouped(whole),
             }
         }
@@ -90,6 +93,7 @@ mod tests {
 
     #[test]
     fn nothing_is_guessed_or_rounded() {
+        assert!(matches!(whole_number("1,000", 999, true), Err(NumberError::NotWhole(..))));
         for text in ["15.000", "1,000", "1.500"] {
             assert!(
                 matches!(whole_number(text, 1_000_000, false), Err(NumberError::Ambiguous(_))),

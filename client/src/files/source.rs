@@ -40,7 +40,7 @@ impl Source {
     }
 
     /// For what can be read only once. It goes to disk, so that memory stays small.
-    pub(super) fn copy_of(name: &str, reader: impl Read) -> Result<Self, Problem> {
+    pub(crate) fn copy_of(name: &str, reader: impl Read) -> Result<Self, Problem> {
         let copy = tempfile::tempfile().and_then(|mut file| {
             io::copy(&mut reader.take(MAX_FILE_BYTES + 1), &mut file).map(|_| file)
         });

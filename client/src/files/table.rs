@@ -282,9 +282,14 @@ fn header_positions<L: Layout>(cells: &[Cow<'_, str>], indent: usize) -> Option<
         };
         // A header that names them is believed, so that a column of notes is not taken for one.
         let mut more: Vec<_> = (0..names.len()).filter(is_named).collect();
-        more.sort_by_key(|&position| {
+        let number_of = |&position: &usize| {
             names[position].trim_start_matches(char::is_alphabetic).parse::<u32>().ok()
-        });
+        };
+        // Beside "line 1" and "line 2", a column called "lines" counts them.
+        if more.iter().any(|position| number_of(position) == Some(1)) {
+            more.retain(|position| number_of(position).is_some());
+        }
+        more.sort_by_key(number_of);
         let has_names = !more.is_empty();
         more.extend(
             (after..names.len()).filter(|&position| !has_names || names[position].is_empty()),

@@ -1,24 +1,18 @@
 use std::ops::ControlFlow;
 
 use portside_rules::{
-    battleships::{Ending, Fleet, Game, Record, Reveal, Ruleset, Settings, Side, Square, Victory},
     combat::Roster,
     text::Text,
     village::{DialogueOrder, Npc, Position, founders},
 };
 use proptest::{prelude::*, test_runner::RngSeed};
-use rand::{SeedableRng, rngs::SmallRng};
 
 use super::{
-    Document, Problems, Source,
+    Problems, Source,
     combat::{Script, read_roster},
-    game::GameFile,
     npcs::{self, Format},
 };
-use crate::{
-    console::{Look, Screen, show_replay},
-    fuzz,
-};
+use crate::fuzz;
 
 const INFO: &str = "Basic,Zoë,15\nWizard,Harry Potter,20\n";
 const ACTIONS: &str = "Harry Potter,attack,Zoë\nZoë,display health\n";
@@ -224,39 +218,12 @@ fn fuzzed_tables_never_panic() {
     assert!(accepted > 100, "the inputs must get past the first check");
 }
 
-fn exported_game() -> Vec<u8> {
-    let rules =
-        Ruleset::try_from(Settings { size: 5, fleet: vec![2], ..Settings::default() }).unwrap();
-    let rng = &mut SmallRng::seed_from_u64(1);
-    let mut game = Game::new(&rules, Side::A);
-    let fleets = Side::BOTH.map(|side| {
-        let fleet = Fleet::random(&rules, rng);
-        game.launch(side, &fleet);
-        Reveal { salt: portside_rules::Bytes32::random(rng), ships: fleet.ships().into() }
-    });
-    game.fire(Side::A, &[Square::new(0, 0).unwrap()]).unwrap();
-    let record = Record {
-        players: ["alice", "bob"].map(|name| name.parse().unwrap()),
-        rules,
-        first: Side::A,
-        commitments: Some(fleets.each_ref().map(Reveal::commitment)),
-        turns: game.turns().collect(),
-        ending: Ending::Won { winner: Side::A, by: Victory::Resignation },
-        fleets: Some(fleets),
-    };
-    GameFile::new(Side::A, record).to_bytes()
-}
-
 #[test]
-fn fuzzed_replays_never_panic_or_pass_altered() {
-    let original = exported_game();
-    fuzz::run(&[&original], 1000, |input| {
-        let Some(file) = source("game", input).ok().and_then(|source| GameFile::read(&source).ok())
-        else {
-            return;
-        };
-        if show_replay(&mut Screen::new(Look::default()), &file).is_ok() {
-            assert_eq!(file.to_bytes(), original);
-        }
-    });
+fn a_column_that_counts_the_lines_is_not_dialogue() {
+    let file = "name,race,x,y,order,lines,line 1,line 2\nPip,Otter,1,2,random,2,Hi,Bye\n";
+    let npcs = read_npcs(file, Format::Csv).unwrap();
+    assert_eq!(
+        npcs[0].dialogue.lines().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        ["Hi", "Bye"]
+    );
 }

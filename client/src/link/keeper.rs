@@ -7,15 +7,15 @@ use std::{
 };
 
 use portside_protocol::{Code, Event, Request, ServerMessage, battleships, hall};
-use portside_server::{Config, Server, StartError, Stopped, StoreError};
+use portside_server::{StartError, Stopped};
 use tokio::{
-    sync::{mpsc, oneshot},
-    task::JoinHandle,
+    sync::mpsc,
     time::{Instant, sleep, sleep_until, timeout},
 };
 
 use super::{
     Arrival, Connection, Dialled, LinkError, Options, Serving, Update,
+    hosting::{Hosted, is_handover},
     login::{Standing, log_in},
 };
 
@@ -32,7 +32,7 @@ pub(super) struct Keeper {
     updates: mpsc::Sender<Result<Update, LinkError>>,
     standing: Option<Standing>,
     connection: Option<Connection>,
-    server: Option<(oneshot::Sender<()>, JoinHandle<Stopped>)>,
+    server: Option<Hosted>,
     in_flight: Option<InFlight>,
     /// The request that put us in a queue. The server forgets queues with the connection.
     queued_by: Option<Request>,
@@ -80,9 +80,7 @@ impl Keeper {
         if let Some(connection) = self.connection.take() {
             connection.close().await;
         }
-        let (stop, stopped) = self.server?;
-        drop(stop);
-        stopped.await.ok()
+        self.server?.stop().await
     }
 
     async fn keep_connected(&mut self) -> Result<Infallible, LinkError> {
@@ -171,17 +169,9 @@ impl Keeper {
     }
 
     async fn serve(&mut self, listen: SocketAddr) -> Result<(), StartError> {
-        let mut config = Config::new(self.options.home.server_data());
-        config.listen = listen;
-        let server = Server::start(config).await?;
-        let mut address = server.address();
-        if address.ip().is_unspecified() {
-            address.set_ip(Ipv4Addr::LOCALHOST.into());
-        }
-        self.options.address = address.into();
-        let (stop, stopping) = oneshot::channel();
-        self.server =
-            Some((stop, tokio::spawn(server.run(async { stopping.await.unwrap_or(()) }))));
+        let server = Hosted::start(&self.options.home, listen).await?;
+        self.options.address = server.address.into();
+        self.server = Some(server);
         Ok(())
     }
 
@@ -254,6 +244,10 @@ impl Keeper {
                         Some(InFlight { due: Some(Instant::now() + per_request), ..sent })
                 }
                 (Some(sent), answer) if sent.is_callers => self.tell(Update::Answer(answer)).await,
+                // The caller was told that the wait goes on, and it does not.
+                (Some(_), Err(_)) if self.queued_by.take().is_some() => {
+                    self.tell(Update::Event(hall::Event::Snapshot { waiting: None }.into())).await
+                }
                 _ => {}
             }
         }
@@ -270,18 +264,5 @@ fn waiting_for(request: &Request) -> Option<hall::Waiting> {
             Some(hall::Waiting::Fighters { missing: 1, bots_in_seconds: None })
         }
         _ => None,
-    }
-}
-
-fn is_handover(error: &LinkError) -> bool {
-    match error {
-        LinkError::Serve(StartError::Listen { .. } | StartError::Store(StoreError::InUse(_)))
-        | LinkError::Closed => true,
-        LinkError::Stranger { cause, .. } => matches!(
-            cause.kind(),
-            std::io::ErrorKind::ConnectionReset | std::io::ErrorKind::UnexpectedEof
-        ),
-        LinkError::Refused(refusal) => refusal.code == Code::ShuttingDown,
-        _ => false,
     }
 }

@@ -166,6 +166,9 @@ impl Keyring {
                 Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
                 _ => {}
             }
+            // One client at a time, or two could both find the name free between these locks.
+            let turn = File::create(self.folder.join("choosing"))?;
+            turn.lock()?;
             let file = File::open(&path)?;
             let is_alone = match file.try_lock() {
                 Err(TryLockError::Error(error)) => return Err(error),

@@ -83,8 +83,7 @@ pub(super) async fn log_in(
                     if is_usual && !options.bot {
                         keyring.note_used(&arrival.welcome.you.name)?;
                     }
-                    // On loopback this is never enforced. It only lets `trust` find the names.
-                    trust::pin(&options.home, &options.address, &server)?;
+                    trust::remember(&options.home, &options.address, &server, &held.name)?;
                     *standing = Some(held);
                     return Ok((connection, Arrival { note, ..arrival }));
                 }

@@ -26,6 +26,7 @@ mod connection;
 mod error;
 mod handle;
 mod home;
+mod hosting;
 mod keeper;
 mod keyring;
 mod login;

@@ -1,6 +1,6 @@
 //! Moving names to another machine.
 
-use std::io;
+use std::{collections::BTreeSet, io};
 
 use portside_protocol::{Address, DEFAULT_PORT};
 use portside_rules::text::{PlayerName, fold};
@@ -34,12 +34,11 @@ impl Document for Identities {
 }
 
 impl Identities {
+    /// Each name once, however many servers it is held on.
     pub(crate) fn names(&self) -> Vec<&str> {
-        self.servers
-            .iter()
-            .flat_map(|server| &server.names)
-            .map(|credential| credential.name.as_str())
-            .collect()
+        let credentials = self.servers.iter().flat_map(|server| &server.names);
+        let names: BTreeSet<_> = credentials.map(|credential| credential.name.as_str()).collect();
+        names.into_iter().collect()
     }
 }
 

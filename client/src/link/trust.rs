@@ -3,6 +3,7 @@
 use std::{io, path::PathBuf};
 
 use portside_protocol::Address;
+use portside_rules::text::PlayerName;
 
 use super::{
     Dialled, Home, LinkError,
@@ -69,6 +70,32 @@ pub(super) fn judge(
     pin(home, address, &server).map(|()| server)
 }
 
+/// Notes where a server welcomed `name`. On loopback this is never enforced, and only lets
+/// [`trust`] find the names, so an older note stays while its names may be locked out.
+pub(super) fn remember(
+    home: &Home,
+    address: &Address,
+    server: &ServerId,
+    name: &PlayerName,
+) -> Result<(), LinkError> {
+    match pinned(home, address)? {
+        Some(known) if Keyring::new(home, &known).get(name)?.is_none() => Ok(()),
+        _ => pin(home, address, server),
+    }
+}
+
+/// An address where `server` still proves its key.
+async fn find_elsewhere(home: &Home, server: &ServerId) -> Result<Option<Address>, LinkError> {
+    for address in known_addresses(home)? {
+        if pinned(home, &address)?.as_ref() == Some(server)
+            && Dialled::new(&address).await.is_ok_and(|line| identify(&address, &line) == *server)
+        {
+            return Ok(Some(address));
+        }
+    }
+    Ok(None)
+}
+
 /// Accepts the key that a server shows now, and gives it the names held under its old one.
 pub(crate) async fn trust(home: &Home, address: &Address) -> Result<String, LinkError> {
     let dialled = Dialled::new(address).await?;
@@ -77,8 +104,17 @@ pub(crate) async fn trust(home: &Home, address: &Address) -> Result<String, Link
         Some(known) if known == server => {
             return Ok(format!("The key of {address} is trusted already."));
         }
-        Some(known) => Keyring::new(home, &server).adopt(&Keyring::new(home, &known))?,
-        None => 0,
+        // Whoever is here may only have been relaying that server, and is not owed its secrets.
+        Some(known) if let Some(elsewhere) = find_elsewhere(home, &known).await? => {
+            format!("none, as the old key still answers at {elsewhere}")
+        }
+        Some(known) => {
+            let (old, new) = (Keyring::new(home, &known), Keyring::new(home, &server));
+            let kept = new.adopt(&old)?;
+            old.last_used()?.iter().try_for_each(|name| new.note_used(name))?;
+            kept.to_string()
+        }
+        None => "0".into(),
     };
     pin(home, address, &server)?;
     Ok(format!(

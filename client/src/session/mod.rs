@@ -79,6 +79,8 @@ pub(crate) struct Session {
     files: PlayerFiles,
     /// Whether the server runs in this process.
     is_serving: bool,
+    /// How often the connection has been lost.
+    pub(crate) losses: u32,
 }
 
 impl Session {
@@ -108,6 +110,7 @@ impl Session {
             display,
             files: arrival.files.clone(),
             is_serving: arrival.is_serving,
+            losses: 0,
         };
         session.recall();
         session.console().arrive(&arrival.welcome, arrival.snapshot, false);
@@ -153,7 +156,10 @@ impl Session {
                 ))));
             }
             Update::Event(event) => self.console().hear(event),
-            Update::Lost(cause) => self.console().lose_connection(&cause),
+            Update::Lost(cause) => {
+                self.losses += 1;
+                self.console().lose_connection(&cause)
+            }
             Update::Connected(arrival) => {
                 if std::mem::replace(&mut self.files, arrival.files) != self.files {
                     self.recall();
@@ -234,12 +240,20 @@ impl Session {
                     then(&mut self.console(), answer)
                 }
                 // At a prompt, events show as they come, and there is nothing to hold back.
-                Ok(Step::Wait) => self
-                    .pump_while(|console| {
-                        !is_interactive && (console.is_waiting() || !console.is_online())
-                    })
-                    .await
-                    .map(|()| Ok(Step::Done))?,
+                Ok(Step::Wait) if is_interactive => break Verdict::Done,
+                Ok(Step::Wait) => {
+                    self.pump_while(|console| console.is_waiting() || !console.is_online()).await?;
+                    // The score follows the ending, and the input may stop here.
+                    if self.console().view().is_some_and(|view| view.ending().is_some()) {
+                        self.sync().await?;
+                    }
+                    break Verdict::Done;
+                }
+                Ok(Step::Ponder(ponder)) => {
+                    self.flush()?;
+                    ponder(&mut self.console().screen);
+                    break Verdict::Done;
+                }
                 Ok(Step::Work(job)) => match self.work(job).await {
                     Ok(report) => {
                         self.console().screen.line(report);
@@ -280,14 +294,8 @@ impl Session {
         self.flush()?;
         loop {
             // A script must see an errand's lines before its next command's; a person comes first.
-            let errand = {
-                let mut console = self.console();
-                (console.is_online() && (lines.is_empty() || !console.screen.look.is_interactive))
-                    .then(|| console.take_errand())
-                    .flatten()
-            };
-            if let Some(errand) = errand {
-                self.follow(Ok(errand)).await?;
+            let is_free = lines.is_empty() || !self.console().screen.look.is_interactive;
+            if is_free && self.run_errand().await? {
                 continue;
             }
             tokio::select! {
@@ -302,6 +310,12 @@ impl Session {
                 pumped = self.pump() => drop(pumped?),
             }
         }
+    }
+
+    /// Does one thing that the console wants done. Returns whether there was any.
+    pub(crate) async fn run_errand(&mut self) -> Result<bool, Ended> {
+        let Some(errand) = self.console().take_errand() else { return Ok(false) };
+        self.follow(Ok(errand)).await.map(|_| true)
     }
 
     /// Takes in what has arrived already, so that a command is read in the present.

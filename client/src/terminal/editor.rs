@@ -35,6 +35,7 @@ struct Board {
     prompt: String,
     /// Present while the editor owns the terminal.
     repaint: Option<RepaintSignal>,
+    failure: Option<io::Error>,
 }
 
 /// A handle on the editor. As a [`Display`] it works before, during and after the editing.
@@ -56,7 +57,7 @@ impl Editor {
     pub(crate) fn start(&self, console: SharedConsole, history: PathBuf) -> Editing {
         let (sender, lines) = mpsc::channel(TYPEAHEAD_LINES);
         let (stop, interrupted) = (Arc::new(AtomicBool::new(false)), CancellationToken::new());
-        let mut reedline = self.build(console, history).with_break_signal(stop.clone());
+        let mut reedline = self.build(console.clone(), history).with_break_signal(stop.clone());
         self.0.lock().repaint = Some(reedline.repaint_signal());
         let (editor, interrupt) = (self.clone(), interrupted.clone());
         let (running, finished) = std::sync::mpsc::channel();
@@ -70,23 +71,25 @@ impl Editor {
                             .split('\n')
                             .all(|line| sender.blocking_send(line.into()).is_ok()) => {}
                     Ok(Signal::CtrlC(typed)) if !typed.is_empty() => {}
+                    Ok(Signal::CtrlC(_))
+                        if console.lock().is_in_form()
+                            && sender.try_send("/cancel".into()).is_ok() => {}
                     Ok(Signal::CtrlC(_)) => break interrupt.cancel(),
                     // The prompt is still on the screen, and the shell's would follow it.
                     Ok(Signal::ExternalBreak(_)) => {
-                        break drop(io::stdout().write_all(b"\r\x1b[J"));
+                        break drop(emit(b"\r\x1b[J"));
                     }
-                    Err(error) => {
-                        break editor
-                            .0
-                            .lock()
-                            .lines
-                            .push(format!("Cannot edit lines here ({error}); try TERM=dumb."));
-                    }
+                    Err(error) => break editor.0.lock().failure = Some(error),
                     Ok(_) => break,
                 }
             }
         });
         Editing { lines, interrupted, stop, finished, editor: self.clone() }
+    }
+
+    /// Why the editing stopped, unless it was asked to.
+    pub(crate) fn take_failure(&self) -> Option<io::Error> {
+        self.0.lock().failure.take()
     }
 
     fn build(&self, console: SharedConsole, history: PathBuf) -> Reedline {
@@ -119,6 +122,10 @@ impl Editor {
     }
 }
 
+fn emit(control: &[u8]) -> io::Result<()> {
+    io::stdout().write_all(control).and_then(|()| io::stdout().flush())
+}
+
 impl Drop for Editing {
     fn drop(&mut self) {
         self.lines.close();
@@ -149,7 +156,7 @@ impl ExternalOutput for Editor {
     fn drain(&mut self) -> io::Result<Vec<String>> {
         let mut board = self.0.lock();
         if std::mem::take(&mut board.ring) {
-            io::stdout().write_all(b"\x07").and_then(|()| io::stdout().flush())?;
+            emit(b"\x07")?;
         }
         Ok(board.lines.drain(..).map(|line| line + "\n").collect())
     }
@@ -191,6 +198,11 @@ struct Tab(SharedConsole);
 impl Completer for Tab {
     fn complete(&mut self, line: &str, cursor: usize) -> CompletionResult {
         let (start, choices) = self.0.lock().complete(line.get(..cursor).unwrap_or(line));
+        if choices.is_empty() {
+            // Offering to add nothing keeps the editor's "NO RECORDS FOUND" off the screen.
+            let nothing = Suggestion { span: Span::new(cursor, cursor), ..Suggestion::default() };
+            return CompletionResult::fresh(vec![nothing]);
+        }
         let suggest = |value: String| Suggestion {
             append_whitespace: !value.ends_with('='),
             value,

@@ -6,10 +6,10 @@ mod view;
 use portside_rules::{
     Bytes32,
     battleships::{Ending, Placement, Reveal, ShipId, Side, Square, Turn},
+    text::PlayerName,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::hall::Score;
 pub use terms::{Clock, First, Terms};
 pub use view::{Due, GameId, Seat, Stage, View};
 
@@ -98,4 +98,11 @@ pub enum Event {
 pub struct RatingChange {
     pub rating: i32,
     pub change: i32,
+}
+
+/// Games won between two players, ever. A player's own count comes first.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Score {
+    pub names: [PlayerName; 2],
+    pub wins: [u32; 2],
 }

@@ -45,7 +45,7 @@ impl Ship {
     }
 
     /// Where it lies.
-    pub fn placement(self) -> Placement {
+    pub(super) fn placement(self) -> Placement {
         self.placement
     }
 

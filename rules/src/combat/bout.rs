@@ -29,7 +29,7 @@ pub enum BoutError {
     Over,
     #[error("it is not your turn")]
     OutOfTurn,
-    #[error("attack someone else who is still standing")]
+    #[error("that fighter is you, or is out of the bout; attack someone who is still standing")]
     Target,
     #[error("there is no loot left to find")]
     NoLoot,

@@ -42,12 +42,12 @@ impl Kind {
     }
 
     /// Whether it can collect weapons.
-    pub fn carries_weapons(self) -> bool {
+    pub(super) fn carries_weapons(self) -> bool {
         self == Self::Warrior
     }
 
     /// Whether it can collect healing potions.
-    pub fn carries_potions(self) -> bool {
+    pub(super) fn carries_potions(self) -> bool {
         matches!(self, Self::Wizard | Self::Alien)
     }
 }
@@ -85,6 +85,11 @@ pub struct Strength(pub(super) u32);
 #[error("strength must be a whole number from 0 to 1,000,000")]
 pub struct StrengthError;
 
+impl Strength {
+    /// The greatest strength.
+    pub const MAX: u32 = 1_000_000;
+}
+
 impl Default for Strength {
     fn default() -> Self {
         Self(15)
@@ -95,7 +100,7 @@ impl TryFrom<u32> for Strength {
     type Error = StrengthError;
 
     fn try_from(value: u32) -> Result<Self, StrengthError> {
-        if value <= 1_000_000 { Ok(Self(value)) } else { Err(StrengthError) }
+        if value <= Self::MAX { Ok(Self(value)) } else { Err(StrengthError) }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use portside_protocol::{
     Code, Refusal,
-    hall::{Query, Reply, Score},
+    battleships::Score,
+    hall::{Query, Reply},
 };
 use portside_rules::text::PlayerName;
 

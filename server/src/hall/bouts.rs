@@ -57,7 +57,7 @@ impl Hall {
         }
         if bots.is_some_and(|bots| bots >= seats) {
             return Err(Code::Illegal.because(format_args!(
-                "{seats} seats leave room for at most {} bots beside you",
+                "with {seats} seats and you in one, bots can be {} at most",
                 seats - 1
             )));
         }

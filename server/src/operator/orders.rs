@@ -4,6 +4,7 @@ use clap::Subcommand;
 use portside_protocol::{Code, Refusal, hall::Event};
 use portside_rules::text::{ChatLine, Name, PlayerName};
 use serde::{Deserialize, Serialize};
+use unicode_width::UnicodeWidthStr;
 
 use crate::{
     engine::Live,
@@ -105,9 +106,10 @@ fn players(live: &Live) -> String {
     let hall = live.engine.hall.lock();
     let line = |peer: &std::sync::Arc<crate::peer::Peer>| {
         let place = format!("{:?}", hall.place(peer)).to_lowercase();
+        let who = peer.player.identity().to_string();
         format!(
-            "{:<32} {place:<9} {}{}",
-            peer.player.identity(),
+            "{who}{} {place:<9} {}{}",
+            " ".repeat(32_usize.saturating_sub(UnicodeWidthStr::width(who.as_str()))),
             peer.origin,
             if peer.is_muted() { " muted" } else { "" }
         )

@@ -8,7 +8,7 @@ mod records;
 mod recovery;
 mod results;
 
-use std::{fs::File, io, path::PathBuf};
+use std::{io, path::PathBuf};
 
 use rusqlite::Connection;
 
@@ -23,7 +23,7 @@ pub(crate) struct Store {
     db: Connection,
     path: PathBuf,
     /// Declared last, so that the folder is free only once the database is closed.
-    _lock: File,
+    _lock: open::Lock,
 }
 
 /// A reading connection. It sees the last commit and never holds up the next.

@@ -56,8 +56,17 @@ fn private_file() -> fs::OpenOptions {
     options
 }
 
-/// The system drops the lock with the process, so it cannot go stale.
-fn lock(folder: &Path) -> Result<File, StoreError> {
+/// The hold on a data folder. The system drops it with the process, so it cannot go stale.
+pub(super) struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough while a child process that is being started shares the file.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+fn lock(folder: &Path) -> Result<Lock, StoreError> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -65,7 +74,7 @@ fn lock(folder: &Path) -> Result<File, StoreError> {
     let path = folder.join("lock");
     let file = private_file().create(true).open(&path).map_err(file_error(&path))?;
     match file.try_lock() {
-        Ok(()) => Ok(file),
+        Ok(()) => Ok(Lock(file)),
         Err(TryLockError::WouldBlock) => Err(StoreError::InUse(folder.into())),
         Err(TryLockError::Error(cause)) => Err(StoreError::File { path, cause }),
     }

@@ -1,9 +1,6 @@
 //! A finished game with its score and ratings, all in one transaction.
 
-use portside_protocol::{
-    battleships::{GameId, RatingChange},
-    hall::Score,
-};
+use portside_protocol::battleships::{GameId, RatingChange, Score};
 use portside_rules::{
     battleships::{Record, Side},
     text::PlayerName,

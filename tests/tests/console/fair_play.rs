@@ -1,6 +1,6 @@
 //! Catching a server that cheats, and a record that was altered.
 
-use portside_protocol::{Event, ServerMessage, battleships};
+use portside_protocol::{Code, Event, Reply, RoomEvent, ServerMessage, battleships, hall};
 use portside_rules::battleships::{Outcome, Side};
 use portside_tests::{TestServer, parsed};
 
@@ -43,6 +43,76 @@ async fn a_moved_ship_or_a_false_miss_fails_verification() {
         lied.await,
         "VERIFICATION FAILED: the result given for alice's shot at A1 was false."
     );
+}
+
+#[tokio::test]
+async fn a_server_cannot_dodge_the_check_by_skipping_the_ending() {
+    // It hides the ending and the record, and shows alice the hall.
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let front = meddler(server.address(), |message| {
+        match message {
+            ServerMessage::Event(event @ Event::Battleships(battleships::Event::Ended { .. })) => {
+                *event = hall::Event::Snapshot { waiting: None }.into()
+            }
+            ServerMessage::Reply { id, reply: Reply::Hall(hall::Reply::Record { .. }) } => {
+                *message = ServerMessage::Refused { id: *id, refusal: Code::NotFound.because("no") }
+            }
+            _ => {}
+        }
+        Fate::Pass
+    });
+    let (mut alice, mut bob) =
+        (machine.join(front.await, "alice").await, machine.join(server.address(), "bob").await);
+    skirmish(&mut alice, &mut bob, "").await;
+    assert!(alice.ask("A1\nresign", "VERIFICATION FAILED").await.contains("never revealed"));
+}
+
+#[tokio::test]
+async fn an_ending_that_cannot_be_fetched_is_checked_at_the_next_connection() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut faults = 1;
+    let front = meddler(server.address(), move |message| match message {
+        ServerMessage::Event(event @ Event::Battleships(battleships::Event::Ended { .. })) => {
+            *event = hall::Event::Snapshot { waiting: None }.into();
+            Fate::Pass
+        }
+        ServerMessage::Reply { reply: Reply::Hall(hall::Reply::Record { .. }), .. }
+            if std::mem::take(&mut faults) > 0 =>
+        {
+            Fate::Cut
+        }
+        _ => Fate::Pass,
+    });
+    let (mut alice, mut bob) =
+        (machine.join(front.await, "alice").await, machine.join(server.address(), "bob").await);
+    skirmish(&mut alice, &mut bob, "").await;
+    alice.ask("A1\nresign", "This client cannot verify your last game yet").await;
+    alice.expect("Your last game ended while you were away.").await;
+    assert!(alice.expect_any(&["Verified", "VERIFICATION"]).await.starts_with("Verified"));
+}
+
+#[tokio::test]
+async fn a_snapshot_that_retells_the_game_fails_verification() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut cuts = 1;
+    let front = meddler(server.address(), move |message| match message {
+        ServerMessage::Event(Event::Battleships(battleships::Event::Snapshot(view))) => {
+            view.commitments.iter_mut().for_each(|commitments| commitments.reverse());
+            Fate::Pass
+        }
+        ServerMessage::Event(Event::Room(RoomEvent::Said { .. }))
+            if std::mem::take(&mut cuts) > 0 =>
+        {
+            Fate::Cut
+        }
+        _ => Fate::Pass,
+    });
+    let (mut alice, mut bob) =
+        (machine.join(front.await, "alice").await, machine.join(server.address(), "bob").await);
+    skirmish(&mut alice, &mut bob, "").await;
+    bob.send("say hello").await;
+    alice.expect("Reconnected.").await;
+    assert!(alice.ask("resign", "VERIFICATION FAILED").await.contains("changed its account"));
 }
 
 #[tokio::test]

@@ -6,6 +6,7 @@ mod arenas;
 mod fair_play;
 mod identity;
 #[cfg(unix)]
+mod library;
 mod manual;
 mod matches;
 mod meddler;

@@ -105,7 +105,8 @@ async fn the_line_that_a_host_prints_joins_its_match() {
     let farewell = alice.finish().await.clean();
     assert!(
         farewell.ends_with(
-            "The game between alice and bob is paused.\nTo resume, run: portside host\n"
+            "The game between alice and bob is paused.\n\
+             To resume, run: portside host --listen 127.0.0.1:0 --name alice\n"
         ),
         "{farewell}"
     );

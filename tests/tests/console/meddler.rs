@@ -30,7 +30,11 @@ pub(crate) async fn meddler(
 ) -> SocketAddr {
     let made = rcgen::generate_simple_self_signed(["mock".to_owned()]).unwrap();
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder()
+    #[allow(deprecated, reason = "the real server uses ring too")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = rustls::ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![made.cert.der().clone()], key.into());
     let acceptor = TlsAcceptor::from(Arc::new(config.unwrap()));

@@ -1,6 +1,6 @@
 //! Lost lines, stopped servers and restarted clients.
 
-use portside_protocol::{Event, ServerMessage, battleships};
+use portside_protocol::{Event, ServerMessage, battleships, hall};
 use portside_tests::TestServer;
 
 use crate::{
@@ -82,6 +82,33 @@ async fn any_other_request_cut_off_is_called_uncertain_and_not_sent_again() {
     assert!(alice.ask("say once", "Error: ").await.contains("uncertain"));
     alice.ask("say twice", "<alice> twice").await;
     assert_eq!(alice.seen.iter().filter(|line| *line == "<alice> once").count(), 1);
+}
+
+#[tokio::test]
+async fn a_bot_asks_again_for_a_game_that_a_lost_line_undid() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut cuts = 1;
+    let front = meddler(server.address(), move |message| match message {
+        ServerMessage::Event(Event::Hall(hall::Event::Snapshot { waiting: Some(_) }))
+            if std::mem::take(&mut cuts) > 0 =>
+        {
+            Fate::Cut
+        }
+        _ => Fate::Pass,
+    });
+    let mut bot = machine.start(&format!("bot {}", front.await));
+    assert!(bot.expect("Error: ").await.contains("uncertain"));
+    bot.expect("Waiting for an opponent").await;
+}
+
+#[tokio::test]
+async fn a_script_that_ends_on_wait_still_prints_the_score() {
+    let (_server, _machine, mut alice, mut bob) = alice_and_bob().await;
+    skirmish(&mut alice, &mut bob, "").await;
+    bob.send("say waiting\nwait").await;
+    alice.expect("<bob> waiting").await;
+    let (bob, ()) = tokio::join!(bob.finish(), alice.send("resign"));
+    assert!(bob.clean().contains("Score: bob 1, alice 0."));
 }
 
 #[tokio::test]

@@ -173,7 +173,7 @@ async fn rematches_alternate_the_first_shot_and_keep_the_score_and_move_number()
         salts.extend(alice.game().record().unwrap().fleets.unwrap().map(|fleet| fleet.salt));
 
         let names = [&bob, &alice].map(|player| player.welcome.you.name.clone());
-        let score = hall::Score { names, wins: [tally[1], tally[0]] };
+        let score = portside_protocol::battleships::Score { names, wins: [tally[1], tally[0]] };
         bob.expect(battleships::Event::Scored { score, rating: None }).await;
         agree(&mut alice, &mut bob, Request::Rematch).await;
     }

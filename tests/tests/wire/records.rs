@@ -31,7 +31,8 @@ async fn a_public_game_moves_both_ratings_for_good() {
     bob.must(Request::Resign).await;
 
     // Glicko-2 moves two newcomers, at 1500 with a deviation of 350, by 162 points.
-    let score = hall::Score { names: ["alice", "bob"].map(parsed), wins: [1, 0] };
+    let score =
+        portside_protocol::battleships::Score { names: ["alice", "bob"].map(parsed), wins: [1, 0] };
     let rating = Some(RatingChange { rating: 1662, change: 162 });
     alice.expect(battleships::Event::Scored { score, rating }).await;
 
@@ -52,7 +53,8 @@ async fn the_score_between_two_players_spans_their_matches() {
     matches::pair(&mut bob, &mut alice, host_first()).await;
     bob.must(Request::Resign).await;
 
-    let score = hall::Score { names: ["bob", "alice"].map(parsed), wins: [0, 2] };
+    let score =
+        portside_protocol::battleships::Score { names: ["bob", "alice"].map(parsed), wins: [0, 2] };
     let scored = battleships::Event::Scored { score: score.clone(), rating: None };
     assert_eq!(bob.events.last(), Some(&Event::from(scored)));
     let asked = ask(&mut bob, Query::Score { name: parsed("ALICE") }).await;

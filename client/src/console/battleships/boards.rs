@@ -1,12 +1,15 @@
 //! Boards and tallies, as grids or as sentences.
 
 use portside_protocol::battleships::View;
-use portside_rules::battleships::{Outcome, Placement, Shot, Side, Status};
+use portside_rules::battleships::{Chart, Outcome, Placement, Side, Status};
 
-use super::grid::{Cell, Grid};
+use super::{
+    grid::{Cell, Grid},
+    sentences::outcome_words,
+};
 use crate::console::screen::{BAD, GOOD, Screen, WATER, counted, listed};
 
-pub(super) const LEGEND: &str =
+pub(in crate::console) const LEGEND: &str =
     "# ship   X hit   * the shot that sank a ship   o miss   [ ] latest";
 
 /// One side's waters, as far as the viewer knows them.
@@ -15,7 +18,8 @@ struct Waters<'a> {
     owner: Side,
     /// Empty where they are secret.
     ships: Vec<Option<Placement>>,
-    shots: Vec<Shot>,
+    /// The shots at these waters.
+    chart: Chart,
 }
 
 impl<'a> Waters<'a> {
@@ -25,12 +29,7 @@ impl<'a> Waters<'a> {
             None if you.side == owner => you.ships.clone(),
             None => Vec::new(),
         });
-        Self {
-            view,
-            owner,
-            ships: ships.unwrap_or_default(),
-            shots: view.chart(owner.other()).shots().to_vec(),
-        }
+        Self { view, owner, ships: ships.unwrap_or_default(), chart: view.chart(owner.other()) }
     }
 
     fn title(&self) -> String {
@@ -50,7 +49,7 @@ impl<'a> Waters<'a> {
             .map(|turn| turn.squares())
             .unwrap_or_default();
         let cell = move |square| {
-            let cell = match self.shots.iter().find(|shot| shot.square == square) {
+            let cell = match self.chart.shots().iter().find(|shot| shot.square == square) {
                 Some(shot) => shot_cell(shot.outcome),
                 None if self.ships.iter().flatten().any(|ship| ship.contains(square)) => {
                     Cell::new('#', GOOD)
@@ -64,7 +63,8 @@ impl<'a> Waters<'a> {
 
     fn squares_where(&self, is_hit: bool) -> String {
         let mut squares: Vec<_> = self
-            .shots
+            .chart
+            .shots()
             .iter()
             .filter(|shot| shot.outcome.is_hit() == is_hit)
             .map(|shot| shot.square)
@@ -73,10 +73,8 @@ impl<'a> Waters<'a> {
         listed(squares)
     }
 
-    fn ship_names(&self, status: Status) -> Vec<String> {
-        let is_sunk = |ship| self.shots.iter().any(|shot| shot.outcome == Outcome::Sunk(ship));
-        let ships =
-            self.view.rules.ships().filter(|&(ship, _)| is_sunk(ship) == (status == Status::Sunk));
+    fn sunk_ships(&self) -> Vec<String> {
+        let ships = self.view.rules.ships().filter(|&(ship, _)| self.chart.is_sunk(ship));
         ships.map(|(ship, _)| self.view.rules.ship_name(ship)).collect()
     }
 
@@ -84,17 +82,19 @@ impl<'a> Waters<'a> {
         screen.line(format_args!("{}:", self.title()));
         for ((ship, _), at) in self.view.rules.ships().zip(&self.ships) {
             at.iter().for_each(|at| {
-                screen.line(format_args!(
-                    "The {} lies from {} to {}.",
-                    self.view.rules.ship_name(ship),
-                    at.first(),
-                    at.last()
-                ))
+                screen.line(format_args!("The {} {}.", self.view.rules.ship_name(ship), lies(at)))
             });
         }
         screen.line(format_args!("Hits: {}.", self.squares_where(true)));
         screen.line(format_args!("Misses: {}.", self.squares_where(false)));
-        screen.line(format_args!("Ships sunk: {}.", listed(self.ship_names(Status::Sunk))));
+        screen.line(format_args!("Ships sunk: {}.", listed(self.sunk_ships())));
+    }
+}
+
+fn lies(at: &Placement) -> String {
+    match (at.first(), at.last()) {
+        (first, last) if first == last => format!("lies at {first}"),
+        (first, last) => format!("lies from {first} to {last}"),
     }
 }
 
@@ -119,13 +119,28 @@ pub(super) fn show_both(screen: &mut Screen, view: &View) {
     }
     Grid::show_pair(screen, waters.each_ref().map(Waters::grid));
     if view.side().is_some() && view.ending().is_none() {
-        let floating = view.rules.ships().filter(|&(ship, _)| {
-            !waters[1].shots.iter().any(|shot| shot.outcome == Outcome::Sunk(ship))
-        });
+        let floating = view.rules.ships().filter(|&(ship, _)| !waters[1].chart.is_sunk(ship));
         screen.hint(format_args!(
             "Lengths still to sink: {}",
             listed(floating.map(|(_, length)| length))
         ));
+    }
+}
+
+/// Repeats the last shots under boards so tall that they push them off a 24-line screen.
+pub(super) fn recall_latest(screen: &mut Screen, view: &View) {
+    const TALL: u8 = 16;
+    if view.rules.size() >= TALL {
+        for turn in &view.turns[view.turns.len().saturating_sub(2)..] {
+            let shots = turn.shots.iter().map(|shot| {
+                format!("{} {}", shot.square, outcome_words(&view.rules, shot.outcome))
+            });
+            screen.hint(format_args!(
+                "Latest by {}: {}",
+                view.players[turn.side].name,
+                listed(shots)
+            ));
+        }
     }
 }
 
@@ -140,9 +155,7 @@ pub(super) fn show_placing(screen: &mut Screen, view: &View) {
     };
     if screen.look.is_plain {
         for (name, length, at) in ships() {
-            let place = at.map_or("is not placed".into(), |at| {
-                format!("lies from {} to {}", at.first(), at.last())
-            });
+            let place = at.as_ref().map_or("is not placed".into(), lies);
             screen.line(format_args!("The {name}, of length {length}, {place}."));
         }
     } else {
@@ -167,7 +180,8 @@ pub(super) fn show_status(screen: &mut Screen, view: &View) {
             screen.heading("Your fleet:");
             screen.table(view.rules.ships().zip(&waters.ships).map(|((ship, length), at)| {
                 let hits = waters
-                    .shots
+                    .chart
+                    .shots()
                     .iter()
                     .filter(|shot| at.is_some_and(|at| at.contains(shot.square)))
                     .count();
@@ -181,8 +195,8 @@ pub(super) fn show_status(screen: &mut Screen, view: &View) {
             }));
         } else {
             let (hits, sunk) = (
-                waters.shots.iter().filter(|shot| shot.outcome.is_hit()).count(),
-                waters.ship_names(Status::Sunk),
+                waters.chart.shots().iter().filter(|shot| shot.outcome.is_hit()).count(),
+                waters.sunk_ships(),
             );
             let names =
                 if sunk.is_empty() { String::new() } else { format!(" ({})", listed(&sunk)) };

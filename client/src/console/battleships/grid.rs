@@ -9,6 +9,7 @@ use crate::console::screen::{FAINT, STRONG, Screen, padded};
 /// next at two. Larger ones are stacked.
 const ROOMY_PAIR: u8 = 12;
 const NARROW_PAIR: u8 = 18;
+const HALF_SCREEN: usize = 38;
 const GAP: &str = "    ";
 
 /// What one square shows: one or two characters.
@@ -26,10 +27,11 @@ pub(super) struct Grid<'a> {
 }
 
 impl Grid<'_> {
-    /// Its lines, all of one width.
-    fn lines(&self, screen: &Screen, is_narrow: bool) -> Vec<String> {
+    /// Its lines, all of one width. Only the title of the last grid across may overhang.
+    fn lines(&self, screen: &Screen, is_narrow: bool, is_last: bool) -> Vec<String> {
         let width = 1 + usize::from(self.size) * if is_narrow { 2 } else { 3 };
-        let title: String = textwrap::wrap(&self.title, width - 1)
+        let room = if is_last { width.max(HALF_SCREEN) } else { width };
+        let title: String = textwrap::wrap(&self.title, room - 1)
             .first()
             .map(|line| line.to_string())
             .unwrap_or_default();
@@ -65,7 +67,7 @@ impl Grid<'_> {
 
     /// Draws it, with `beside` to its right, or below where there is no room.
     pub(super) fn show(&self, screen: &mut Screen, beside: &[String]) {
-        let lines = self.lines(screen, false);
+        let lines = self.lines(screen, false, true);
         let fits = self.size <= 16 && beside.len() <= usize::from(self.size);
         let mut beside = beside.iter();
         for (index, line) in lines.iter().enumerate() {
@@ -82,7 +84,7 @@ impl Grid<'_> {
         }
         let is_narrow = left.size > ROOMY_PAIR;
         for (left, right) in
-            left.lines(screen, is_narrow).iter().zip(right.lines(screen, is_narrow))
+            left.lines(screen, is_narrow, false).iter().zip(right.lines(screen, is_narrow, true))
         {
             screen.painted(format!("{left}{GAP}{right}"));
         }

@@ -5,12 +5,18 @@ mod grid;
 mod orders;
 mod review;
 mod sentences;
+#[cfg(test)]
+mod tests;
 mod witness;
 
 use portside_protocol::battleships::{Event, Stage, View};
 use portside_rules::battleships::Side;
 
-pub(super) use self::{orders::looks_like_squares, sentences::victory_words};
+pub(super) use self::{
+    boards::LEGEND,
+    orders::looks_like_squares,
+    sentences::{abort_words, victory_words},
+};
 pub(crate) use self::{review::show_replay, witness::Witness};
 use super::{
     Console, Place,
@@ -170,6 +176,11 @@ impl Console {
             && (is_fresh || due.is_some() || view.side().is_none())
         {
             boards::show_both(&mut self.screen, view);
+            if is_fresh {
+                self.screen.hint(boards::LEGEND);
+            } else {
+                boards::recall_latest(&mut self.screen, view);
+            }
         }
         let Some(due) = due else { return };
         let is_first = view.turns.iter().all(|turn| turn.side != due.side);
@@ -218,8 +229,8 @@ impl Console {
             boards::show_both(&mut self.screen, view);
         }
         sentences::tell_ending(&mut self.screen, &record);
+        self.settle(view, &record);
         if view.side().is_some() {
-            self.settle(view.game, &record);
             self.screen.ring();
         }
     }

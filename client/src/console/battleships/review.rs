@@ -47,8 +47,10 @@ impl Console {
 
     pub(in crate::console) fn review(&mut self) -> Outcome {
         self.with_last_game(|console, side, record| {
-            show_review(&mut console.screen, side, &record);
-            Ok(Step::Done)
+            if console.screen.look.is_interactive {
+                console.screen.hint("Working out the chance of each shot…");
+            }
+            Ok(Step::Ponder(Box::new(move |screen| show_review(screen, side, &record))))
         })
     }
 

@@ -1,6 +1,6 @@
 //! The fixed sentences of a game.
 
-use portside_protocol::{battleships::View, hall::Score};
+use portside_protocol::battleships::{Score, View};
 use portside_rules::battleships::{Abort, Ending, Outcome, Record, Ruleset, Turn, Victory};
 
 use crate::console::screen::{BAD, GOOD, Screen};
@@ -11,6 +11,15 @@ pub(in crate::console) fn victory_words(by: Victory) -> &'static str {
         Victory::Resignation => "resignation",
         Victory::Time => "time",
         Victory::Abandonment => "abandonment",
+    }
+}
+
+pub(in crate::console) fn abort_words(why: Abort) -> &'static str {
+    match why {
+        Abort::Unplaced => "not placed in time",
+        Abort::Reset => "reset",
+        Abort::Left => "left unfinished",
+        Abort::Idle => "untouched for 30 days",
     }
 }
 

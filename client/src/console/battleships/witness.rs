@@ -1,7 +1,7 @@
 //! Fair play: the client's own copy of a game, and the check of the reveal against it.
 
 use portside_protocol::{
-    Event as AnyEvent, Reply,
+    Code, Event as AnyEvent, Reply,
     battleships::{Event, GameId, View},
     hall::{self, Query},
 };
@@ -14,6 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::sentences;
 use crate::console::{Console, Step};
 
+/// Copies kept of games whose endings are still to be fetched.
+const MAX_UNCHECKED: usize = 10;
+
 /// A game as it was first told. Nothing that the server says later changes any of it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Witness {
@@ -24,6 +27,8 @@ pub(crate) struct Witness {
     ships: Vec<Option<Placement>>,
     commitments: [Bytes32; 2],
     turns: Vec<Turn>,
+    /// Whether a snapshot has ever disagreed with this copy.
+    is_retold: bool,
     /// Whether the ending has been checked and told.
     is_settled: bool,
 }
@@ -36,6 +41,8 @@ enum Foul {
     Retold,
     #[error("the fleet revealed as yours is not the one you placed")]
     OwnFleet,
+    #[error("the server has no record of the game, so the fleets were never revealed")]
+    Vanished,
 }
 
 impl Witness {
@@ -54,6 +61,7 @@ impl Witness {
             ships,
             commitments,
             turns: view.turns.clone(),
+            is_retold: false,
             is_settled: false,
         })
     }
@@ -74,7 +82,7 @@ impl Witness {
         }) {
             return Err(Foul::OwnFleet);
         }
-        if own == *told { Ok(()) } else { Err(Foul::Retold) }
+        if own == *told && !self.is_retold { Ok(()) } else { Err(Foul::Retold) }
     }
 }
 
@@ -84,7 +92,10 @@ impl Console {
         match &mut self.memory.witness {
             Some(witness) if witness.game == view.game && !witness.is_settled => {
                 let unseen = view.turns.iter().skip(witness.turns.len());
-                self.has_new_memory |= unseen.len() > 0;
+                let is_retold = !view.turns.starts_with(&witness.turns)
+                    || view.commitments != Some(witness.commitments);
+                self.has_new_memory |= unseen.len() > 0 || is_retold;
+                witness.is_retold |= is_retold;
                 witness.turns.extend(unseen.cloned());
             }
             kept => {
@@ -103,45 +114,71 @@ impl Console {
             .is_some_and(|witness| witness.game == game && witness.is_settled)
     }
 
-    /// Checks an ending against the copy, and says how that went.
-    pub(super) fn settle(&mut self, game: GameId, told: &Record) {
-        match self.memory.witness.as_mut().filter(|witness| witness.game == game) {
+    /// Checks the ending of the game in `view`, and says how that went.
+    pub(super) fn settle(&mut self, view: &View, told: &Record) {
+        match self.memory.witness.as_mut().filter(|witness| witness.game == view.game) {
             Some(witness) => {
                 witness.is_settled = true;
                 self.has_new_memory = true;
                 sentences::tell_verdict(&mut self.screen, witness.check(told));
             }
-            None if told.commitments.is_some() => self
-                .screen
-                .warn("This client cannot verify that game: it has no copy of the commitment."),
-            None => {}
+            // Spectators are not shown the fleets.
+            None if view.side().is_none() => {}
+            None => match told.verify() {
+                Err(cause) => sentences::tell_verdict(&mut self.screen, Err(cause)),
+                Ok(()) if told.commitments.is_some() => self
+                    .screen
+                    .warn("This client cannot verify that game: it has no copy of the commitment."),
+                Ok(()) => {}
+            },
         }
     }
 
-    /// If a witnessed game ended while the player was away, fetches its ending to check it.
+    /// A snapshot of anywhere else means that the witnessed game ended unseen.
     pub(in crate::console) fn look_for_missed_ending(&mut self, snapshot: &AnyEvent) {
         let is_on = |game| matches!(snapshot, AnyEvent::Battleships(Event::Snapshot(view)) if view.game == game);
-        let Some(witness) =
+        if let Some(witness) =
             self.memory.witness.take_if(|witness| !witness.is_settled && !is_on(witness.game))
-        else {
+        {
+            self.errands.push_back(fetch_ending(witness.game));
+            self.memory.unchecked.truncate(MAX_UNCHECKED - 1);
+            self.memory.unchecked.insert(0, witness);
+            self.has_new_memory = true;
+        }
+    }
+
+    /// Tries again for the endings that could not be fetched before.
+    pub(in crate::console) fn fetch_unchecked_endings(&mut self) {
+        self.errands.extend(self.memory.unchecked.iter().map(|witness| fetch_ending(witness.game)));
+    }
+
+    fn check_missed_ending(&mut self, game: GameId, told: Option<&Record>) {
+        let unchecked = &mut self.memory.unchecked;
+        let Some(witness) = unchecked.extract_if(.., |witness| witness.game == game).next() else {
             return;
         };
         self.has_new_memory = true;
-        let query = Query::Record { game: Some(witness.game) };
-        self.errands.push_back(Step::Ask(
-            query.into(),
-            Box::new(move |console, answer| {
-                if let Ok(Reply::Hall(hall::Reply::Record { record, .. })) = answer {
-                    console.screen.line("Your last game ended while you were away.");
-                    sentences::tell_ending(&mut console.screen, &record);
-                    sentences::tell_verdict(&mut console.screen, witness.check(&record));
-                } else {
-                    console.screen.warn(
-                        "This client cannot verify your last game: the server has no record of it.",
-                    );
-                }
-                Ok(Step::Done)
-            }),
-        ));
+        self.screen.line("Your last game ended while you were away.");
+        told.into_iter().for_each(|told| sentences::tell_ending(&mut self.screen, told));
+        let verdict = told.map_or(Err(Foul::Vanished), |told| witness.check(told));
+        sentences::tell_verdict(&mut self.screen, verdict);
     }
+}
+
+fn fetch_ending(game: GameId) -> Step {
+    Step::Ask(
+        Query::Record { game: Some(game) }.into(),
+        Box::new(move |console, answer| {
+            match answer {
+                Ok(Reply::Hall(hall::Reply::Record { record, .. })) => {
+                    console.check_missed_ending(game, Some(&record))
+                }
+                Err(refusal) if refusal.code != Code::NotFound => console
+                    .screen
+                    .warn(format_args!("This client cannot verify your last game yet: {refusal}.")),
+                _ => console.check_missed_ending(game, None),
+            }
+            Ok(Step::Done)
+        }),
+    )
 }

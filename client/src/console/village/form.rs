@@ -119,7 +119,7 @@ impl Form {
 }
 
 impl Console {
-    pub(in crate::console) fn is_in_form(&self) -> bool {
+    pub(crate) fn is_in_form(&self) -> bool {
         matches!(&self.place, Place::Village(village) if village.form.is_some())
     }
 
@@ -243,12 +243,15 @@ impl Console {
                         console.place_in_menu()?.0
                     }))
                 }
-                // Nothing typed is lost: only the name, or the last line, is asked again.
+                // Nothing typed is lost: only the name, or the last line, is asked again. A
+                // script cannot know of a fault, and its next command would become dialogue.
                 Err(refusal)
-                    if matches!(
-                        refusal.code,
-                        Code::Duplicate | Code::Storage | Code::Internal | Code::TimedOut
-                    ) =>
+                    if refusal.code == Code::Duplicate
+                        || console.screen.look.is_interactive
+                            && matches!(
+                                refusal.code,
+                                Code::Storage | Code::Internal | Code::TimedOut
+                            ) =>
                 {
                     let form = console.form()?;
                     if refusal.code == Code::Duplicate {
