@@ -73,6 +73,10 @@ impl Latencies {
         self.0.saturating_record(wait.as_micros() as u64);
     }
 
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.0 += &other.0;
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.0.len() as usize
     }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Result;
+use rand::seq::SliceRandom;
 
 use super::{at_least, counted, seconds};
 use crate::{
@@ -16,7 +17,8 @@ use crate::{
 
 const MATCHES: usize = 500;
 const CROWD: usize = 5_000;
-const QUICK_TURN: Duration = Duration::from_secs(2);
+const QUICK_ROUND: Duration = Duration::from_secs(2);
+const TURN: Duration = Duration::from_millis(500);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
@@ -88,6 +90,13 @@ enum Running {
 }
 
 impl Running {
+    fn cpu_time(&self) -> Result<Duration> {
+        match self {
+            Self::Floor(process, _) | Self::Colyseus(process, _) => process.cpu_time(),
+            Self::Portside(server, _) => server.process.cpu_time(),
+        }
+    }
+
     async fn saturate(&mut self, time: Duration) -> Result<Tally> {
         let pace = Pace::ClosedLoop;
         match self {
@@ -98,38 +107,72 @@ impl Running {
     }
 }
 
+/// Contenders that run side by side, and take turns at the core.
+struct Heat(Vec<(Contender, Running)>);
+
+impl Heat {
+    async fn start(field: &[Contender], rig: &Rig, peer: &Peer) -> Result<Self> {
+        let mut heat = Vec::new();
+        for &contender in field {
+            heat.push((contender, contender.start(rig, peer).await?));
+        }
+        Ok(Self(heat))
+    }
+
+    /// Gives each `time`, in turns so short that all meet the same machine.
+    async fn measure(&mut self, time: Duration) -> Result<Vec<(Contender, Tally)>> {
+        let turns = if self.0.len() > 1 { time.div_duration_f64(TURN).ceil() as u32 } else { 1 };
+        let mut entries = Vec::new();
+        for (contender, running) in &mut self.0 {
+            entries.push((*contender, running.cpu_time()?, running, Tally::default()));
+        }
+        for _ in 0..turns {
+            // So that no contender always follows the same one.
+            entries.shuffle(&mut rand::rng());
+            for (.., running, total) in &mut entries {
+                total.add(&running.saturate(time / turns).await?);
+            }
+        }
+        // Read over the whole heat, so that work put off until after a turn still counts.
+        let finish = |(contender, cpu_before, running, total): (_, _, &mut Running, _)| {
+            Ok((contender, Tally { server_cpu: running.cpu_time()? - cpu_before, ..total }))
+        };
+        entries.into_iter().map(finish).collect()
+    }
+}
+
 pub(crate) async fn run(rig: &Rig, options: Options) -> Result<Report> {
     let Options { quick, rounds, seconds, peer } = options;
-    let time = if quick { QUICK_TURN } else { seconds };
+    let time = if quick { QUICK_ROUND } else { seconds };
     rig.check_room_for(2 * if quick { 3 * MATCHES } else { CROWD })?;
-    let mut field = vec![Floor, Plain, Tls];
+    let mut fields = vec![vec![Floor, Plain, Tls]];
     if !quick {
         match peer.check() {
-            Ok(()) => field.push(Colyseus),
+            // Alone, as short turns cost Node a fifth of its rate.
+            Ok(()) => fields.push(vec![Colyseus]),
             Err(cause) => eprintln!("Leaving Colyseus out: {cause}."),
         }
-        field.extend([CrowdedFloor, CrowdedPlain]);
+        // Each alone, as the connections of both need not fit the limit of open files.
+        fields.extend([vec![CrowdedFloor], vec![CrowdedPlain]]);
     }
 
     let mut tallies: BTreeMap<Contender, Vec<Tally>> = BTreeMap::new();
-    let mut waiting = BTreeMap::new();
+    let mut kept = None;
     for round in 1..=rounds {
-        for &contender in &field {
-            let mut running = match waiting.remove(&contender) {
-                Some(running) => running,
-                None => contender.start(rig, &peer).await?,
+        for field in &fields {
+            let mut heat = match kept.take() {
+                Some(heat) => heat,
+                None => Heat::start(field, rig, &peer).await?,
             };
-            let tally = running.saturate(time).await?;
-            // Over a full round the wait would outlast the players' clocks.
-            if quick {
-                waiting.insert(contender, running);
+            for (contender, tally) in heat.measure(time).await? {
+                let rate = tally.moves_per(tally.server_cpu) as usize;
+                let rate = counted(rate, "moves per CPU-second");
+                eprintln!("Round {round} of {rounds}: {}: {rate}", contender.names().1);
+                tallies.entry(contender).or_default().push(tally);
             }
-            let rate = counted(tally.moves_per(tally.server_cpu) as usize, "moves per CPU-second");
-            eprintln!("Round {round} of {rounds}: {}: {rate}", contender.names().1);
-            tallies.entry(contender).or_default().push(tally);
+            kept = quick.then_some(heat);
         }
-        // So that no contender always follows the same one.
-        field.reverse();
+        fields.reverse();
     }
     Ok(summarise(&tallies, rounds))
 }

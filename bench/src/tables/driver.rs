@@ -39,6 +39,13 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.waits.add(&other.waits);
+        self.games += other.games;
+        self.elapsed += other.elapsed;
+        self.server_cpu += other.server_cpu;
+    }
+
     pub(crate) fn moves_per(&self, time: Duration) -> f64 {
         self.waits.count() as f64 / time.as_secs_f64()
     }
