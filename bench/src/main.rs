@@ -94,6 +94,10 @@ impl Rigged {
     }
 }
 
+/// The daemon's, as this program stands in for it. The floor has it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<ExitCode> {
     let Arguments { json, setup, command } = Arguments::parse();
     let report = match command {

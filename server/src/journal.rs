@@ -146,30 +146,39 @@ impl Batch {
     }
 
     /// Sends the messages of a batch that is now stored, in one write for each connection.
-    pub(crate) fn release(self, standings: &[Standing]) {
-        for (peer, parcel) in &self.parcels {
-            match parcel {
-                Parcel::Bytes(range) => peer.release(&self.bytes[range.clone()]),
+    pub(crate) fn release(mut self, standings: &[Standing]) {
+        // Stable, so each connection keeps its order. By address, so each is touched only once.
+        self.parcels.sort_by_key(|(peer, _)| Arc::as_ptr(peer));
+        let (mut parcels, mut bytes) = (self.parcels.into_iter().peekable(), Vec::new());
+        while let Some((peer, parcel)) = parcels.next() {
+            match &parcel {
+                Parcel::Bytes(range) => bytes.extend_from_slice(&self.bytes[range.clone()]),
                 Parcel::Score(game, side) => {
                     if let Some(standing) = standings.iter().find(|standing| standing.game == *game)
                     {
-                        let score = standing.score(side.unwrap_or(Side::A));
-                        let rating =
-                            side.zip(standing.ratings).map(|(side, ratings)| ratings[side]);
-                        peer.append(&ServerMessage::Event(
-                            battleships::Event::Scored { score, rating }.into(),
-                        ));
+                        peer.encode(&scored(standing, *side), &mut bytes);
                     }
                 }
-                Parcel::Close => peer.outbox.close(),
+                Parcel::Close => {
+                    peer.release(&mut bytes);
+                    peer.outbox.close();
+                }
+            }
+            if parcels.peek().is_none_or(|(next, _)| !Arc::ptr_eq(next, &peer)) {
+                peer.release(&mut bytes);
             }
         }
-        self.parcels.iter().for_each(|(peer, _)| peer.outbox.flush());
         for receipt in self.receipts {
             // Whoever asked may have gone.
             let _ = receipt.send(());
         }
     }
+}
+
+fn scored(standing: &Standing, side: Option<Side>) -> ServerMessage {
+    let score = standing.score(side.unwrap_or(Side::A));
+    let rating = side.zip(standing.ratings).map(|(side, ratings)| ratings[side]);
+    ServerMessage::Event(battleships::Event::Scored { score, rating }.into())
 }
 
 /// The batch being gathered.

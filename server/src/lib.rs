@@ -13,6 +13,7 @@
 mod clock;
 mod config;
 mod daemon;
+mod eager;
 mod engine;
 #[cfg(test)]
 mod golden;

@@ -6,21 +6,23 @@
 
 use std::{
     future::poll_fn,
-    io,
+    io, mem,
     pin::Pin,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
     task::{Context, Poll, Waker, ready},
 };
 
 use parking_lot::Mutex;
-use tokio::io::AsyncWrite;
+use tokio::{io::AsyncWrite, net::tcp::OwnedWriteHalf};
+use tokio_util::either::Either;
+
+use crate::eager::Eager;
 
 /// A reader that falls this far behind is dropped, and may resume.
 const MAX_UNSENT_BYTES: usize = 1024 * 1024;
-/// A buffer larger than this is given back once it is empty.
-const IDLE_BUFFER_BYTES: usize = 512;
 
-pub(crate) type Sink = Pin<Box<dyn AsyncWrite + Send>>;
+/// A plain socket is held unboxed: with many connections, each pointer followed is a cache miss.
+pub(crate) type Sink = Either<Eager<OwnedWriteHalf>, Pin<Box<dyn AsyncWrite + Send>>>;
 
 /// Why nothing more will be sent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +41,7 @@ pub(crate) struct Outbox {
 
 struct State {
     sink: Option<Sink>,
+    /// What the socket has not taken yet. It holds no memory while it is empty.
     buffer: Vec<u8>,
     /// TLS keeps bytes of its own until it is flushed.
     is_flushed: bool,
@@ -60,7 +63,7 @@ impl Outbox {
         Self { unsent: AtomicUsize::new(0), state: Mutex::new(state) }
     }
 
-    /// Makes room for bytes that will be appended later, or ends a connection that has none.
+    /// Makes room for bytes that will be sent later, or ends a connection that has none.
     pub(crate) fn reserve(&self, bytes: usize) -> bool {
         let fits = self.unsent.fetch_add(bytes, Relaxed) + bytes <= MAX_UNSENT_BYTES;
         if !fits {
@@ -73,23 +76,29 @@ impl Outbox {
         self.unsent.fetch_sub(bytes, Relaxed);
     }
 
-    /// Adds reserved bytes, to leave with the next [`Self::flush`].
-    pub(crate) fn append(&self, bytes: &[u8]) {
+    /// Writes as many of these reserved bytes as the socket takes now, and leaves the rest to
+    /// the connection's task. `bytes` comes back empty, to be used again.
+    pub(crate) fn send(&self, bytes: &mut Vec<u8>) {
         let mut state = self.state.lock();
-        if state.end.is_none() && !state.is_closing {
-            state.buffer.extend_from_slice(bytes);
-            state.is_flushed = false;
+        if state.end.is_some() || state.is_closing {
+            return bytes.clear();
+        }
+        if state.buffer.is_empty() {
+            state.buffer = mem::take(bytes);
+        } else {
+            state.buffer.append(bytes);
+        }
+        state.is_flushed = false;
+        if let Some(spare) = state.advance(&self.unsent) {
+            *bytes = spare;
         }
     }
 
-    /// Ends the connection once what is appended has left.
+    /// Ends the connection once what has been sent has left.
     pub(crate) fn close(&self) {
-        self.state.lock().is_closing = true;
-    }
-
-    /// Writes as much as the socket takes now. The connection's task writes the rest.
-    pub(crate) fn flush(&self) {
-        self.state.lock().advance(&self.unsent);
+        let mut state = self.state.lock();
+        state.is_closing = true;
+        state.advance(&self.unsent);
     }
 
     /// Keeps writing until the connection is over. For its own task alone.
@@ -112,15 +121,17 @@ impl Outbox {
 }
 
 impl State {
-    fn advance(&mut self, unsent: &AtomicUsize) {
+    /// Writes what it can. Returns the buffer's memory if that empties it.
+    fn advance(&mut self, unsent: &AtomicUsize) -> Option<Vec<u8>> {
         if self.end.is_some() {
-            return;
+            return None;
         }
         match self.write(unsent) {
             Poll::Ready(Ok(())) if self.is_closing => self.finish(End::Closed),
             Poll::Ready(Err(_)) => self.finish(End::Broken),
             _ => {}
         }
+        self.buffer.is_empty().then(|| mem::take(&mut self.buffer))
     }
 
     fn write(&mut self, unsent: &AtomicUsize) -> Poll<io::Result<()>> {
@@ -129,17 +140,14 @@ impl State {
         };
         let cx = &mut Context::from_waker(&self.task);
         while !self.buffer.is_empty() {
-            let written = ready!(sink.as_mut().poll_write(cx, &self.buffer))?;
+            let written = ready!(Pin::new(&mut *sink).poll_write(cx, &self.buffer))?;
             if written == 0 {
                 return Poll::Ready(Err(io::ErrorKind::WriteZero.into()));
             }
             self.buffer.drain(..written);
             unsent.fetch_sub(written, Relaxed);
         }
-        if self.buffer.capacity() > IDLE_BUFFER_BYTES {
-            self.buffer = Vec::new();
-        }
-        ready!(sink.as_mut().poll_flush(cx))?;
+        ready!(Pin::new(sink).poll_flush(cx))?;
         self.is_flushed = true;
         Poll::Ready(Ok(()))
     }

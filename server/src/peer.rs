@@ -73,26 +73,25 @@ impl Peer {
         self.welcomed.load(SeqCst)
     }
 
-    /// Appends bytes that waited for their commit. The first of them are the welcome.
-    pub(crate) fn release(&self, bytes: &[u8]) {
-        self.outbox.append(bytes);
+    /// Sends bytes that waited for their commit. The first of them are the welcome.
+    pub(crate) fn release(&self, bytes: &mut Vec<u8>) {
+        self.outbox.send(bytes);
         if !self.is_welcomed() {
             self.welcomed.store(true, SeqCst);
         }
     }
 
-    /// Appends a message that tells of nothing uncommitted. It leaves with the next flush.
-    pub(crate) fn append(&self, message: &ServerMessage) {
-        let mut bytes = Vec::new();
-        self.encoding.encode(message, &mut bytes);
-        if self.outbox.reserve(bytes.len()) {
-            self.outbox.append(&bytes);
-        }
+    /// Adds a message to `bytes`, and reserves room for it in the outbox.
+    pub(crate) fn encode(&self, message: &ServerMessage, bytes: &mut Vec<u8>) {
+        let start = bytes.len();
+        self.encoding.encode(message, bytes);
+        self.outbox.reserve(bytes.len() - start);
     }
 
     /// Sends a message ahead of the journal's queue. It must tell of no change.
     pub(crate) fn send_now(&self, message: &ServerMessage) {
-        self.append(message);
-        self.outbox.flush();
+        let mut bytes = Vec::new();
+        self.encode(message, &mut bytes);
+        self.outbox.send(&mut bytes);
     }
 }

@@ -122,9 +122,8 @@ fn part_if_stalled(engine: &Engine) {
         let goodbye = Code::ShuttingDown
             .because("the server is stopping; your game goes on from its last confirmed move");
         for peer in engine.hall.lock().peers() {
-            peer.append(&ServerMessage::Goodbye(goodbye.clone()));
+            peer.send_now(&ServerMessage::Goodbye(goodbye.clone()));
             peer.outbox.close();
-            peer.outbox.flush();
         }
     }
 }

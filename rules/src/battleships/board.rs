@@ -52,6 +52,7 @@ pub struct Board {
     ships: Vec<Ship>,
     fired: SquareSet,
     untried: usize,
+    floating: usize,
 }
 
 impl Board {
@@ -62,6 +63,7 @@ impl Board {
             ships: fleet.ships().iter().copied().map(Ship::new).collect(),
             fired: SquareSet::default(),
             untried: usize::from(rules.size()).pow(2),
+            floating: fleet.ships().len(),
         }
     }
 
@@ -72,7 +74,7 @@ impl Board {
 
     /// How many ships are still in play.
     pub fn floating(&self) -> usize {
-        self.ships.iter().filter(|ship| ship.status() == Status::Floating).count()
+        self.floating
     }
 
     /// Takes a shot.
@@ -83,7 +85,10 @@ impl Board {
         let struck = (0..).zip(&mut self.ships).find(|(_, ship)| ship.placement().contains(square));
         Ok(struck.map_or(Outcome::Miss, |(index, ship)| match ship.take_hit() {
             Status::Floating => Outcome::Hit,
-            Status::Sunk => Outcome::Sunk(ShipId(index)),
+            Status::Sunk => {
+                self.floating -= 1;
+                Outcome::Sunk(ShipId(index))
+            }
         }))
     }
 

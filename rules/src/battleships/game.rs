@@ -70,7 +70,7 @@ impl Game {
 
     /// Fixes a side's fleet. The battle starts when both are fixed.
     pub fn launch(&mut self, side: Side, fleet: &Fleet) {
-        self.players[side] = Player::Ready(Box::new(Board::new(&self.rules, fleet)));
+        self.players[side] = Player::Ready(Board::new(&self.rules, fleet));
     }
 
     /// Who must fire, and at how many squares.

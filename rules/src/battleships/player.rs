@@ -2,9 +2,10 @@ use super::{Board, Draft, Placement};
 
 /// One side of a game: placing ships, then defending them.
 #[derive(Debug, Clone)]
+#[allow(clippy::large_enum_variant, reason = "a box would cost each move a cache miss")]
 pub enum Player {
     Placing(Draft),
-    Ready(Box<Board>),
+    Ready(Board),
 }
 
 impl Player {

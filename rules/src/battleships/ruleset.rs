@@ -1,4 +1,7 @@
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, LazyLock},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -52,9 +55,18 @@ impl Settings {
 }
 
 /// Rules under which a game can be played: the fleet is known to fit the board.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "Settings")]
 pub struct Ruleset(Arc<Settings>);
+
+/// One copy for all classic games, so that a busy server always has it in its cache.
+static CLASSIC: LazyLock<Ruleset> = LazyLock::new(|| Ruleset(Arc::default()));
+
+impl Default for Ruleset {
+    fn default() -> Self {
+        CLASSIC.clone()
+    }
+}
 
 /// Why some [`Settings`] make no game.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -91,6 +103,9 @@ impl TryFrom<Settings> for Ruleset {
         }
         // One order, so that players who list the same ships differently are paired.
         settings.fleet.sort_unstable_by(|a, b| b.cmp(a));
+        if settings == *CLASSIC.0 {
+            return Ok(Self::default());
+        }
         let rules = Self(Arc::new(settings));
         match packing::pack(&rules, &SquareSet::default(), rules.lengths()) {
             Some(_) => Ok(rules),

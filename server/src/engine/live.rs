@@ -134,11 +134,7 @@ impl Live {
                     return Some(store);
                 }
             }
-            // Without this, tokio would cut the writes short after its budget of 128.
-            coop::unconstrained(async {
-                self.step(|engine, cx| engine.committed(batch, &standings, cx))
-            })
-            .await;
+            self.step(|engine, cx| engine.committed(batch, &standings, cx));
             if is_last {
                 return Some(store);
             }

@@ -6,10 +6,11 @@ use futures::StreamExt;
 use portside_protocol::{Code, FrameError, Framing, Refusal, ServerMessage};
 use tokio::{
     io::{AsyncRead, AsyncWriteExt},
+    net::tcp::OwnedReadHalf,
     task::coop,
     time::{sleep_until, timeout},
 };
-use tokio_util::codec::FramedRead;
+use tokio_util::{codec::FramedRead, either::Either};
 
 use super::gate::Pass;
 use crate::{
@@ -25,7 +26,7 @@ const PARTING_TIME: Duration = Duration::from_secs(1);
 const FAIR_SHARE: u32 = 10;
 const BOOKING_AHEAD: Duration = Duration::from_secs(30);
 
-pub(super) type Source = Pin<Box<dyn AsyncRead + Send>>;
+pub(super) type Source = Either<OwnedReadHalf, Pin<Box<dyn AsyncRead + Send>>>;
 pub(super) type Frames = FramedRead<Source, Framing>;
 
 /// Tells the hall that a connection is gone, however its task ends.

@@ -15,7 +15,7 @@ use super::{
     connection::{self, Frames, Source, linger},
     gate::Pass,
 };
-use crate::{engine::Session, ids::Origin, outbox::Sink, peer::Peer, store::Account};
+use crate::{eager::Eager, engine::Session, ids::Origin, outbox::Sink, peer::Peer, store::Account};
 
 /// A caller who is going to be refused gets only this long to say which language to use.
 const REFUSAL_TIME: Duration = Duration::from_secs(2);
@@ -112,19 +112,21 @@ async fn open(front: &Front, stream: TcpStream, deadline: Instant) -> Option<Ope
     if first_byte != Some(TLS_HANDSHAKE) {
         let (source, sink) = stream.into_split();
         return Some(Opened {
-            source: Box::pin(source),
-            sink: Box::pin(sink),
+            source: Source::Left(source),
+            sink: Sink::Left(Eager(sink)),
             first_byte,
             is_tls: false,
         });
     }
-    let mut stream = timeout_at(deadline, front.tls.acceptor().accept(stream)).await.ok()?.ok()?;
+    let mut stream =
+        timeout_at(deadline, front.tls.acceptor().accept(Eager(stream))).await.ok()?.ok()?;
     let first_byte = timeout_at(deadline, stream.fill_buf())
         .await
         .ok()
         .and_then(|read| read.ok()?.first().copied());
     let (source, sink) = tokio::io::split(stream);
-    Some(Opened { source: Box::pin(source), sink: Box::pin(sink), first_byte, is_tls: true })
+    let (source, sink) = (Source::Right(Box::pin(source)), Sink::Right(Box::pin(sink)));
+    Some(Opened { source, sink, first_byte, is_tls: true })
 }
 
 async fn read_hello(frames: &mut Frames, encoding: Encoding) -> Result<Hello, Refusal> {

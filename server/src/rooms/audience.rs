@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use portside_protocol::{Code, Event, Refusal, RoomEvent};
 use portside_rules::text::{ChatLine, PlayerName};
+use smallvec::SmallVec;
 
 use super::room::Viewer;
 use crate::{clock::Moment, ids::Player, journal::Batch, peer::Peer};
@@ -14,7 +15,8 @@ const NOTICED_CROWD: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Audience {
-    seated: Vec<(u8, Arc<Peer>)>,
+    /// Two are held in place, which spares each move of a match a cache miss.
+    seated: SmallVec<[(u8, Arc<Peer>); 2]>,
     onlookers: Vec<Arc<Peer>>,
     absences: Vec<(u8, Moment)>,
 }
@@ -106,7 +108,7 @@ impl Audience {
 
     /// A seat has been given up.
     pub(super) fn vacate(&mut self, seat: u8) {
-        self.seated.retain(|&(other, _)| other != seat);
+        self.seated.retain(|(other, _)| *other != seat);
     }
 
     /// What a newcomer must hear of the seats that are away.

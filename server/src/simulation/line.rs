@@ -67,7 +67,8 @@ impl Line {
     ) -> Self {
         let encoding = if player.id.0 % 3 == 0 { Encoding::Json } else { Encoding::Bincode };
         let (inbox, origin) = (Inbox::default(), Origin::of(Ipv4Addr::LOCALHOST.into()));
-        let peer = Arc::new(Peer::new(player, origin, 0, encoding, Box::pin(inbox.clone())));
+        let sink = crate::outbox::Sink::Right(Box::pin(inbox.clone()));
+        let peer = Arc::new(Peer::new(player, origin, 0, encoding, sink));
         engine.hall.lock().connect(&peer, true, visiting, cx).unwrap();
         Self {
             session: Session::new(peer),

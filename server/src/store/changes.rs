@@ -27,6 +27,8 @@ pub(crate) struct Changes {
     /// Entries of (room, sequence, fact), one after another.
     facts: Vec<u8>,
     writes: Vec<Write>,
+    /// Kept between facts, so that encoding one allocates nothing.
+    scratch: Vec<u8>,
 }
 
 /// A change to any table but the journal.
@@ -78,7 +80,9 @@ pub(crate) struct Invite {
 
 impl Changes {
     pub(crate) fn add_fact(&mut self, room: RoomId, sequence: i64, fact: &impl Serialize) {
-        format::encode_into(&(room, sequence, format::encode(fact)), &mut self.facts);
+        self.scratch.clear();
+        format::encode_into(fact, &mut self.scratch);
+        format::encode_into(&(room, sequence, &self.scratch), &mut self.facts);
     }
 
     pub(crate) fn write(&mut self, write: Write) {
