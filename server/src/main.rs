@@ -1,4 +1,4 @@
-/// Its huge pages spare a busy server a TLB miss for most things that a move touches.
+/// A busy server does a move in less time with it than with the system's allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
