@@ -13,7 +13,7 @@ use std::{
 
 use parking_lot::Mutex;
 use reedline::{
-    ColumnarMenu, Completer, CompletionResult, Emacs, ExternalOutput, FileBackedHistory,
+    Color, ColumnarMenu, Completer, CompletionResult, Emacs, ExternalOutput, FileBackedHistory,
     Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt, PromptEditMode, PromptHistorySearch,
     Reedline, ReedlineEvent, ReedlineMenu, RepaintSignal, Signal, Span, StyledText, Suggestion,
 };
@@ -177,6 +177,15 @@ impl Prompt for Editor {
 
     fn render_prompt_multiline_indicator(&self) -> Cow<'_, str> {
         "  ".into()
+    }
+
+    // The editor's own colours are the bright ones, which a light background washes out.
+    fn get_prompt_color(&self) -> Color {
+        Color::Green
+    }
+
+    fn get_indicator_color(&self) -> Color {
+        Color::Green
     }
 
     fn render_prompt_history_search_indicator(&self, search: PromptHistorySearch) -> Cow<'_, str> {

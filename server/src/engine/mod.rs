@@ -26,7 +26,7 @@ use crate::{
     ids::RoomId,
     journal::{Batch, Journal},
     metrics::Metrics,
-    rooms::{Running, SharedRoom},
+    rooms::{Running, SharedRoom, contain},
     services::{Alarms, Chore, Cx, Services, Sleeper, Thought},
     store::{Recovered, Standing, StoredRoom, Write},
 };
@@ -167,7 +167,7 @@ impl Engine {
         now: impl FnOnce() -> Moment,
         rng: &mut dyn Rng,
     ) {
-        let request = (thought.think)(rng);
+        let request = contain(|| Ok((thought.think)(rng)));
         if let Some(room) = self.room(id) {
             self.in_room(id, &room, &mut self.cx(now(), rng), |room, cx| {
                 room.finish_thought(&thought.bot, request, cx)

@@ -166,7 +166,7 @@ impl Fault {
 }
 
 /// Turns a panic in a room's own code into a fault of that room alone.
-pub(super) fn contain<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+pub(crate) fn contain<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Fault::new("the room panicked")))
 }
 

@@ -287,8 +287,13 @@ impl<R: Room> Running for Runner<R> {
         self.run(Some(command), cx)
     }
 
-    fn finish_thought(&mut self, bot: &Player, request: Request, cx: &mut Cx<'_>) {
+    fn finish_thought(&mut self, bot: &Player, request: Result<Request, Fault>, cx: &mut Cx<'_>) {
         self.is_thinking = false;
+        let request = match request {
+            Ok(request) => request,
+            Err(fault) if self.health == Health::Sound => return self.break_down(&fault, cx),
+            Err(_) => return,
+        };
         // While the store is stalled the move is dropped, and `resume` asks for another.
         if cx.services.journal.check().is_ok()
             && self.run(Some(Command::Ask(bot, request)), cx).is_err()

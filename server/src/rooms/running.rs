@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use portside_protocol::{Refusal, Reply, Request};
 
-use super::room::{Command, Summary};
+use super::room::{Command, Fault, Summary};
 use crate::{ids::Player, peer::Peer, services::Cx, store::StoredRoom};
 
 /// A running room of any kind.
@@ -14,7 +14,7 @@ pub(crate) trait Running: Send {
     /// Carries out a command that did not come from a connection in the room.
     fn command(&mut self, command: Command<'_>, cx: &mut Cx<'_>) -> Result<Reply, Refusal>;
     /// Carries out the move that a bot was thinking about, unless it has gone stale.
-    fn finish_thought(&mut self, bot: &Player, request: Request, cx: &mut Cx<'_>);
+    fn finish_thought(&mut self, bot: &Player, request: Result<Request, Fault>, cx: &mut Cx<'_>);
     /// Acts on the alarm.
     fn wake(&mut self, cx: &mut Cx<'_>);
     /// Starts the clocks and bots afresh, after time that is charged to nobody.

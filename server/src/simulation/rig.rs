@@ -15,7 +15,7 @@ use crate::{
     engine::Engine,
     ids::{Player, RoomId},
     journal::Batch,
-    services::{Chore, Cx},
+    services::{Chore, Cx, Thought},
     store::{Reader, Store, Write},
 };
 
@@ -133,6 +133,13 @@ impl Rig {
             }
         }
         true
+    }
+
+    /// Has the next bot that is to think panic instead.
+    pub(super) fn spoil_thought(&mut self) {
+        let Ok(Chore::Think(room, thought)) = self.chores.try_recv() else { panic!("no thought") };
+        let spoilt = Thought { think: Box::new(|_| panic!("on cue")), ..thought };
+        self.engine.think(room, spoilt, || self.now, &mut self.rng)
     }
 
     pub(super) fn ring_alarms(&mut self) {

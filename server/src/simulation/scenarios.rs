@@ -304,3 +304,16 @@ fn a_room_that_keeps_failing_is_closed_with_its_facts_kept_and_others_go_on() {
     rig.restart(SECOND);
     assert_eq!(rig.rooms(), 2);
 }
+
+#[test]
+fn a_bot_that_panics_moves_once_its_room_is_rebuilt() {
+    let mut rig = Rig::new(0);
+    let mut ann = rig.arrive("ann");
+    let terms = Terms { first: First::Me, ..short_game(60) };
+    rig.ask(&mut ann, hall::Request::Bot { level: Level::Hard, terms }).unwrap();
+    rig.ask(&mut ann, Move::Random).unwrap();
+    rig.ask(&mut ann, Move::Ready).unwrap();
+    rig.send(&mut ann, first_shot());
+    rig.spoil_thought();
+    assert_eq!(rig.game(&mut ann).turns.len(), 2);
+}
