@@ -15,7 +15,7 @@ use crate::files::combat::{ACTIONS_FILE, INFO_FILE};
 ///
 /// With no command it opens the console on this machine's server, starting one if need be.
 #[derive(Debug, Parser)]
-#[command(name = "portside", version, after_help = EXAMPLES)]
+#[command(name = "portside", version, max_term_width = 80, after_help = EXAMPLES)]
 pub(super) struct Arguments {
     /// Play under this name, taking over its seat
     #[arg(long, global = true, value_parser = player_name)]

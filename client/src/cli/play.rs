@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 use crate::{
     console::{Console, Look},
     link::{Arrival, LinkError, Options, Serving},
-    session::{Display, Ended, Session},
+    session::{Display, Session, Verdict},
     terminal::{self, Editor, Lines},
 };
 
@@ -72,13 +72,18 @@ async fn converse(
     session: &mut Session,
     code: Option<InviteCode>,
     lines: &mut mpsc::Receiver<String>,
-) -> Result<(), Ended> {
+) -> anyhow::Result<()> {
     // The same line typed again to come back finds the code spent, and the game waiting.
     let is_playing = session.console().is_playing();
     if let Some(code) = code.filter(|_| !is_playing) {
-        session.execute(&format!("join {code}")).await?;
+        let is_in = session.execute(&format!("join {code}")).await? == Verdict::Done;
+        // A person can try another code from the hall. A script would play on into nothing.
+        anyhow::ensure!(
+            is_in || session.console().screen.look.is_interactive,
+            "cannot join the match {code}; ask its host for a new code"
+        );
     }
-    session.converse(lines).await
+    Ok(session.converse(lines).await?)
 }
 
 fn introduce(console: &mut Console, arrival: &Arrival, serving: Serving) {

@@ -37,7 +37,7 @@ impl Console {
     pub(super) fn enter_bout(&mut self, rest: &str) -> Outcome {
         let (kind, rest) = words::first(rest);
         if kind.is_empty() || kind.contains('=') {
-            return Err(words::missing("a type (basic, warrior, wizard or alien)", "bout"));
+            return Err(words::missing("basic, warrior, wizard or alien", "bout"));
         }
         let (kind, mut seats, mut bots) = (kind.parse()?, None, None);
         for option in words::options(rest) {
@@ -104,15 +104,12 @@ impl Console {
             self.screen.hint("Type bout TYPE for another, or leave.");
         } else if !was_my_turn && now.to_move.as_ref().is_some_and(|name| self.is_me(name.as_str()))
         {
-            let foes = listed(
-                foes(&now, &self.me)
-                    .iter()
-                    .map(|foe| format!("{} {}", foe.profile.name, foe.health)),
-            );
-            self.screen.heading(format_args!(
-                "Your turn (round {}, loot {}). Foes: {foes}.",
-                now.round, now.loot
-            ));
+            for foes in foes(&now, &self.me).chunks(3) {
+                let foes = foes.iter().map(|foe| format!("{} {}", foe.profile.name, foe.health));
+                self.screen.hint(format_args!("Standing: {}", listed(foes)));
+            }
+            self.screen
+                .heading(format_args!("Your turn (round {}, loot {}).", now.round, now.loot));
             self.screen.ring();
         }
         self.place = Place::Bout(now);

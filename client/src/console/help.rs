@@ -71,8 +71,10 @@ impl Console {
                 self.screen.heading(command.usage);
                 self.screen.line(format_args!("  {}.", command.about));
                 self.screen.line(format_args!("  Example: {}", command.example));
-                if command.name() == "board" {
-                    self.screen.line(format_args!("  {LEGEND}"));
+                match command.name() {
+                    "board" => self.screen.line(format_args!("  {LEGEND}")),
+                    "fire" => self.screen.line("  A salvo goes on one line: fire B7 C2 F9"),
+                    _ => {}
                 }
                 if command.usage.contains("RULES") {
                     self.screen.line("  For RULES, type help rules.");

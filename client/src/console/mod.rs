@@ -23,7 +23,7 @@ use portside_protocol::{
     Address, Event, Welcome,
     battleships::View,
     combat::BoutView,
-    hall::{Request as HallRequest, Waiting},
+    hall::{Event as HallEvent, Request as HallRequest, Waiting},
 };
 use portside_rules::{
     battleships::Square,
@@ -76,6 +76,12 @@ pub(crate) struct Console {
     errands: VecDeque<Step>,
 }
 
+/// The rule book's words for `health`.
+fn is_display_health(line: &str) -> bool {
+    let (verb, rest) = words::first(line);
+    verb.eq_ignore_ascii_case("display") && words::first(rest).0.eq_ignore_ascii_case("health")
+}
+
 impl Console {
     /// A console that has just been welcomed. [`Self::arrive`] comes next.
     pub(crate) fn new(look: Look, address: &Address, welcome: &Welcome) -> Self {
@@ -124,8 +130,15 @@ impl Console {
             (welcome.you.name.clone(), welcome.limits.away_seconds, true);
         self.fetch_unchecked_endings();
         // A menu or a form that is open must go on meaning what it meant.
-        if !(is_again && matches!((&self.place, &snapshot), (Place::Village(_), Event::Village(_))))
-        {
+        let is_unchanged = match (&self.place, &snapshot) {
+            (Place::Village(_), Event::Village(_)) => true,
+            // The link is queueing again, and that is told in its turn.
+            (Place::Hall(Some(_)), Event::Hall(HallEvent::Snapshot { waiting })) => {
+                matches!(waiting, Some(Waiting::Opponent { .. } | Waiting::Fighters { .. }))
+            }
+            _ => false,
+        };
+        if !(is_again && is_unchanged) {
             self.hear(snapshot);
         }
     }
@@ -184,6 +197,9 @@ impl Console {
                 .parse::<f64>()
                 .is_ok_and(f64::is_finite)
                 .then(|| self.choose(line.trim_end_matches('.'))),
+            Place::Arena(_) | Place::Bout(_) if is_display_health(line) => {
+                Some(self.read(words::first(line).1))
+            }
             Place::Arena(_) | Place::Bout(_) => line.contains(',').then(|| self.file_form(line)),
             Place::Hall(_) if line.parse::<Square>().is_ok() => as_command("fire"),
             Place::Hall(_) if line.contains(",attack,") => as_command("attack"),

@@ -121,6 +121,7 @@ fn lines_become_the_requests_that_they_mean() {
     check(&mut hall, "fire B7", "Error: fire works in a game");
     check(&mut hall, "B7", "Error: fire works in a game");
     check(&mut hall, "Sue,attack,Tom", "Error: attack works in an arena");
+    check(&mut arena, "Display health", "Error: you have no character yet");
     check(&mut arena, "/cancel", "Error: no form is open");
     check(&mut arena, "review", "Error: review works after a game");
     check(&mut arena, "spawn wizard Harry Potter 20", r#""name":"Harry Potter","strength":20"#);

@@ -155,14 +155,9 @@ impl<'a, L: Layout> Table<'a, L> {
         (self.delimiter, self.positions, self.width) =
             (start.delimiter, start.positions, start.width);
         let cells = |line| split_cells(line, start.delimiter).unwrap_or_default();
-        let is_title = |line| {
-            start.is_header
-                || DELIMITERS.iter().all(|&delimiter| {
-                    split_cells(line, delimiter)
-                        .is_ok_and(|cells| self.layout.likeness(&cells) == Likeness::Nothing)
-                })
-        };
-        let titles = preview[..start.index].iter().take_while(|(_, line)| is_title(line)).count();
+        let is_title =
+            |&index: &usize| start.is_header || self.is_title(preview, index, start.index);
+        let titles = (0..start.index).take_while(is_title).count();
         let note = |number: u64, text: String| {
             self.source.problem(Some(number), format_args!("note: {text}"))
         };
@@ -186,6 +181,26 @@ impl<'a, L: Layout> Table<'a, L> {
             );
             self.header = Some(line.clone());
         }
+    }
+
+    /// Whether the line at `index` can be skipped, in a table whose data starts at `first`.
+    fn is_title(&self, preview: &[(u64, String)], index: usize, first: usize) -> bool {
+        let (line, data) = (&preview[index].1, &preview[first].1);
+        let is_unlike = |&delimiter: &char| {
+            split_cells(line, delimiter)
+                .is_ok_and(|cells| self.layout.likeness(&cells) == Likeness::Nothing)
+        };
+        let initials = |line| -> Vec<_> {
+            let cells = split_cells(line, self.delimiter).unwrap_or_default();
+            cells.iter().filter_map(|cell| cell.chars().next()).map(char::is_uppercase).collect()
+        };
+        let (capitals, spaced) = (initials(line), format!("{} ", self.delimiter));
+        let is_prose = capitals.len() < 2 || (line.contains(&spaced) && !data.contains(&spaced));
+        // A header in words that we do not know sits on the data, spans it, and has one style.
+        let is_header = index + 1 == first
+            && capitals.len() >= initials(data).len().min(L::COLUMNS.len())
+            && capitals.iter().all(|&capital| capital == capitals[0]);
+        DELIMITERS.iter().all(is_unlike) && (is_prose || is_header)
     }
 
     /// Reads every row with `read`, and collects what is wrong with any of them.

@@ -92,6 +92,14 @@ fn combat_files_read_the_same_however_they_are_saved() {
 }
 
 #[test]
+fn titles_and_headers_in_other_words_are_skipped() {
+    for above in ["The roster, second season\n", "Genre,Nom,Force\n", "Équipe,,\ngenre,nom,force\n"]
+    {
+        assert_eq!(simulate(format!("{above}{INFO}"), ACTIONS).unwrap(), TRANSCRIPT, "{above}");
+    }
+}
+
+#[test]
 fn mistakes_name_their_file_line_and_cause() {
     let cases = [
         (
@@ -99,6 +107,10 @@ fn mistakes_name_their_file_line_and_cause() {
             "",
             "info:1: unknown type \"Wizzard\"; did you mean \"Wizard\"?",
         ),
+        ("Knight,Arthur,ten\nBasic,Bo,5", "", "info:1: "),
+        ("Knight,Arthur,\nBasic,Bo,5", "", "info:1: "),
+        (INFO, "Zed,dance\nZoë,speak", "actions:1: "),
+        (INFO, "tom,heal\ntom,dance\nZoë,speak", "actions:1: "),
         ("Basic Al 5\nBasic,Bo,5", "", "info:1: a character is written as"),
         ("Basic,Al,5\r\n\r\nBasic,AL,5", "", "info:3: there is already a character named \"Al\""),
         ("Basic,Al,15.000", "", "info:1: the strength \"15.000\" could mean"),

@@ -8,7 +8,7 @@ use portside_protocol::{Address, Code, Refusal};
 pub enum LinkError {
     #[error("cannot reach {address}: {cause}; check the address, and that the server is running")]
     Unreachable { address: Address, cause: io::Error },
-    #[error("what answers at {address} does not seem to be a Portside server ({cause})")]
+    #[error("what answers at {address} is not a Portside server, or is one that is full ({cause})")]
     Stranger { address: Address, cause: io::Error },
     #[error(
         "the key of {0} has changed, so nothing was sent to it. Someone may be posing as the server. \

@@ -62,7 +62,7 @@ pub enum VillageError {
     Duplicate(Name),
     #[error("that NPC has been removed")]
     Gone,
-    #[error("no NPC is named {name}; {}", suggestion.as_deref().unwrap_or("type menu to see who is here"))]
+    #[error("no NPC is named {name}; {}", suggestion.as_deref().unwrap_or("the village's menu lists who is here"))]
     Unknown { name: String, suggestion: Option<String> },
 }
 

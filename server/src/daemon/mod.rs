@@ -20,7 +20,7 @@ use crate::{net::Tls, operator::Order, store};
 ///
 /// It needs no configuration. It stays in the foreground and logs to stderr.
 #[derive(Debug, Parser)]
-#[command(name = "portside-server", version, after_help = EXAMPLES)]
+#[command(name = "portside-server", version, max_term_width = 80, after_help = EXAMPLES)]
 struct Arguments {
     /// Where players connect [default: port 7623, IPv4 and IPv6]
     #[arg(long, value_name = "ADDR", value_parser = settings::listen_flag)]

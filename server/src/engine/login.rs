@@ -6,6 +6,7 @@ use portside_rules::Bytes32;
 use super::Live;
 use crate::{
     ids::Origin,
+    rooms::check_phrase,
     store::{Account, Write},
 };
 
@@ -27,6 +28,7 @@ impl Live {
         };
         let mut account = look_up().await?;
         if account.is_none() {
+            check_phrase(&hello.name.clone().into())?;
             self.check_new_name(origin)?;
             // Of two who claim a name at once the store takes one, so look again to see which.
             journal.queue(|step| {

@@ -141,11 +141,12 @@ impl Session {
     }
 }
 
-/// Whether a request puts the player's own words before others.
+/// Whether a request puts the player's own words before others, or prepares to.
 fn speaks(request: &Request) -> bool {
-    use portside_protocol::village::Request::{Create, Edit, Import};
+    use portside_protocol::village::Request::{Check, Create, Edit, Import};
     matches!(
         request,
-        Request::Say(_) | Request::Village(Create { .. } | Edit { .. } | Import { .. })
+        Request::Say(_)
+            | Request::Village(Check { .. } | Create { .. } | Edit { .. } | Import { .. })
     )
 }

@@ -9,7 +9,7 @@ use super::Hall;
 use crate::{ids::RoomId, peer::Peer, services::Cx};
 
 fn stopping() -> Refusal {
-    Code::ShuttingDown.because("the server is stopping; your game goes on when it is back")
+    Code::ShuttingDown.because("the server is stopping, but keeps every game")
 }
 
 impl Hall {

@@ -46,7 +46,7 @@ impl Gate {
         let (total, by_origin) = &mut *self.open.lock();
         if *total >= self.max {
             return Err(Code::Limit.because(format_args!(
-                "the server is full: the limit is {} connections (max_connections)",
+                "the server is full: its limit of connections is {} (max_connections)",
                 self.max
             )));
         }

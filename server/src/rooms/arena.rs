@@ -95,6 +95,7 @@ impl Arena {
         }
         let mut trial = if is_full { Roster::default() } else { self.roster.clone() };
         for profile in &characters {
+            super::check_phrase(&profile.name)?;
             trial.add(profile.clone()).map_err(|error| Code::Duplicate.because(error))?;
         }
         let spawns = characters.into_iter().map(|profile| Fact::Spawned(player.clone(), profile));

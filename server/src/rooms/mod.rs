@@ -20,6 +20,7 @@ pub(crate) use self::{
     arena::{Arena, Opening as ArenaOpening},
     battleships::{Access, Match, Opening as MatchOpening},
     bout::{BoutRoom, Entrant},
+    phrases::check_phrase,
     room::{Command, Fault, Room, Summary, contain, misplaced},
     running::Running,
     village::VillageRoom,

@@ -1,4 +1,4 @@
-//! An NPC's name starts the line it speaks, so it must not start like one of the server's.
+//! A name starts the lines about its bearer, so it must not start like one of the server's.
 
 use std::sync::LazyLock;
 
@@ -33,13 +33,14 @@ fn starts_like(text: &str, phrases: &[NameKeys]) -> bool {
         .any(|phrase| by_case.starts_with(&phrase.by_case) || by_look.starts_with(&phrase.by_look))
 }
 
-pub(super) fn check_phrase(name: &Name) -> Result<(), Refusal> {
+pub(crate) fn check_phrase(name: &Name) -> Result<(), Refusal> {
     static KEYS: LazyLock<[Vec<NameKeys>; 2]> = LazyLock::new(|| [keys(&OPENINGS), keys(&DEEDS)]);
     let [openings, deeds] = &*KEYS;
     let after_first_word = name.as_str().split_once(' ').map_or("", |(_, rest)| rest);
     if starts_like(name.as_str(), openings) || starts_like(after_first_word, deeds) {
-        return Err(Code::Illegal
-            .because(format_args!("the name {name} would read like a message from the server")));
+        return Err(Code::Illegal.because(format_args!(
+            "the name {name} would read like a message from the server; choose another"
+        )));
     }
     Ok(())
 }

@@ -27,6 +27,11 @@ async fn a_name_is_its_owners_until_it_is_moved() {
 }
 
 #[tokio::test]
+async fn no_player_can_pass_for_the_server() {
+    Machine::new().run("--name Verified", "").await.assert_failed(1, "read like a message");
+}
+
+#[tokio::test]
 async fn someone_elses_name_is_passed_over_for_good() {
     let (server, theirs, mine) = (TestServer::start().await, Machine::new(), Machine::new());
     let join = format!("join {}", server.address());

@@ -126,3 +126,11 @@ async fn failures_and_wrong_usage_have_their_exit_codes() {
         assert!(machine.run(arguments, "").await.clean().contains("portside"));
     }
 }
+
+#[tokio::test]
+async fn a_script_that_cannot_join_its_match_fails() {
+    let server = portside_tests::TestServer::start().await;
+    let ran = Machine::new().run(&format!("join {} K7WQ4M", server.address()), "").await;
+    ran.assert_failed(1, "cannot join the match K7WQ4M");
+    assert!(ran.stdout.contains("Error: no invite has the code K7WQ4M"), "{ran:?}");
+}

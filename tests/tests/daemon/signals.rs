@@ -27,7 +27,7 @@ async fn sigterm_and_sigint_tell_the_players_and_games_go_on() {
         let (key, _silent_caller) = (daemon.key().await, daemon.wire().await);
         assert!(daemon.stop_with(signal).await.concat().contains("paused_games=1"));
         for player in [&mut alice, &mut bob] {
-            assert_goodbye(player.lost().await, Code::ShuttingDown, "goes on");
+            assert_goodbye(player.lost().await, Code::ShuttingDown, "keeps every game");
         }
         assert!(
             !site.path("data/portside.db-wal").exists() && !site.path("data/admin.sock").exists()

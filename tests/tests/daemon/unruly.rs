@@ -208,7 +208,7 @@ async fn with_64_descriptors_the_server_is_full_before_it_runs_out() {
     let daemon = Daemon::start(&mut site.serve_after("ulimit -n 64")).await;
     let (mut alice, mut bob) = alice_to_fire(&daemon).await;
     let seated = join_all((0..22).map(async |n| daemon.client(&format!("idle-{n}")).await)).await;
-    assert_goodbye(turned_away(&daemon, "late").await, Code::Limit, "24 connections");
+    assert_goodbye(turned_away(&daemon, "late").await, Code::Limit, "connections is 24");
 
     let callers = join_all((0..100).map(|_| daemon.wire())).await;
     play_out(&mut alice, &mut bob).await;

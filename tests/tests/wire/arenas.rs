@@ -209,3 +209,14 @@ async fn one_player_may_make_twenty_arenas() {
     assert_eq!((arenas.len(), &arenas[0].name), (21, &None), "the public one comes first");
     assert_eq!(arenas.iter().map(|arena| arena.present).sum::<u32>(), 1);
 }
+
+#[tokio::test]
+async fn no_character_can_pass_for_the_server() {
+    let server = TestServer::start().await;
+    let mut alice = server.client("alice").await;
+    alice.must(enter("Pit")).await;
+    for name in ["Your turn", "Verified", "bob is away"] {
+        let refusal = alice.try_ask(spawn(&format!("Basic,{name},1"))).await.unwrap().unwrap_err();
+        assert_eq!(refusal.code, Code::Illegal, "{name}");
+    }
+}

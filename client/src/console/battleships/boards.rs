@@ -198,15 +198,14 @@ pub(super) fn show_status(screen: &mut Screen, view: &View) {
                 waters.chart.shots().iter().filter(|shot| shot.outcome.is_hit()).count(),
                 waters.sunk_ships(),
             );
-            let names =
-                if sunk.is_empty() { String::new() } else { format!(" ({})", listed(&sunk)) };
             let (owner, ships) =
                 (&view.players[waters.owner].name, counted(view.rules.lengths().len(), "ship"));
             screen.line(format_args!(
-                "{owner}'s fleet: {} taken, {} of {ships} sunk{names}.",
+                "{owner}'s fleet: {} taken, {} of {ships} sunk.",
                 counted(hits, "hit"),
                 sunk.len()
             ));
+            sunk.chunks(5).for_each(|names| screen.line(format_args!("  {}", listed(names))));
         }
     }
 }

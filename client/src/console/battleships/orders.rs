@@ -55,7 +55,7 @@ impl Console {
         let placed = view.you.as_ref().map_or(&[][..], |you| &you.ships);
         let text = fold(text);
         if text.is_empty() {
-            return Err(words::missing("a ship, a square and a direction", "place"));
+            return Err(words::missing("a ship, square and direction", "place"));
         }
         let Some((ship, length, rest)) = named_ship(&view.rules, placed, &text)? else {
             return Ok(Step::send(Request::Place {

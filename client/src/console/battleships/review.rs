@@ -203,6 +203,9 @@ pub(crate) fn show_replay(screen: &mut Screen, file: &GameFile) -> Result<(), In
     boards::show_both(screen, &view);
     sentences::tell_ending(screen, record);
     show_review(screen, side, record);
-    sentences::tell_verdict(screen, Ok::<_, Inconsistency>(()));
+    match record.commitments {
+        Some(_) => sentences::tell_verdict(screen, Ok::<_, Inconsistency>(())),
+        None => screen.line("It ended before the battle, so there is nothing to verify."),
+    }
     Ok(())
 }

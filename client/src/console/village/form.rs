@@ -202,6 +202,10 @@ impl Console {
                         )));
                     }
                     Ok(_) => return console.go_on(),
+                    Err(refusal) if refusal.code == Code::Muted => {
+                        console.village()?.form = None;
+                        return Err(refusal.into());
+                    }
                     Err(refusal) => refusal.into(),
                 };
                 console.form()?.name = None;
