@@ -15,6 +15,9 @@ use crate::{
     battleships::{GameId, Score, Terms},
 };
 
+/// The games in a full page of history, after which there may be more.
+pub const HISTORY_PAGE: u16 = 20;
+
 /// A request to go somewhere, or to see who is about. Any of them works from any room,
 /// except that a seat in a running game must be given up first.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use portside_protocol::{
     Reply,
-    hall::{self, PastGame, Query},
+    hall::{self, HISTORY_PAGE, PastGame, Query},
 };
 use portside_rules::battleships::Ending;
 
@@ -12,9 +12,6 @@ use super::{
     screen::counted,
     words,
 };
-
-/// A full page, after which there may be more.
-const HISTORY_PAGE: usize = 20;
 
 impl Console {
     pub(super) fn stats(&mut self, name: &str) -> Outcome {
@@ -83,7 +80,7 @@ impl Console {
                 (false, _) => "Your games, newest first:",
             });
             console.screen.table(games.iter().map(history_row));
-            if games.len() >= HISTORY_PAGE {
+            if games.len() >= HISTORY_PAGE.into() {
                 console.screen.hint("For older games, type history more.");
             }
             Ok(Step::Done)

@@ -3,14 +3,12 @@
 use portside_protocol::{
     Code, Refusal,
     battleships::Score,
-    hall::{Query, Reply},
+    hall::{HISTORY_PAGE, Query, Reply},
 };
 use portside_rules::text::PlayerName;
 
 use super::Live;
 use crate::{ids::Player, store::Account};
-
-const HISTORY_PAGE: u32 = 20;
 
 impl Live {
     pub(crate) async fn account(&self, name: PlayerName) -> Result<Account, Refusal> {
@@ -30,7 +28,7 @@ impl Live {
             }
             Query::Top => self.read(|reader| reader.top()).await.map(Reply::Top),
             Query::History { before } => self
-                .read(move |reader| reader.history(me, before, HISTORY_PAGE))
+                .read(move |reader| reader.history(me, before, HISTORY_PAGE.into()))
                 .await
                 .map(Reply::History),
             Query::Score { name } => {
