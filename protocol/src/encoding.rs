@@ -4,7 +4,7 @@ use bincode::config::{self, Config};
 use portside_rules::text::printable;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Call, Code, Hello, Refusal, VERSION};
+use crate::{Call, Code, Hello, Refusal, VERSION, Version};
 
 /// The most bytes in one message, either way, not counting its length or newline.
 pub const MAX_MESSAGE_BYTES: usize = 256 * 1024;
@@ -73,10 +73,12 @@ impl Encoding {
         }
         let malformed = |error| Code::Malformed.because(format_args!("expected a hello; {error}"));
         let (Start { version }, _) = self.decode_start(payload).map_err(malformed)?;
-        if version != VERSION {
+        if Version::from_number(version).is_none() {
             let older = if version > VERSION { "server" } else { "client" };
             return Err(Code::Version.because(format_args!(
-                "the server speaks protocol version {VERSION}, not {version}; update the {older}"
+                "the server speaks protocol version {VERSION} to {}, not {version}; \
+                 update the {older}",
+                Version::LATEST
             )));
         }
         self.decode(payload).map_err(malformed)
@@ -92,6 +94,24 @@ impl Encoding {
             let id = self.decode_start(payload).map_or(0, |(Start { id }, _)| id);
             (id, Code::Malformed.because(error))
         })
+    }
+
+    /// Whether decoding this call could take a millisecond or more: it is long, or it is for
+    /// the hall, whose requests may hold rules that are checked by searching for a fleet's place.
+    pub fn may_be_slow_to_decode(self, payload: &[u8]) -> bool {
+        const LONG_BYTES: usize = 1024;
+        /// The place of [`crate::Request::Hall`] among its variants.
+        const HALL_VARIANT: u32 = 2;
+        payload.len() > LONG_BYTES
+            || match self {
+                Self::Bincode => {
+                    matches!(self.decode_start::<(u64, u32)>(payload), Ok(((_, HALL_VARIANT), _)))
+                }
+                // The name is either spelt out or escaped.
+                Self::Json => {
+                    payload.contains(&b'\\') || payload.windows(6).any(|word| word == b"\"hall\"")
+                }
+            }
     }
 
     /// Reads a message from the start of `payload`, and counts the bytes left over.

@@ -142,7 +142,7 @@ pub enum Event {
     Withdrawn {
         name: PlayerName,
     },
-    /// A word from the operator, or from the server about itself.
+    /// A [`crate::Notice`] as a sentence. Only version 1 is sent this.
     Notice {
         text: String,
     },

@@ -1,23 +1,35 @@
 //! Portside's wire protocol: the messages, and their two encodings.
 //!
+//! | To find | See |
+//! |---|---|
+//! | The handshake, and the envelopes around every other message | [`Hello`], [`Call`], [`ServerMessage`] |
+//! | Each place's own requests and events | [`hall`], [`battleships`], [`combat`], [`village`] |
+//! | Why something was refused; what a server says of itself | [`Refusal`], [`Notice`] |
+//! | What each version may ask and hear | [`Version`], [`Dialect`] |
+//! | Messages to bytes, and a stream to frames | [`Encoding`], [`Framing`] |
+//!
 //! bincode is positional, so a released type never gains a field and its variants are
 //! only ever appended. `docs/protocol.md` describes the protocol for other languages.
 
 mod address;
 pub mod battleships;
 pub mod combat;
+mod dialect;
 mod encoding;
 mod framing;
 pub mod hall;
 mod message;
+mod notice;
 mod refusal;
 pub mod village;
 
 pub use address::{Address, AddressError, DEFAULT_PORT};
+pub use dialect::{Dialect, Version};
 pub use encoding::{DecodeError, Encoding, MAX_MESSAGE_BYTES};
 pub use framing::{FrameError, Framing};
 pub use message::{
     Call, Event, Hello, Identity, Limits, Reply, Request, RoomEvent, ServerMessage, VERSION,
     Welcome,
 };
+pub use notice::Notice;
 pub use refusal::{Code, Refusal};

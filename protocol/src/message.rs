@@ -6,14 +6,16 @@ use portside_rules::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Refusal, battleships, combat, hall, village};
+use crate::{Notice, Refusal, battleships, combat, hall, village};
 
-/// The protocol version that this crate speaks.
+/// The number of the first protocol version, which every server speaks. To ask for a later
+/// one, see [`crate::Version`].
 pub const VERSION: u32 = 1;
 
 /// A client's first message. Its layout is the same in every version.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hello {
+    /// The protocol version that the client speaks. A server that does not speak it refuses.
     pub version: u32,
     pub name: PlayerName,
     /// Claims the name on first use and proves it afterwards.
@@ -48,15 +50,18 @@ impl std::fmt::Display for Identity {
 pub struct Limits {
     pub max_message_bytes: u32,
     pub requests_per_second: u32,
+    /// How many requests may come at once, before the rate applies.
     pub request_burst: u32,
     /// Each end pings after a third of this without a message, and hangs up after all of it.
     pub silence_seconds: u32,
+    /// How long a player must be away before the opponent may claim the game.
     pub away_seconds: u32,
 }
 
 /// The answer to a good [`Hello`]. A snapshot of where you are always follows it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Welcome {
+    /// The version from the hello, which both ends speak from here on.
     pub version: u32,
     /// Your name as it was first spelt.
     pub you: Identity,
@@ -75,6 +80,7 @@ pub struct Call {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Request {
+    /// Does nothing. It is answered at once, ahead of any reply that is still being stored.
     Ping,
     /// Speaks to your room, or to the hall.
     Say(ChatLine),
@@ -83,6 +89,8 @@ pub enum Request {
     Battleships(battleships::Request),
     Combat(combat::Request),
     Village(village::Request),
+    /// Does nothing, in order: its reply follows every event caused before it. Since version 2.
+    Sync,
 }
 
 /// What a request that was carried out returns.
@@ -108,6 +116,8 @@ pub enum Event {
     Arena(combat::ArenaEvent),
     Bout(combat::BoutEvent),
     Village(village::Event),
+    /// Reaches you wherever you are. Since version 2.
+    Notice(Notice),
 }
 
 impl Event {
@@ -197,4 +207,5 @@ envelopes! {
     Event::Arena(combat::ArenaEvent),
     Event::Bout(combat::BoutEvent),
     Event::Village(village::Event),
+    Event::Notice(Notice),
 }

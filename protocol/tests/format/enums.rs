@@ -1,7 +1,7 @@
 //! Every enum on the wire, with its variants as serde knows them.
 
 use portside_protocol::{
-    Code, Event, Reply, Request, RoomEvent, ServerMessage, battleships, combat, hall, village,
+    Code, Event, Notice, Reply, Request, RoomEvent, ServerMessage, battleships, combat, hall, village,
 };
 use portside_rules::{
     battleships::{Abort, Ending, Level, Outcome, Victory},
@@ -34,6 +34,7 @@ pub(crate) fn all() -> Vec<Enum> {
         of::<Reply>("Reply"),
         of::<Event>("Event"),
         of::<RoomEvent>("RoomEvent"),
+        of::<Notice>("Notice"),
         of::<Code>("Code"),
         of::<hall::Request>("HallRequest"),
         of::<hall::Query>("Query"),

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use portside_protocol::{Call, Encoding, Hello, ServerMessage};
+use portside_protocol::{Call, Encoding, Hello, ServerMessage, Version};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -10,13 +10,21 @@ use crate::enums;
 
 /// One message in both encodings, unframed.
 pub(crate) struct Sample {
-    kind: &'static str,
+    pub(crate) kind: &'static str,
     pub(crate) json: &'static str,
     pub(crate) bincode: Vec<u8>,
 }
 
 pub(crate) fn samples() -> Vec<Sample> {
-    let lines = include_str!("golden.txt").lines();
+    [Version::V1, Version::V2].into_iter().flat_map(samples_of).collect()
+}
+
+/// The messages that a version added.
+pub(crate) fn samples_of(version: Version) -> Vec<Sample> {
+    let lines = match version {
+        Version::V1 => include_str!("golden.txt").lines(),
+        _ => include_str!("golden-2.txt").lines(),
+    };
     let lines: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     let sample = |pair: &[&'static str]| {
         let (kind, json) = pair[0].split_once(' ').unwrap();

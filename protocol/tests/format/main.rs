@@ -6,3 +6,4 @@ mod enums;
 mod fuzz;
 mod golden;
 mod manual;
+mod versions;

@@ -37,7 +37,7 @@ async fn answer_to(client: &mut Client, bytes: impl AsRef<[u8]>) -> (u64, Result
 async fn a_wrong_version_is_told_which_end_to_update() {
     let server = TestServer::start().await;
     for encoding in ENCODINGS {
-        for (version, advice) in [(0, "update the client"), (2, "update the server")] {
+        for (version, advice) in [(0, "update the client"), (3, "update the server")] {
             let mut wire = opening_with(&server, encoding, b"").await;
             wire.send(&Hello { version, ..hello("alice") }).await.unwrap();
             let Refusal { code, message } = goodbye(&mut wire).await;

@@ -1,0 +1,53 @@
+//! What a server says about itself, as types that a program can act on.
+
+use std::fmt;
+
+use portside_rules::text::{ChatLine, PlayerName};
+use serde::{Deserialize, Serialize};
+
+use crate::Refusal;
+
+/// A word from the operator, or from the server about itself. Since version 2.
+///
+/// Its [`fmt::Display`] form is the sentence that version 1 is sent in its place.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Notice {
+    /// The operator speaks to everyone.
+    Announcement { text: ChatLine },
+    /// The server cannot store changes. Clocks stop, and changes are refused, until `Resumed`.
+    Paused { cause: String },
+    /// Every clock starts again in full.
+    Resumed,
+    /// Your room has closed. The hall's snapshot follows, as it does for all those below.
+    RoomClosed,
+    /// Your room had a fault that could not be mended.
+    RoomFailed,
+    /// The player whose answer you were waiting for has disconnected.
+    WentOffline { name: PlayerName },
+    /// The match that you asked to watch is over.
+    MatchOver,
+    /// Nobody took up your invite in time.
+    InviteExpired,
+    /// The bout that you were waiting for could not be opened.
+    BoutCancelled { refusal: Refusal },
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Announcement { text } => write!(f, "Announcement: {text}"),
+            Self::Paused { cause } => {
+                write!(f, "The server cannot store changes ({cause}). Games are paused.")
+            }
+            Self::Resumed => f.write_str("The server can store changes again. Play on."),
+            Self::RoomClosed => f.write_str("That room has closed."),
+            Self::RoomFailed => f.write_str("That room had a fault and was closed."),
+            Self::WentOffline { name } => write!(f, "{name} has gone offline."),
+            Self::MatchOver => f.write_str("That match is over."),
+            Self::InviteExpired => f.write_str("Your invite has expired."),
+            Self::BoutCancelled { refusal } => write!(f, "No bout: {refusal}."),
+        }
+    }
+}
