@@ -2,6 +2,13 @@
 //!
 //! Nothing here touches a socket, a file or the clock, and randomness is always
 //! handed in. Values are checked when they are made, deserialising included.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`battleships`] | Rulesets, placing, a game and its record, the bots, odds and reviews |
+//! | [`combat`] | Characters, the roster that carries out orders, and bouts |
+//! | [`village`] | NPCs, the register of who lives where, and the map |
+//! | [`text`] | Names and lines that are safe to show, and comparing them as people do |
 
 pub mod battleships;
 mod bytes32;

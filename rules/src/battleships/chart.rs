@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::{Outcome, Placement, Ruleset, ShipId, Shot, Side, Square, Turn, square_set::SquareSet};
 
 /// All that one player knows of the enemy's waters. Bots are given this and no more.
@@ -89,23 +91,24 @@ impl Chart {
             self.rules.settings().touching
                 || place.widened(1).all(|square| !hits.contains(square) || place.contains(square))
         };
-        let berths_of = |(ship, length): (ShipId, u8)| {
-            let all = Placement::all(self.rules.size(), length);
-            let mut berths: Vec<_> = match self.sinking(ship) {
-                Some(at) => {
-                    let earlier = plain_hits(&self.shots[..at]);
-                    all.filter(|&place| {
-                        earlier.count_in(place) == length - 1
-                            && place.contains(self.shots[at].square)
-                    })
-                    .collect()
-                }
-                None => all
-                    .filter(|&place| !closed.meets(place) && hits.count_in(place) < length)
-                    .collect(),
-            };
-            berths.retain(|&place| keeps_distance(place));
-            berths
+        let afloat = |length| -> Vec<_> {
+            Placement::all(self.rules.size(), length)
+                .filter(|&place| !closed.meets(place) && hits.count_in(place) < length)
+                .filter(|&place| keeps_distance(place))
+                .collect()
+        };
+        let sunk_by_shot = |at: usize, length| -> Vec<_> {
+            let earlier = plain_hits(&self.shots[..at]);
+            Placement::all(self.rules.size(), length)
+                .filter(|&place| place.contains(self.shots[at].square))
+                .filter(|&place| earlier.count_in(place) == length - 1 && keeps_distance(place))
+                .collect()
+        };
+        // Floating ships of one length have the same berths.
+        let mut by_length = BTreeMap::new();
+        let berths_of = |(ship, length): (ShipId, u8)| match self.sinking(ship) {
+            Some(at) => sunk_by_shot(at, length),
+            None => by_length.entry(length).or_insert_with(|| afloat(length)).clone(),
         };
         self.rules.ships().map(berths_of).collect()
     }

@@ -5,9 +5,11 @@
 //! than paths, an even sample stands for them all, so small positions are counted
 //! exactly and large ones estimated without bias.
 
+use std::mem;
+
 use rand::{Rng, RngExt, SeedableRng, rngs::SmallRng};
 
-use super::{Chart, Outcome, Placement, Square, square_set::SquareSet};
+use super::{Chart, Outcome, Placement, Shot, Square, square_set::SquareSet};
 
 /// Placements tested for [`Odds::new`], and at most for one position of a review.
 pub(super) const FULL_EFFORT: usize = 8_000_000;
@@ -92,22 +94,17 @@ fn explanations(chart: &Chart, berths: &[Vec<Placement>]) -> Vec<(Square, Vec<Ch
     let mut hits: Vec<_> = chart.shots().iter().filter(|shot| shot.outcome.is_hit()).collect();
     hits.sort_by_key(|shot| shot.outcome == Outcome::Hit);
     let struck: SquareSet = chart.hits().collect();
-    let mut touched = Vec::new();
+    let size = chart.rules().size();
+    let mut through = vec![Vec::new(); usize::from(size).pow(2)];
     for (ship, places) in berths.iter().enumerate() {
-        touched.extend(
-            (0..places.len())
-                .filter(|&berth| struck.meets(places[berth]))
-                .map(|berth| (ship, berth)),
-        );
+        for (berth, &place) in places.iter().enumerate().filter(|&(_, &at)| struck.meets(at)) {
+            for square in place.squares().filter(|&square| struck.contains(square)) {
+                through[square.index(size)].push((ship, berth));
+            }
+        }
     }
-    let through = |square| {
-        touched
-            .iter()
-            .copied()
-            .filter(|&(ship, berth)| berths[ship][berth].contains(square))
-            .collect()
-    };
-    hits.into_iter().map(|shot| (shot.square, through(shot.square))).collect()
+    let choices = |shot: &Shot| (shot.square, mem::take(&mut through[shot.square.index(size)]));
+    hits.into_iter().map(choices).collect()
 }
 
 struct Count<'a> {

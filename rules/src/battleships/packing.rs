@@ -1,5 +1,7 @@
 //! Finding room for ships: at random where there is plenty, by search where there is little.
 
+use std::rc::Rc;
+
 use rand::{
     Rng, RngExt,
     seq::{IndexedRandom, IteratorRandom},
@@ -13,6 +15,8 @@ const SEARCH_STEPS: u32 = 30_000;
 /// Ships dropped before a fleet counts as too crowded to deal by trial. The Russian
 /// fleet needs about 20,000 on average.
 const DEAL_DROPS: usize = 300_000;
+/// Ships dropped before giving up on a fleet of which no trial has placed even half.
+const HOPELESS_DROPS: usize = 3_000;
 const SHUFFLES: usize = 3;
 
 /// A random place for each of `lengths` (longest first), clear of `taken`.
@@ -22,9 +26,16 @@ pub(super) fn deal(
     lengths: &[u8],
     rng: &mut impl Rng,
 ) -> Option<Vec<Placement>> {
-    deal_by_trial(rules, taken, lengths, rng).or_else(|| {
+    let mut choices: Vec<Rc<[Placement]>> = Vec::new();
+    for (index, &length) in lengths.iter().enumerate() {
+        choices.push(match choices.last() {
+            Some(same) if lengths[index - 1] == length => same.clone(),
+            _ => Placement::all(rules.size(), length).filter(|&at| !taken.meets(at)).collect(),
+        });
+    }
+    deal_by_trial(rules, &choices, rng).or_else(|| {
         let mut ships = pack(rules, taken, lengths)?;
-        shuffle(rules, taken, &mut ships, rng);
+        shuffle(rules, &choices, &mut ships, rng);
         Some(ships)
     })
 }
@@ -32,21 +43,17 @@ pub(super) fn deal(
 /// Starts over at any clash. Retrying only the ship that clashed would favour some fleets.
 fn deal_by_trial(
     rules: &Ruleset,
-    taken: &SquareSet,
-    lengths: &[u8],
+    choices: &[Rc<[Placement]>],
     rng: &mut impl Rng,
 ) -> Option<Vec<Placement>> {
-    let mut choices: Vec<Vec<_>> = Vec::new();
-    for (index, &length) in lengths.iter().enumerate() {
-        choices.push(match choices.last() {
-            Some(same) if lengths[index - 1] == length => same.clone(),
-            _ => open_places(rules, taken, length).collect(),
-        });
-    }
-    let mut ships = Vec::with_capacity(lengths.len());
-    let mut blocked = SquareSet::default();
-    for _ in 0..DEAL_DROPS {
+    let mut ships = Vec::with_capacity(choices.len());
+    let (mut blocked, mut most_placed) = (SquareSet::default(), 0);
+    for drops in 0..DEAL_DROPS {
         let Some(places) = choices.get(ships.len()) else { return Some(ships) };
+        most_placed = most_placed.max(ships.len());
+        if drops >= HOPELESS_DROPS && 2 * most_placed < choices.len() {
+            return None;
+        }
         let place = *places.choose(rng)?;
         if blocked.meets(place) {
             ships.clear();
@@ -60,25 +67,23 @@ fn deal_by_trial(
 }
 
 /// Lifts each ship in turn and drops it anywhere it fits, to hide the search's order.
-fn shuffle(rules: &Ruleset, taken: &SquareSet, ships: &mut [Placement], rng: &mut impl Rng) {
+fn shuffle(
+    rules: &Ruleset,
+    choices: &[Rc<[Placement]>],
+    ships: &mut [Placement],
+    rng: &mut impl Rng,
+) {
     for _ in 0..SHUFFLES * ships.len() {
         let lifted = rng.random_range(0..ships.len());
-        let mut blocked = taken.clone();
+        let mut blocked = SquareSet::default();
         for (_, &ship) in ships.iter().enumerate().filter(|&(index, _)| index != lifted) {
             blocked.reserve(ship, rules.margin());
         }
-        if let Some(place) = open_places(rules, &blocked, ships[lifted].length()).choose(rng) {
+        let open = choices[lifted].iter().filter(|&&place| !blocked.meets(place));
+        if let Some(&place) = open.choose(rng) {
             ships[lifted] = place;
         }
     }
-}
-
-fn open_places(
-    rules: &Ruleset,
-    blocked: &SquareSet,
-    length: u8,
-) -> impl Iterator<Item = Placement> {
-    Placement::all(rules.size(), length).filter(|&place| !blocked.meets(place))
 }
 
 /// Some place for each of `lengths` (longest first), clear of `taken`. Always the same one.

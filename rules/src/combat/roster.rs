@@ -1,9 +1,9 @@
-use std::{collections::HashMap, ops::Index};
+use std::{collections::HashMap, ops::Index, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Character, Deed, Line, Order, Profile};
-use crate::text::{Name, did_you_mean, excerpt, fold};
+use crate::text::{Name, NameForms, excerpt, fold, nearest_folded, suggest};
 
 /// A character's place in its roster.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,39 +31,61 @@ pub enum RosterError {
 #[derive(Debug, Clone)]
 pub struct Roster<N = Name> {
     characters: Vec<Character<N>>,
+    /// Each character's name, folded.
+    folded: Vec<Arc<str>>,
     /// Holds each name both folded and as spelt, as most references need no folding.
-    by_name: HashMap<String, CharacterId>,
+    by_name: HashMap<Arc<str>, CharacterId>,
 }
 
 impl<N> Default for Roster<N> {
     fn default() -> Self {
-        Self { characters: Vec::new(), by_name: HashMap::new() }
+        Self { characters: Vec::new(), folded: Vec::new(), by_name: HashMap::new() }
     }
 }
 
 impl<N: AsRef<str>> Roster<N> {
     /// Brings in a character at full health.
     pub fn add(&mut self, profile: Profile<N>) -> Result<CharacterId, RosterError> {
+        let folded = fold(profile.name.as_ref()).into();
+        self.insert(profile, folded)
+    }
+
+    /// [`Self::add`], given the forms of the profile's name.
+    pub fn add_with(
+        &mut self,
+        profile: Profile<N>,
+        forms: &NameForms,
+    ) -> Result<CharacterId, RosterError> {
+        self.insert(profile, forms.folded.clone())
+    }
+
+    fn insert(
+        &mut self,
+        profile: Profile<N>,
+        folded: Arc<str>,
+    ) -> Result<CharacterId, RosterError> {
         let name = profile.name.as_ref();
-        if let Some(twin) = self.id_of(name) {
+        if let Some(&twin) = self.by_name.get(name).or_else(|| self.by_name.get(&folded)) {
             return Err(RosterError::Duplicate(excerpt(self.name(twin).as_ref())));
         }
         let id = CharacterId(self.characters.len() as u32);
-        self.by_name.extend([(fold(name), id), (name.to_owned(), id)]);
+        self.by_name.extend([(folded.clone(), id), (name.into(), id)]);
+        self.folded.push(folded);
         self.characters.push(Character::new(profile));
         Ok(id)
     }
 
     /// The character of this name.
     pub fn id_of(&self, name: &str) -> Option<CharacterId> {
-        self.by_name.get(name).or_else(|| self.by_name.get(&fold(name))).copied()
+        self.by_name.get(name).or_else(|| self.by_name.get(fold(name).as_str())).copied()
     }
 
     /// The character of this name, or an error that suggests a near one.
     pub fn find(&self, name: &str) -> Result<CharacterId, RosterError> {
         self.id_of(name).ok_or_else(|| {
             let names = self.characters.iter().map(|character| character.profile().name.as_ref());
-            RosterError::Unknown { name: excerpt(name), suggestion: did_you_mean(name, names) }
+            let suggestion = nearest_folded(name, names.zip(&self.folded)).map(suggest);
+            RosterError::Unknown { name: excerpt(name), suggestion }
         })
     }
 }

@@ -35,24 +35,6 @@ pub fn fold(text: &str) -> String {
     tidy(&folded.replace("i\u{307}", "i"))
 }
 
-/// The candidate that `word` is most likely a slip for, if any is near.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST_SLIP: usize = 64;
-    let word = fold(word);
-    let length = word.chars().count();
-    if length > LONGEST_SLIP {
-        return None;
-    }
-    let near = |candidate: &'a str| {
-        let folded = fold(candidate);
-        let distance = strsim::osa_distance(&word, &folded);
-        let is_cut_short = length >= 3 && folded.starts_with(&word);
-        (is_cut_short || distance <= (length + 1) / 3).then_some((distance, candidate))
-    };
-    let nearest = candidates.into_iter().filter_map(near).min_by_key(|&(distance, _)| distance);
-    nearest.map(|(_, candidate)| candidate)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -69,11 +51,5 @@ mod tests {
             assert_eq!(fold(a), fold(b));
         }
         assert_ne!(fold("Zoe"), fold("Zoë"));
-    }
-
-    #[test]
-    fn only_near_misses_are_suggested() {
-        assert_eq!(nearest("frie", ["fire", "ready"]), Some("fire"));
-        assert_eq!(nearest("dance", ["fire", "ready"]), None);
     }
 }

@@ -4,13 +4,16 @@
 
 mod fold;
 mod name;
+mod nearest;
 
 use std::{borrow::Cow, fmt, str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-pub use fold::{fold, nearest, tidy};
-pub use name::{Name, NameKeys, PlayerName};
+pub use fold::{fold, tidy};
+pub use name::{Name, NameForms, NameKeys, PlayerName};
+pub use nearest::{did_you_mean, nearest};
+pub(crate) use nearest::{nearest_folded, suggest};
 
 /// One trimmed line of 1 to `MAX` characters, none of which can steer a terminal.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -58,14 +61,6 @@ pub fn excerpt(text: &str) -> String {
         Some((end, _)) => format!("\"{}…\"", printable(&text[..end])),
         None => format!("\"{}\"", printable(text)),
     }
-}
-
-/// A question to append to an error about `word`, or nothing if no candidate is near.
-pub fn did_you_mean<'a>(
-    word: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
-    nearest(word, candidates).map(|near| format!("did you mean \"{near}\"?"))
 }
 
 impl<const MAX: usize> FromStr for Text<MAX> {

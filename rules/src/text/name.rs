@@ -1,4 +1,4 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::char::is_combining_mark;
@@ -34,10 +34,34 @@ pub struct NameKeys {
 impl NameKeys {
     /// The keys of any spelling.
     pub fn of(name: &str) -> Self {
-        Self {
-            by_case: skeleton(&fold(name)).collect(),
+        NameForms::of(name).keys
+    }
+}
+
+/// Every form in which a name is compared.
+///
+/// Working them out is the slow part of adding a name to a roster or a village, so it can be
+/// done ahead, away from any lock.
+#[derive(Debug, Clone)]
+pub struct NameForms {
+    pub(crate) folded: Arc<str>,
+    pub(crate) keys: NameKeys,
+}
+
+impl NameForms {
+    /// The forms of any spelling.
+    pub fn of(name: &str) -> Self {
+        let folded = fold(name);
+        let keys = NameKeys {
+            by_case: skeleton(&folded).collect(),
             by_look: fold(&skeleton(name).collect::<String>()),
-        }
+        };
+        Self { folded: folded.into(), keys }
+    }
+
+    /// The keys that say whether two names are one.
+    pub fn keys(&self) -> &NameKeys {
+        &self.keys
     }
 }
 

@@ -10,4 +10,4 @@ pub use founders::founders;
 pub use map::{Map, Mark};
 pub use npc::{Dialogue, DialogueError, DialogueLine, DialogueOrder, Npc, Race};
 pub use position::{Heading, Position, PositionError};
-pub use register::{NpcId, Resident, Village, VillageError};
+pub use register::{NameList, NpcId, Resident, Village, VillageError};

@@ -1,13 +1,15 @@
-use std::collections::{BTreeMap, HashMap};
+use std::{collections::{BTreeMap, HashMap}, sync::Arc};
 
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 use super::{DialogueOrder, Npc, Position};
-use crate::text::{Name, NameKeys, did_you_mean, excerpt};
+use crate::text::{Name, NameForms, NameKeys, excerpt, nearest_folded, suggest};
 
 /// Listeners whose place one NPC remembers. Past that, one of them starts again.
 const REMEMBERED_LISTENERS: usize = 1_000;
+/// Places that all NPCs together remember. Past that, the one left longest ago is forgotten.
+const REMEMBERED_PLACES: usize = 100_000;
 
 /// An NPC's number in order of creation, from 1. Never given twice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -20,8 +22,15 @@ pub struct Resident<P> {
     id: NpcId,
     npc: Npc,
     maker: Option<P>,
-    /// The last line heard by each listener who is part-way through the dialogue.
-    heard: BTreeMap<P, u8>,
+    /// The place of each listener who is part-way through the dialogue.
+    heard: BTreeMap<P, Place>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Place {
+    last_line: u8,
+    /// Counts up across the village, with each line heard.
+    serial: u64,
 }
 
 impl<P: Ord> Resident<P> {
@@ -42,13 +51,13 @@ impl<P: Ord> Resident<P> {
 
     /// Each listener who is part-way through, with the last line they heard.
     pub fn listeners(&self) -> impl Iterator<Item = (&P, u8)> {
-        self.heard.iter().map(|(listener, &line)| (listener, line))
+        self.heard.iter().map(|(listener, place)| (listener, place.last_line))
     }
 
     /// The index of the line that `listener` would hear now.
     pub fn next_line(&self, listener: &P, rng: &mut impl Rng) -> u8 {
         match self.npc.order {
-            DialogueOrder::Sequential => self.heard.get(listener).map_or(0, |last| last + 1),
+            DialogueOrder::Sequential => self.heard.get(listener).map_or(0, |place| place.last_line + 1),
             DialogueOrder::Random => rng.random_range(0..self.npc.dialogue.lines().len() as u8),
         }
     }
@@ -66,10 +75,30 @@ pub enum VillageError {
     Unknown { name: String, suggestion: Option<String> },
 }
 
+/// The names in a village at one moment. Taking it is free, so that the search for a near
+/// name can run apart from the village.
+#[derive(Debug, Clone, Default)]
+pub struct NameList(Arc<Vec<(Name, Arc<str>)>>);
+
+impl NameList {
+    /// The error for a name that nobody has, with a suggestion if one is near.
+    pub fn unknown(&self, name: &Name) -> VillageError {
+        let names = self.0.iter().map(|(name, folded)| (name.as_str(), folded));
+        VillageError::Unknown {
+            name: excerpt(name.as_str()),
+            suggestion: nearest_folded(name.as_str(), names).map(suggest),
+        }
+    }
+}
+
 /// The NPCs, oldest first, and the count of all that were ever created.
 #[derive(Debug, Clone)]
 pub struct Village<P> {
     residents: Vec<Resident<P>>,
+    /// In the order of `residents`.
+    names: NameList,
+    /// The NPC that holds each listener's place, by its serial.
+    places: BTreeMap<u64, NpcId>,
     by_case: HashMap<String, NpcId>,
     by_look: HashMap<String, NpcId>,
     created: u64,
@@ -78,7 +107,7 @@ pub struct Village<P> {
 impl<P: Ord> Village<P> {
     /// An empty village in which `created` NPCs have been made so far.
     pub fn new(created: u64) -> Self {
-        Self { residents: Vec::new(), by_case: HashMap::new(), by_look: HashMap::new(), created }
+        Self { residents: Vec::new(), names: NameList::default(), places: BTreeMap::new(), by_case: HashMap::new(), by_look: HashMap::new(), created }
     }
 
     /// How many NPCs were ever created here. Only creation changes it.
@@ -98,19 +127,22 @@ impl<P: Ord> Village<P> {
 
     /// The NPC whose name is this one but for case or look-alike letters.
     pub fn named(&self, name: &Name) -> Option<&Resident<P>> {
-        let keys = NameKeys::of(name.as_str());
+        self.with_keys(&NameKeys::of(name.as_str()))
+    }
+
+    /// The NPC whose name shares either of these keys.
+    pub fn with_keys(&self, keys: &NameKeys) -> Option<&Resident<P>> {
         self.get(*self.by_case.get(&keys.by_case).or(self.by_look.get(&keys.by_look))?).ok()
     }
 
     /// [`Self::named`], with an error that suggests a near name.
     pub fn find(&self, name: &Name) -> Result<&Resident<P>, VillageError> {
-        self.named(name).ok_or_else(|| {
-            let names = self.residents.iter().map(|resident| resident.npc.name.as_str());
-            VillageError::Unknown {
-                name: excerpt(name.as_str()),
-                suggestion: did_you_mean(name.as_str(), names),
-            }
-        })
+        self.named(name).ok_or_else(|| self.names.unknown(name))
+    }
+
+    /// Every name, as of now.
+    pub fn names(&self) -> NameList {
+        self.names.clone()
     }
 
     /// Whether `name` is free, or belongs to the NPC `own`.
@@ -131,21 +163,30 @@ impl<P: Ord> Village<P> {
     /// The name is not checked again, so that a stored village opens whole even if a
     /// later Unicode finds two of its names alike.
     pub fn admit(&mut self, id: NpcId, npc: Npc, maker: Option<P>) {
+        let forms = NameForms::of(npc.name.as_str());
+        self.admit_with(id, npc, maker, forms);
+    }
+
+    /// [`Self::admit`], given the forms of the NPC's name.
+    pub fn admit_with(&mut self, id: NpcId, npc: Npc, maker: Option<P>, forms: NameForms) {
         self.created = self.created.max(id.0);
-        self.list_name(&npc.name, id);
+        self.list_name(forms.keys, id);
+        Arc::make_mut(&mut self.names.0).push((npc.name.clone(), forms.folded));
         self.residents.push(Resident { id, npc, maker, heard: BTreeMap::new() });
     }
 
     /// Replaces an NPC. If its dialogue changes, every listener starts again.
     pub fn replace(&mut self, id: NpcId, npc: Npc) -> Result<(), VillageError> {
         let index = self.index(id)?;
+        let forms = NameForms::of(npc.name.as_str());
         self.unlist_name(index);
-        self.list_name(&npc.name, id);
-        let resident = &mut self.residents[index];
-        if (&resident.npc.dialogue, resident.npc.order) != (&npc.dialogue, npc.order) {
-            resident.heard.clear();
+        self.list_name(forms.keys, id);
+        Arc::make_mut(&mut self.names.0)[index] = (npc.name.clone(), forms.folded);
+        let old = &self.residents[index].npc;
+        if (&old.dialogue, old.order) != (&npc.dialogue, npc.order) {
+            self.forget_listeners(index);
         }
-        resident.npc = npc;
+        self.residents[index].npc = npc;
         Ok(())
     }
 
@@ -153,6 +194,8 @@ impl<P: Ord> Village<P> {
     pub fn remove(&mut self, id: NpcId) -> Result<(), VillageError> {
         let index = self.index(id)?;
         self.unlist_name(index);
+        self.forget_listeners(index);
+        Arc::make_mut(&mut self.names.0).remove(index);
         self.residents.remove(index);
         Ok(())
     }
@@ -168,16 +211,34 @@ impl<P: Ord> Village<P> {
     pub fn hear(&mut self, id: NpcId, listener: P, line: u8) -> Result<(), VillageError> {
         let index = self.index(id)?;
         let Resident { npc, heard, .. } = &mut self.residents[index];
-        heard.remove(&listener);
-        if npc.order == DialogueOrder::Sequential
-            && usize::from(line) + 1 < npc.dialogue.lines().len()
+        if let Some(place) = heard.remove(&listener) {
+            self.places.remove(&place.serial);
+        }
+        let is_last_line = usize::from(line) + 1 >= npc.dialogue.lines().len();
+        if npc.order != DialogueOrder::Sequential || is_last_line {
+            return Ok(());
+        }
+        if heard.len() >= REMEMBERED_LISTENERS
+            && let Some((_, place)) = heard.pop_first()
         {
-            if heard.len() >= REMEMBERED_LISTENERS {
-                heard.pop_first();
-            }
-            heard.insert(listener, line);
+            self.places.remove(&place.serial);
+        }
+        let serial = self.places.last_key_value().map_or(0, |(last, _)| last + 1);
+        heard.insert(listener, Place { last_line: line, serial });
+        self.places.insert(serial, id);
+        if self.places.len() > REMEMBERED_PLACES
+            && let Some((oldest, holder)) = self.places.pop_first()
+        {
+            let holder = self.index(holder)?;
+            self.residents[holder].heard.retain(|_, place| place.serial != oldest);
         }
         Ok(())
+    }
+
+    fn forget_listeners(&mut self, index: usize) {
+        for place in std::mem::take(&mut self.residents[index].heard).values() {
+            self.places.remove(&place.serial);
+        }
     }
 
     fn index(&self, id: NpcId) -> Result<usize, VillageError> {
@@ -186,8 +247,7 @@ impl<P: Ord> Village<P> {
             .map_err(|_| VillageError::Gone)
     }
 
-    fn list_name(&mut self, name: &Name, id: NpcId) {
-        let keys = NameKeys::of(name.as_str());
+    fn list_name(&mut self, keys: NameKeys, id: NpcId) {
         self.by_case.insert(keys.by_case, id);
         self.by_look.insert(keys.by_look, id);
     }

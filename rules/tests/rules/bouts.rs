@@ -17,14 +17,14 @@ fn bout(kinds: &[Kind]) -> Result<Bout, BoutError> {
     }))
 }
 
-/// Has bots fight to the end, and returns the winner's seat.
-fn fight(kinds: &[Kind], rng: &mut SmallRng) -> usize {
+/// Has bots fight for as many turns as the rounds allow.
+fn fight(kinds: &[Kind], rng: &mut SmallRng) -> Bout {
     let mut bout = bout(kinds).unwrap();
     for _ in 0..kinds.len() * usize::from(Bout::ROUNDS) {
         let Some(order) = bout.advise(rng) else { break };
         bout.play(order).unwrap();
     }
-    bout.winner().expect("every bout ends within its rounds").0.index()
+    bout
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn each_type_wins_a_fair_share() {
     let winner = |seed| {
         let (mut kinds, rng) = (Kind::ALL, &mut seeded(seed));
         kinds.shuffle(rng);
-        kinds[fight(&kinds, rng)]
+        kinds[fight(&kinds, rng).winner().unwrap().0.index()]
     };
     let winners: Vec<_> = (0..BOUTS).map(winner).collect();
     let shares = Kind::ALL.map(|kind| {
@@ -49,7 +49,12 @@ fn any_company_of_two_to_eight_finishes() {
         let rng = &mut seeded(seed);
         let seats = rng.random_range(Bout::SEATS);
         let kinds: Vec<_> = (0..seats).map(|_| *Kind::ALL.choose(rng).unwrap()).collect();
-        assert!(fight(&kinds, rng) < kinds.len());
+        let bout = fight(&kinds, rng);
+        let (winner, how) = bout.winner().expect("every bout ends within its rounds");
+        let standing: Vec<_> = bout.roster().iter().filter(|&(id, _)| bout.is_standing(id)).collect();
+        let best = standing.iter().map(|(_, fighter)| fighter.health()).max();
+        assert_eq!(Some(bout.roster()[winner].health()), best, "seed {seed}");
+        assert_eq!(how == Win::LastStanding, standing.len() == 1, "seed {seed}");
     }
     assert_eq!(bout(&[Kind::Basic]).unwrap_err(), BoutError::Seats);
     assert_eq!(bout(&[Kind::Basic; 9]).unwrap_err(), BoutError::Seats);
