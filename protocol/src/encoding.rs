@@ -86,14 +86,17 @@ impl Encoding {
 
     /// Reads a call. A bad one still yields its id, or 0, so that it can be answered.
     pub fn decode_call(self, payload: &[u8]) -> Result<Call, (u64, Refusal)> {
+        self.decode(payload)
+            .map_err(|error| (self.call_id(payload), Code::Malformed.because(error)))
+    }
+
+    /// Reads only the id of a call, which is quick. It is 0 if it cannot be read.
+    pub fn call_id(self, payload: &[u8]) -> u64 {
         #[derive(Deserialize)]
         struct Start {
             id: u64,
         }
-        self.decode(payload).map_err(|error| {
-            let id = self.decode_start(payload).map_or(0, |(Start { id }, _)| id);
-            (id, Code::Malformed.because(error))
-        })
+        self.decode_start(payload).map_or(0, |(Start { id }, _)| id)
     }
 
     /// Whether decoding this call could take a millisecond or more: it is long, or it is for

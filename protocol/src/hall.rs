@@ -234,7 +234,7 @@ pub struct PastGame {
 }
 
 /// Six characters, none of which looks or sounds much like another.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct InviteCode(String);
 

@@ -1,3 +1,5 @@
+//! How a server runs.
+
 use std::{
     net::{Ipv6Addr, SocketAddr},
     path::PathBuf,
@@ -5,8 +7,6 @@ use std::{
 };
 
 use portside_protocol::{DEFAULT_PORT, Limits, MAX_MESSAGE_BYTES};
-
-use crate::rate::Rate;
 
 /// How a [`crate::Server`] runs. Each field is the config key of the same name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,18 +22,29 @@ pub struct Config {
     pub tls_key: Option<PathBuf>,
     /// Unset, it is what the file-descriptor limit allows.
     pub max_connections: Option<u32>,
-    /// Unset, it is 256 and loopback is exempt.
+    /// Unset, it is 256 and trusted loopback is exempt.
     pub max_connections_per_address: Option<u32>,
-    /// A burst may hold five seconds' worth.
+    /// For one connection: 200 by default. A burst may hold five seconds' worth.
     pub requests_per_second: u32,
+    /// The time to finish the handshake: 10 by default.
     pub hello_seconds: u32,
+    /// The silence after which a connection counts as dead: 45 by default.
     pub silence_seconds: u32,
+    /// The absence after which an opponent may claim the game: 60 by default.
     pub away_seconds: u32,
+    /// Whether other machines may connect without TLS. Off by default.
     pub allow_plaintext: bool,
-    /// For each address but loopback.
+    /// For each address: 300 by default.
     pub new_names_per_hour: u32,
+    /// 200 by default.
     pub max_npcs_per_player: u32,
+    /// In the whole village: 10,000 by default.
     pub max_npcs: u32,
+    /// Games and bouts that one address may start: 3,600 by default.
+    pub new_games_per_hour: u32,
+    /// Whether callers on loopback may do without TLS, and are exempt from every limit by
+    /// address. On by default.
+    pub trust_loopback: bool,
 }
 
 impl Config {
@@ -55,6 +66,8 @@ impl Config {
             new_names_per_hour: 300,
             max_npcs_per_player: 200,
             max_npcs: 10_000,
+            new_games_per_hour: 3_600,
+            trust_loopback: true,
         }
     }
 
@@ -65,13 +78,6 @@ impl Config {
             request_burst: self.requests_per_second.saturating_mul(5),
             silence_seconds: self.silence_seconds,
             away_seconds: self.away_seconds,
-        }
-    }
-
-    pub(crate) fn request_rate(&self) -> Rate {
-        Rate {
-            per_second: self.requests_per_second.into(),
-            burst: self.limits().request_burst.into(),
         }
     }
 

@@ -6,10 +6,12 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    clock::Moment,
-    ids::RoomId,
-    rooms::{Access, Arena, BoutRoom, Match, Room, VillageRoom},
-    store::{Changes, Invite, Store, format},
+    common::{ids::RoomId, time::Moment},
+    engine::{
+        hall::Invite,
+        rooms::{Access, Arena, BoutRoom, Match, Room, VillageRoom},
+    },
+    store::{Changes, Store, format, sqlite::SqliteStore},
 };
 
 /// Each value, spelt in JSON, must be stored as these bytes and be read back from them.
@@ -153,6 +155,12 @@ fn the_village() {
 }
 
 #[test]
+fn the_village_since_schema_2() {
+    let attributed = json!({"Attributed": {"maker": 300, "address": 70000}});
+    pin::<<VillageRoom as Room>::Fact>(&[(attributed, "05fb5802fc70110100")]);
+}
+
+#[test]
 fn invites() {
     let invite = json!({"host": ann(), "code": "ACD234", "rules": rules(), "clock_seconds": 300, "first": 1});
     pin::<Invite>(&[(invite, "fb580203616e6e00064143443233340602030201000101fb2c0101")]);
@@ -186,7 +194,7 @@ fn a_row_of_the_journal() {
     changes.add_fact(RoomId(7), 300, &Fact::Begun);
     changes.add_fact(RoomId(8), 1, &Fact::Closed);
     let folder = tempfile::tempdir().unwrap();
-    Store::open(folder.path()).unwrap().commit(5, Moment(1000), &changes).unwrap();
+    SqliteStore::open(folder.path()).unwrap().commit(5, Moment(1000), &changes).unwrap();
 
     let db = rusqlite::Connection::open(folder.path().join("portside.db")).unwrap();
     let sql = "SELECT concat_ws(' ', batch, at, format, lower(hex(facts))) FROM journal";

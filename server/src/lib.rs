@@ -9,26 +9,33 @@
 //! server.run(std::future::pending()).await;
 //! # Ok(()) }
 //! ```
+//!
+//! # Map
+//!
+//! Each module uses only those below it. `docs/architecture.md` follows a shot through them.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `daemon` | The program: flags, settings, logs and signals |
+//! | `server` | Starting and stopping all of the below |
+//! | `admin` | Admin commands, their socket, metrics and health |
+//! | `net` | The listener, limits on connections, TLS, and each connection's task |
+//! | `runtime` | What drives the engine for real: committer, delivery, timers, jobs, queries |
+//! | `engine` | The hall and the rooms, with no socket, thread or clock |
+//! | `store` | One trait for all that is kept, and SQLite behind it |
+//! | `common` | Ids, time as a value, token buckets and metrics |
+//! | `config` | The settings, as a struct |
 
-mod clock;
+mod admin;
+mod common;
 mod config;
 mod daemon;
-mod eager;
 mod engine;
 #[cfg(test)]
 mod golden;
-mod hall;
-mod ids;
-mod journal;
-mod metrics;
 mod net;
-mod operator;
-mod outbox;
-mod peer;
-mod rate;
-mod rooms;
+mod runtime;
 mod server;
-mod services;
 #[cfg(test)]
 mod simulation;
 mod store;
@@ -36,5 +43,6 @@ mod store;
 pub use config::Config;
 pub use daemon::main;
 pub use net::TlsError;
+pub use runtime::tasks::TaskFailure;
 pub use server::{Server, StartError, Stopped};
 pub use store::StoreError;

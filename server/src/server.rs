@@ -1,15 +1,17 @@
+//! Starting and stopping a whole server.
+
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
-use portside_protocol::{Code, ServerMessage};
 use portside_rules::text::PlayerName;
-use tokio::{net::TcpListener, task::JoinSet};
+use tokio::net::TcpListener;
 
 use crate::{
-    Config, StoreError, TlsError,
-    engine::{Drivers, Engine, Live},
-    net::{self, Front, Tls},
-    operator,
-    store::Store,
+    admin,
+    config::Config,
+    engine::hall::listings::running_game,
+    net::{self, ListenerState, Tls, TlsError},
+    runtime::tasks::{TaskFailure, Tasks},
+    store::{Store, StoreError, sqlite::SqliteStore},
 };
 
 /// How long players get to receive their goodbye.
@@ -19,9 +21,8 @@ const LAST_WORDS: Duration = Duration::from_millis(500);
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
-    front: Arc<Front>,
-    drivers: Drivers,
-    listeners: JoinSet<()>,
+    state: Arc<ListenerState>,
+    tasks: Tasks,
 }
 
 /// Why a [`Server`] did not start.
@@ -42,13 +43,28 @@ pub enum StartError {
 pub struct Stopped {
     /// The players of each unfinished match. They go on at the next start.
     pub paused: Vec<[PlayerName; 2]>,
+    /// Why it stopped, unless it was asked to. It should be started again.
+    pub failure: Option<TaskFailure>,
 }
 
 fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> {
-    let bound = net::bind(address).and_then(|listener| Ok((listener.local_addr()?, listener)));
-    bound
-        .map(|(address, listener)| (listener, address))
-        .map_err(|cause| StartError::Listen { address, cause })
+    let failed = |cause| StartError::Listen { address, cause };
+    let listener = net::bind(address).map_err(failed)?;
+    let bound = listener.local_addr().map_err(failed)?;
+    Ok((listener, bound))
+}
+
+/// The server's own key, which is made on first use.
+fn generated_tls(store: &mut dyn Store) -> Result<Tls, StartError> {
+    let pair = match store.key_pair()? {
+        Some(pair) => pair,
+        None => {
+            let pair = Tls::generate()?;
+            store.set_key_pair(&pair)?;
+            pair
+        }
+    };
+    Ok(Tls::from_key_pair(pair)?)
 }
 
 impl Server {
@@ -56,31 +72,31 @@ impl Server {
     ///
     /// It reads the disk on the calling task. Callers are served from [`Self::run`] on.
     pub async fn start(config: Config) -> Result<Self, StartError> {
-        let operators_certificate = Tls::from_files(&config)?;
-        let store = Store::open(&config.data_dir)?;
+        let operators_tls = Tls::from_files(&config)?;
+        let store = Box::new(SqliteStore::open(&config.data_dir)?);
+        Self::start_on(store, operators_tls, config)
+    }
+
+    pub(crate) fn start_on(
+        mut store: Box<dyn Store>,
+        operators_tls: Option<Tls>,
+        config: Config,
+    ) -> Result<Self, StartError> {
         let (listener, address) = listen(config.listen)?;
         let metrics = config.metrics.map(listen).transpose()?;
-        let tls = match operators_certificate {
-            Some(tls) => tls,
-            None => {
-                Tls::from_key_pair(store.key_pair(|| Tls::generate().map_err(StartError::from))?)?
-            }
-        };
-        let (live, drivers) = Live::start(config, store)?;
-
-        let mut listeners = JoinSet::new();
+        let tls = operators_tls.map_or_else(|| generated_tls(&mut *store), Ok)?;
+        let mut tasks = Tasks::start(config, store)?;
         if let Some((listener, address)) = metrics {
             tracing::info!(%address, "serving /metrics and /healthz");
-            listeners.spawn(operator::serve_http(listener, live.clone()));
+            tasks.spawn("metrics listener", |runtime| admin::serve_http(listener, runtime));
         }
         #[cfg(unix)]
-        match operator::AdminSocket::bind(&live.engine.services.config.data_dir) {
-            Ok(socket) => drop(listeners.spawn(socket.serve(live.clone()))),
+        match admin::AdminSocket::bind(&tasks.runtime().services().config.data_dir) {
+            Ok(socket) => tasks.spawn("admin listener", |runtime| socket.serve(runtime)),
             Err(error) => tracing::warn!(%error, "admin commands are unavailable"),
         }
-        let front =
-            Arc::new(Front { live, tls, tasks: Default::default(), stopping: Default::default() });
-        Ok(Self { listener, address, front, drivers, listeners })
+        let state = Arc::new(ListenerState::new(tasks.runtime().clone(), tls));
+        Ok(Self { listener, address, state, tasks })
     }
 
     /// Where it listens, with the real port even if port 0 was asked for.
@@ -88,42 +104,36 @@ impl Server {
         self.address
     }
 
-    /// Serves until `shutdown` resolves. Then it tells the players, commits, and frees the folder.
-    pub async fn run(mut self, shutdown: impl Future<Output = ()>) -> Stopped {
-        self.listeners.spawn(net::accept_loop(self.listener, self.front.clone()));
-        shutdown.await;
-        self.listeners.shutdown().await;
-        self.front.stopping.cancel();
-        part_if_stalled(&self.front.live.engine);
-        self.drivers.finish().await;
-        self.front.tasks.close();
+    /// Serves until `shutdown` resolves, or a part of the server fails. Then it tells the
+    /// players, commits, and frees the folder, all within five seconds.
+    pub async fn run(self, shutdown: impl Future<Output = ()>) -> Stopped {
+        let Self { listener, state, mut tasks, .. } = self;
+        tasks.spawn("listener", |_| net::accept_loop(listener, state.clone()));
+        let failure = tokio::select! {
+            () = shutdown => None,
+            failure = tasks.failure() => Some(failure),
+        };
+        state.stopping.cancel();
+        tasks.stop().await;
+        state.tasks.close();
         // Whoever has not hung up by then is not reading.
-        let _ = tokio::time::timeout(LAST_WORDS, self.front.tasks.wait()).await;
-        Stopped { paused: self.front.live.engine.hall.lock().unfinished_matches() }
+        let _ = tokio::time::timeout(LAST_WORDS, state.tasks.wait()).await;
+        let games = state.runtime.engine.rooms.iter().filter_map(|room| running_game(&room));
+        let paused = games.map(|game| game.players.map(|player| player.name));
+        // The newest first.
+        Stopped { paused: paused.collect::<Vec<_>>().into_iter().rev().collect(), failure }
     }
 
     /// Something that reads the operator's certificate again each time it is called.
     pub(crate) fn certificate_reloader(&self) -> impl Fn() + use<> {
-        let front = self.front.clone();
-        move || match Tls::from_files(&front.live.engine.services.config) {
+        let state = self.state.clone();
+        move || match Tls::from_files(&state.runtime.services().config) {
             Ok(Some(tls)) => {
-                front.tls.replace(tls);
+                state.tls.replace(tls);
                 tracing::info!("reloaded the certificate");
             }
             Ok(None) => tracing::info!("no tls_cert is set, so there is nothing to reload"),
             Err(error) => tracing::error!(%error, "keeping the old certificate"),
-        }
-    }
-}
-
-/// The usual goodbye queues behind the last commit, so a stalled store would hold it for ever.
-fn part_if_stalled(engine: &Engine) {
-    if engine.services.journal.check().is_err() {
-        let goodbye = Code::ShuttingDown
-            .because("the server is stopping; your game goes on from its last confirmed move");
-        for peer in engine.hall.lock().peers() {
-            peer.send_now(&ServerMessage::Goodbye(goodbye.clone()));
-            peer.outbox.close();
         }
     }
 }

@@ -4,7 +4,7 @@ use portside_rules::battleships::Ruleset;
 use serde::{Deserialize, Serialize};
 
 /// The match that a player asks for.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Terms {
     pub rules: Ruleset,
@@ -14,7 +14,7 @@ pub struct Terms {
 }
 
 /// The time allowed for a turn. Placing gets three times as long.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Clock {
     Off,
@@ -32,7 +32,7 @@ impl Clock {
 }
 
 /// Who fires first in the first game, as the player who sets the terms sees it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum First {
     #[default]

@@ -1,7 +1,8 @@
 //! Every enum on the wire, with its variants as serde knows them.
 
 use portside_protocol::{
-    Code, Event, Notice, Reply, Request, RoomEvent, ServerMessage, battleships, combat, hall, village,
+    Code, Event, Notice, Reply, Request, RoomEvent, ServerMessage, battleships, combat, hall,
+    village,
 };
 use portside_rules::{
     battleships::{Abort, Ending, Level, Outcome, Victory},

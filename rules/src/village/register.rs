@@ -1,4 +1,7 @@
-use std::{collections::{BTreeMap, HashMap}, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
@@ -57,7 +60,9 @@ impl<P: Ord> Resident<P> {
     /// The index of the line that `listener` would hear now.
     pub fn next_line(&self, listener: &P, rng: &mut impl Rng) -> u8 {
         match self.npc.order {
-            DialogueOrder::Sequential => self.heard.get(listener).map_or(0, |place| place.last_line + 1),
+            DialogueOrder::Sequential => {
+                self.heard.get(listener).map_or(0, |place| place.last_line + 1)
+            }
             DialogueOrder::Random => rng.random_range(0..self.npc.dialogue.lines().len() as u8),
         }
     }
@@ -107,7 +112,14 @@ pub struct Village<P> {
 impl<P: Ord> Village<P> {
     /// An empty village in which `created` NPCs have been made so far.
     pub fn new(created: u64) -> Self {
-        Self { residents: Vec::new(), names: NameList::default(), places: BTreeMap::new(), by_case: HashMap::new(), by_look: HashMap::new(), created }
+        Self {
+            residents: Vec::new(),
+            names: NameList::default(),
+            places: BTreeMap::new(),
+            by_case: HashMap::new(),
+            by_look: HashMap::new(),
+            created,
+        }
     }
 
     /// How many NPCs were ever created here. Only creation changes it.

@@ -51,7 +51,8 @@ fn any_company_of_two_to_eight_finishes() {
         let kinds: Vec<_> = (0..seats).map(|_| *Kind::ALL.choose(rng).unwrap()).collect();
         let bout = fight(&kinds, rng);
         let (winner, how) = bout.winner().expect("every bout ends within its rounds");
-        let standing: Vec<_> = bout.roster().iter().filter(|&(id, _)| bout.is_standing(id)).collect();
+        let standing: Vec<_> =
+            bout.roster().iter().filter(|&(id, _)| bout.is_standing(id)).collect();
         let best = standing.iter().map(|(_, fighter)| fighter.health()).max();
         assert_eq!(Some(bout.roster()[winner].health()), best, "seed {seed}");
         assert_eq!(how == Win::LastStanding, standing.len() == 1, "seed {seed}");

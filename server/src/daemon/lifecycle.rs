@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::settings::{LogFormat, Settings};
-use crate::Server;
+use crate::server::Server;
 
 /// Log lines that may wait for a slow stderr. More are dropped rather than hold up a game.
 const LOG_BACKLOG: usize = 4096;
@@ -28,7 +28,8 @@ pub(super) fn serve(Settings { config, log_format, log_level }: Settings) -> any
         Ok(1) => tokio::runtime::Builder::new_current_thread(),
         _ => tokio::runtime::Builder::new_multi_thread(),
     };
-    let outcome = runtime.enable_all().build()?.block_on(async {
+    let runtime = runtime.enable_all().build()?;
+    let outcome = runtime.block_on(async {
         let signals = Signals::listen()?;
         let data_dir = config.data_dir.display().to_string();
         let server = Server::start(config).await?;
@@ -37,8 +38,10 @@ pub(super) fn serve(Settings { config, log_format, log_level }: Settings) -> any
         let stop = signals.until_stop(server.certificate_reloader());
         let stopped = server.run(stop).await;
         tracing::info!(paused_games = stopped.paused.len(), "stopped");
-        Ok(())
+        stopped.failure.map_or(Ok(()), |failure| Err(failure.into()))
     });
+    // Nothing that is still running can be of use, and some of it may be slow.
+    runtime.shutdown_background();
     // If stderr is stuck, this says so on stdout, and panics if that is closed.
     let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(flusher)));
     outcome

@@ -13,8 +13,8 @@ use std::{
 use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::settings::Settings;
-use crate::{net::Tls, operator::Order, store};
+use self::settings::{Endpoint, Settings};
+use crate::{admin::AdminCommand, net::Tls, store::sqlite::backup};
 
 /// The Portside daemon: Battleships, combat arenas and a village, on one port.
 ///
@@ -23,8 +23,8 @@ use crate::{net::Tls, operator::Order, store};
 #[command(name = "portside-server", version, max_term_width = 80, after_help = EXAMPLES)]
 struct Arguments {
     /// Where players connect [default: port 7623, IPv4 and IPv6]
-    #[arg(long, value_name = "ADDR", value_parser = settings::listen_flag)]
-    listen: Option<String>,
+    #[arg(long, value_name = "ADDR", value_parser = Endpoint::from_flag)]
+    listen: Option<Endpoint>,
     /// Where everything is stored [default: $STATE_DIRECTORY, or the platform's data folder]
     #[arg(long, value_name = "DIR", global = true)]
     data_dir: Option<PathBuf>,
@@ -32,8 +32,8 @@ struct Arguments {
     #[arg(long, value_name = "FILE", global = true)]
     config: Option<PathBuf>,
     /// Serve /metrics and /healthz here
-    #[arg(long, value_name = "ADDR", value_parser = settings::listen_flag)]
-    metrics: Option<String>,
+    #[arg(long, value_name = "ADDR", value_parser = Endpoint::from_flag)]
+    metrics: Option<Endpoint>,
     /// Check the settings and any certificate, then exit
     #[arg(long)]
     check_config: bool,
@@ -65,7 +65,7 @@ enum Command {
 #[derive(Debug, Subcommand)]
 enum Admin {
     #[command(flatten)]
-    Order(Order),
+    Command(AdminCommand),
     /// Copy the database, as of one moment, to a new file
     Backup { file: PathBuf },
 }
@@ -87,7 +87,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     let settings = || {
         Settings::gather(
             config.as_deref(),
-            |name| std::env::var_os(name),
+            std::env::vars_os(),
             settings::Flags { listen, metrics, data_dir },
         )
     };
@@ -132,20 +132,20 @@ fn administer(admin: Admin, folder: &Path) -> anyhow::Result<String> {
     match admin {
         // Done here rather than by the daemon, whose sandbox may hide the destination.
         Admin::Backup { file } => {
-            store::backup(folder, &file)?;
+            backup(folder, &file)?;
             Ok(format!("Backed up to {}.", file.display()))
         }
         #[cfg(unix)]
-        Admin::Order(order) => {
+        Admin::Command(command) => {
             let advice = || {
                 format!(
                     "no server answers in {}; start it, or give its --data-dir and run this as its user",
                     folder.display()
                 )
             };
-            Ok(crate::operator::send_order(folder, &order).with_context(advice)??)
+            Ok(crate::admin::send_command(folder, &command).with_context(advice)??)
         }
         #[cfg(not(unix))]
-        Admin::Order(_) => None.context("admin commands need Unix sockets"),
+        Admin::Command(_) => None.context("admin commands need Unix sockets"),
     }
 }

@@ -1,45 +1,80 @@
 //! The whole game server without its sockets, threads or clock.
 //!
-//! [`Engine`] is told the time and handed its randomness, so a simulation can drive
-//! it. [`Live`] drives it for real.
+//! [`Engine`] is told the time and handed its randomness. What it wants stored and said
+//! comes out as values: batches from the [`journal`], and [`job`]s. The runtime drives it for
+//! real, and the simulation with a fake clock.
+//!
+//! A driver makes these calls, from any number of threads:
+//!
+//! 1. [`Engine::recover`], once.
+//! 2. For each connection [`Engine::connect`], then its [`session::Session`] for each request,
+//!    and [`Engine::disconnect`].
+//! 3. From one place, in order: [`journal::Journal::take`], the store's commit,
+//!    [`Engine::committed`], and only then the batch's messages.
+//! 4. [`Engine::wake_next`] when a timer is due, and whatever each job asks for.
+//!
+//! # Locks
+//!
+//! **The hall's lock** is held for one hall request, a login or a disconnection. No move and no
+//! commit takes it. Its holder may lock any rooms, and keeps them all until its transaction is
+//! queued, so that a change to several rooms is stored whole.
+//!
+//! **A room's lock** is held while the room decides and applies one command, and until that
+//! transaction is queued, which puts the room's events in one order. Its holder never waits
+//! for the hall or for another room. Slow work is handed back as a job, and runs unlocked.
+//!
+//! **The registry, the journal and the timers** each have a lock that every room needs. They
+//! are taken last, for a few instructions, and nothing is called under them.
 
-mod live;
-mod login;
-mod queries;
-mod session;
+pub(crate) mod compaction;
+pub(crate) mod context;
+pub(crate) mod fault;
+pub(crate) mod hall;
+pub(crate) mod job;
+pub(crate) mod journal;
+mod pacing;
+pub(crate) mod peer;
+mod quota;
+pub(crate) mod recipients;
+pub(crate) mod registry;
+pub(crate) mod rooms;
+pub(crate) mod session;
+pub(crate) mod stall;
+mod timers;
+pub(crate) mod transaction;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::Arc,
+};
 
-use parking_lot::Mutex;
-use portside_protocol::hall::Event;
+use portside_protocol::Refusal;
 use rand::Rng;
 use tokio::sync::mpsc;
 
-pub(crate) use self::{
-    live::{Drivers, Live},
-    session::{Flow, Session},
+use self::{
+    compaction::Schedule,
+    context::{Context, Services},
+    hall::{Hall, HallContext, Login, LoginError},
+    job::{Computed, Job},
+    journal::Batch,
+    peer::Peer,
+    registry::Registry,
+    rooms::{DynRoom, SharedRoom},
+    timers::TimerKey,
+    transaction::Transaction,
 };
 use crate::{
-    Config,
-    clock::Moment,
-    hall::Hall,
-    ids::RoomId,
-    journal::{Batch, Journal},
-    metrics::Metrics,
-    rooms::{Running, SharedRoom, contain},
-    services::{Alarms, Chore, Cx, Services, Sleeper, Thought},
-    store::{Recovered, Standing, StoredRoom, Write},
+    common::{ids::RoomId, lock::SharedLock, time::Moment},
+    config::Config,
+    store::{Committed, Recovered, StoredRoom},
 };
 
-/// The journal is swept at this size, or at the size of the last sweep's checkpoints if
-/// that is more. So start-up replays little, and sweeping costs no more than playing.
-const MIN_SWEEP_BYTES: usize = 1024 * 1024;
-
 pub(crate) struct Engine {
-    pub(crate) hall: Mutex<Hall>,
+    hall: SharedLock<Hall>,
+    pub(crate) rooms: Registry,
     pub(crate) services: Services,
-    journal_bytes: AtomicUsize,
-    sweep_at_bytes: AtomicUsize,
+    compaction: Schedule,
 }
 
 impl Engine {
@@ -49,152 +84,155 @@ impl Engine {
         recovered: Recovered,
         now: Moment,
         rng: &mut dyn Rng,
-    ) -> (Self, mpsc::UnboundedReceiver<Chore>) {
-        let (chores, to_do) = mpsc::unbounded_channel();
-        let services = Services {
-            config,
-            journal: Journal::new(recovered.next_batch),
-            alarms: Alarms::default(),
-            metrics: Metrics::new(),
-            chores,
+    ) -> (Self, mpsc::UnboundedReceiver<Job>) {
+        let (services, jobs) = Services::new(config, recovered.next_batch);
+        services.metrics.lost_commits.set(recovered.lost_commits as i64);
+        let serial = &services.metrics.serial_seconds;
+        let engine = Self {
+            hall: SharedLock::new(Hall::new(recovered.last_room), serial),
+            rooms: Registry::new(serial),
+            compaction: Schedule::new(recovered.journal_bytes),
+            services,
         };
-        let journal_bytes = recovered.journal_bytes.into();
-        let hall = Mutex::new(Hall::recover(recovered, &mut Cx { now, rng, services: &services }));
-        (Self { hall, services, journal_bytes, sweep_at_bytes: MIN_SWEEP_BYTES.into() }, to_do)
+        engine.execute(now, rng, |cx| {
+            engine.with_hall(cx, |hall, cx| hall.recover_invites(recovered.invites, cx));
+            for room in recovered.rooms {
+                engine.with_hall(cx, |hall, cx| hall.recover_room(room, cx));
+            }
+        });
+        (engine, jobs)
     }
 
-    pub(crate) fn cx<'a>(&'a self, now: Moment, rng: &'a mut dyn Rng) -> Cx<'a> {
-        Cx { now, rng, services: &self.services }
-    }
-
-    fn room(&self, id: RoomId) -> Option<SharedRoom> {
-        self.hall.lock().rooms.get(id).cloned()
-    }
-
-    /// Acts on a room without locking the hall, unless the room closes: any step may find
-    /// that its time is up before the alarm does.
-    fn in_room(
+    /// Runs `work` at the time `now`, and queues all that it stores and says.
+    pub(crate) fn execute<T>(
         &self,
-        id: RoomId,
-        room: &SharedRoom,
-        cx: &mut Cx<'_>,
-        act: impl FnOnce(&mut dyn Running, &mut Cx<'_>),
-    ) {
-        let mut room = room.lock();
-        act(&mut *room, cx);
-        if room.is_closed() {
-            drop(room);
-            self.hall.lock().clear_away(id, cx);
+        now: Moment,
+        rng: &mut dyn Rng,
+        work: impl FnOnce(&mut Context<'_>) -> T,
+    ) -> T {
+        let transaction = &mut Transaction::default();
+        let mut cx = Context { now, rng, services: &self.services, transaction };
+        let result = work(&mut cx);
+        cx.queue();
+        result
+    }
+
+    /// Acts on the hall, and on any rooms through it, as one transaction.
+    pub(crate) fn with_hall<T>(
+        &self,
+        cx: &mut Context<'_>,
+        work: impl FnOnce(&mut Hall, &mut HallContext<'_>) -> T,
+    ) -> T {
+        let mut hall = self.hall.lock();
+        let mut cx = HallContext::new(cx, &self.rooms);
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let result = work(&mut hall, &mut cx);
+            hall.handle_effects(&mut cx);
+            result
+        }));
+        match outcome {
+            Ok(result) => {
+                cx.queue();
+                result
+            }
+            // A room can be rebuilt, but the hall cannot. Nothing after this may be stored.
+            Err(panic) => {
+                self.services.journal.halt();
+                resume_unwind(panic)
+            }
         }
     }
 
-    /// Wakes one sleeper whose time has come. Returns whether there was one.
+    /// Looks at the hall, and changes nothing.
+    pub(crate) fn read_hall<T>(&self, read: impl FnOnce(&Hall) -> T) -> T {
+        read(&self.hall.lock())
+    }
+
+    /// Acts on one room, as one transaction.
     ///
-    /// While the store is stalled the alarm is simply dropped: the end of the stall sets
-    /// every clock afresh.
-    pub(crate) fn wake_next(&self, cx: &mut Cx<'_>) -> bool {
-        let Some(sleeper) = self.services.alarms.pop_due(cx.now) else { return false };
-        if self.services.journal.check().is_ok() {
-            let mut hall = self.hall.lock();
-            match sleeper {
-                Sleeper::Hall => hall.wake(cx),
-                Sleeper::Room(id) => {
-                    hall.rooms.get(id).into_iter().for_each(|room| room.lock().wake(cx));
-                    hall.clear_away(id, cx);
-                }
-            }
+    /// If that has effects for the hall, the room holds the transaction while its lock is
+    /// traded for the hall's. Whoever locks the room next takes it over, so the effects are
+    /// stored with their cause, and ahead of anything later in that room.
+    fn with_room<T>(
+        &self,
+        room: &SharedRoom,
+        cx: &mut Context<'_>,
+        work: impl FnOnce(&mut dyn DynRoom, &mut Context<'_>) -> T,
+    ) -> T {
+        let mut locked = room.lock();
+        locked.release_held(cx.transaction);
+        let result = work(&mut *locked, cx);
+        if cx.transaction.has_effects() {
+            locked.hold(std::mem::take(cx.transaction));
+            let id = locked.id();
+            drop(locked);
+            // If the room is gone, the hall has had the transaction from someone else.
+            let _ = self.with_hall(cx, |_, cx| cx.with_room(id, |_, _| ()));
+        } else {
+            cx.queue();
+        }
+        result
+    }
+
+    /// [`Self::with_room`], unless the room has closed.
+    fn with_room_id<T>(
+        &self,
+        id: RoomId,
+        cx: &mut Context<'_>,
+        work: impl FnOnce(&mut dyn DynRoom, &mut Context<'_>) -> T,
+    ) -> Option<T> {
+        Some(self.with_room(&self.rooms.get(id)?, cx, work))
+    }
+
+    /// Welcomes a connection, and puts it back where its player was.
+    pub(crate) fn connect(
+        &self,
+        peer: &Arc<Peer>,
+        login: Login,
+        cx: &mut Context<'_>,
+    ) -> Result<(), LoginError> {
+        self.with_hall(cx, |hall, cx| hall.connect(peer, login, cx))
+    }
+
+    /// Closes a connection after all that is queued for it. Its player keeps any seat or invite.
+    pub(crate) fn disconnect(&self, peer: &Peer, goodbye: Option<Refusal>, cx: &mut Context<'_>) {
+        self.with_hall(cx, |hall, cx| hall.disconnect(peer, goodbye, cx));
+    }
+
+    /// Acts on one timer that was due by `due`. Returns whether there was one.
+    ///
+    /// Timers wait while the store is stalled. Afterwards, each finds its clock restarted.
+    pub(crate) fn wake_next(&self, due: Moment, cx: &mut Context<'_>) -> bool {
+        if self.services.stall.check().is_err() {
+            return false;
+        }
+        match self.services.timers.pop_due(due) {
+            Some(TimerKey::Hall) => self.with_hall(cx, |hall, cx| hall.wake(cx)),
+            Some(TimerKey::Room(id)) => _ = self.with_room_id(id, cx, |room, cx| room.wake(cx)),
+            None => return false,
         }
         true
     }
 
-    /// The next batch to commit, with its number.
-    pub(crate) fn take_batch(&self) -> (i64, Batch) {
-        let _no_request_is_half_done = self.hall.lock();
-        self.services.journal.take()
-    }
-
-    /// The batch is held for another try. Until then clocks stop and changes are refused.
-    pub(crate) fn commit_failed(&self, cause: String) {
-        self.services.metrics.commit_failures.inc();
-        if self.services.journal.set_stall(Some(cause.clone())) {
-            tracing::error!(%cause, "cannot store changes; games are paused");
-            self.services.metrics.store_healthy.set(0);
-            let notice = Event::Notice {
-                text: format!("The server cannot store changes ({cause}). Games are paused."),
-            };
-            let notice = portside_protocol::ServerMessage::Event(notice.into());
-            let hall = self.hall.lock();
-            hall.peers().filter(|peer| peer.is_welcomed()).for_each(|peer| peer.send_now(&notice));
+    /// Takes note that a batch is stored.
+    pub(crate) fn committed(&self, batch: &Batch, committed: &Committed) {
+        if self.compaction.note_commit(&batch.changes, committed) {
+            self.services.start_job(Job::Compaction);
         }
     }
 
-    pub(crate) fn committed(&self, batch: Batch, standings: &[Standing], cx: &mut Cx<'_>) {
-        if self.services.journal.check().is_err() {
-            self.resume(cx);
-        }
-        if !batch.changes.is_empty() {
-            let bytes = batch.changes.journal_bytes();
-            if self.journal_bytes.fetch_add(bytes, Relaxed) + bytes
-                >= self.sweep_at_bytes.load(Relaxed)
-            {
-                self.journal_bytes.store(0, Relaxed);
-                self.services.assign(Chore::Sweep);
-            }
-        }
-        batch.refusals.iter().for_each(|&code| self.services.metrics.count_refusal(code));
-        batch.release(standings);
+    /// Plays the move that a [`Job::BotTurn`] worked out. The store must not be stalled.
+    pub(crate) fn finish_bot_turn(&self, id: RoomId, turn: Computed, cx: &mut Context<'_>) {
+        self.with_room_id(id, cx, |room, cx| room.finish_bot_turn(turn, cx));
     }
 
-    fn resume(&self, cx: &mut Cx<'_>) {
-        tracing::info!("storing changes again");
-        let mut hall = self.hall.lock();
-        // Twice: before, so that no move meets a clock that ran during the stall, and
-        // after, for any bot whose move was dropped in between.
-        hall.rooms.all().iter().for_each(|room| room.lock().resume(cx));
-        self.services.journal.set_stall(None);
-        self.services.metrics.store_healthy.set(1);
-        hall.rooms.all().iter().for_each(|room| room.lock().resume(cx));
-        hall.wake(cx);
-        let notice = Event::Notice { text: "The server can store changes again. Play on.".into() };
-        self.services.journal.queue(|step| step.tell(hall.peers(), notice));
+    /// Starts a [`Job::Rebuild`]. Once this returns, all of the room's facts are queued.
+    pub(crate) fn prepare_rebuild(&self, id: RoomId, cx: &mut Context<'_>) {
+        self.with_room_id(id, cx, |_, _| ());
     }
 
-    /// Works out a bot's move with no lock held, then plays it. `now` is asked afterwards.
-    pub(crate) fn think(
-        &self,
-        id: RoomId,
-        thought: Thought,
-        now: impl FnOnce() -> Moment,
-        rng: &mut dyn Rng,
-    ) {
-        let request = contain(|| Ok((thought.think)(rng)));
-        if let Some(room) = self.room(id) {
-            self.in_room(id, &room, &mut self.cx(now(), rng), |room, cx| {
-                room.finish_thought(&thought.bot, request, cx)
-            });
-        }
-    }
-
-    /// `stored` must have been read after the room's last batch was committed.
-    pub(crate) fn rebuild(&self, stored: StoredRoom, cx: &mut Cx<'_>) {
-        let id = stored.checkpoint.room;
-        let mut hall = self.hall.lock();
-        if let Some(room) = hall.rooms.get(id) {
-            room.lock().rebuild(stored, cx);
-        }
-        hall.clear_away(id, cx);
-    }
-
-    /// Checkpoints every room with new facts, then drops the journal from before.
-    pub(crate) fn sweep(&self, cx: &mut Cx<'_>) {
-        let below = self.services.journal.open_number();
-        let rooms = self.hall.lock().rooms.all();
-        // A broken room needs the journal to be rebuilt, so then it is kept for now.
-        if let Some(bytes) =
-            rooms.iter().map(|room| room.lock().checkpoint(cx)).sum::<Option<usize>>()
-        {
-            self.sweep_at_bytes.store(bytes.max(MIN_SWEEP_BYTES), Relaxed);
-            self.services.journal.queue(|step| step.changes.write(Write::TrimJournal { below }));
-        }
+    /// Finishes a [`Job::Rebuild`]. `stored` must have been read after those facts were stored.
+    pub(crate) fn rebuild(&self, stored: StoredRoom, cx: &mut Context<'_>) {
+        self.with_room_id(stored.id, cx, |room, cx| room.rebuild(stored, cx));
     }
 }

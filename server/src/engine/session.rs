@@ -1,16 +1,25 @@
 //! One connection's requests: limits first, then on to the hall or a room.
+//!
+//! For each request a driver calls [`Session::count`], decodes it, calls [`Session::admit`],
+//! waits as long as that says, and calls [`Session::handle`]. It does so for one at a time.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use portside_protocol::{Call, Code, Refusal, Reply, Request, ServerMessage, hall};
+use portside_protocol::{Code, Refusal, Reply, Request, ServerMessage, hall, village};
 
-use super::Engine;
-use crate::{
-    ids::RoomId,
+use super::{
+    Engine,
+    context::Context,
+    hall::listings,
+    job::{Computation, Computed},
+    pacing,
     peer::Peer,
+    rooms::{Answer, DynRoom, SharedRoom, left_room, misplaced},
+    transaction::answer_message,
+};
+use crate::common::{
+    ids::RoomId,
     rate::{Bucket, Rate},
-    rooms::{SharedRoom, misplaced},
-    services::Cx,
 };
 
 /// Also for challenges and requests to watch, which put a line on someone's screen.
@@ -20,130 +29,229 @@ const FLOOD_BURSTS: f64 = 20.0;
 
 pub(crate) struct Session {
     pub(crate) peer: Arc<Peer>,
-    /// The room last used, so that a move need not lock the hall to find it.
+    /// The room last used, so that a move need not look it up.
     room: Option<(RoomId, SharedRoom)>,
     requests: Bucket,
     excess: Bucket,
     chat: Bucket,
 }
 
-/// What the connection must do after a frame.
-pub(crate) enum Flow {
-    Continue,
-    /// Answer this from the store.
-    Query(u64, hall::Query),
+/// A request past the rate limit.
+pub(crate) enum Excess {
+    Refuse(Refusal),
+    /// There have been so many that the connection must go.
     Close(Refusal),
+}
+
+/// What the driver must do for a request.
+pub(crate) enum Next {
+    /// Nothing: it was carried out, and its reply is queued.
+    Done,
+    /// Nothing: its refusal is queued.
+    Refused,
+    /// Send this answer ahead of the queue, which is stalled. It tells of no change.
+    SendNow(Box<ServerMessage>),
+    /// Ask the store, and give the answer to [`Session::answer`].
+    Query(hall::Query),
+    /// Run this as a job, and give the result to [`Session::resume`].
+    Compute(Computation),
 }
 
 impl Session {
     pub(crate) fn new(peer: Arc<Peer>) -> Self {
-        Self {
-            peer,
-            room: None,
-            requests: Bucket::default(),
-            excess: Bucket::default(),
-            chat: Bucket::default(),
-        }
+        let [requests, excess, chat] = [Bucket::default(); 3];
+        Self { peer, room: None, requests, excess, chat }
     }
 
-    /// Handles one frame. Its one reply is queued or sent, unless the flow is a query.
-    pub(crate) fn receive(&mut self, engine: &Engine, payload: &[u8], cx: &mut Cx<'_>) -> Flow {
+    /// Counts a request against the connection's rate, before any work is spent on it.
+    pub(crate) fn count(&mut self, cx: &Context<'_>) -> Result<(), Excess> {
         cx.services.metrics.requests.inc();
-        let call = self.peer.encoding.decode_call(payload);
-        let id = call.as_ref().map_or_else(|&(id, _)| id, |call| call.id);
-        let rate = cx.services.config.request_rate();
-        if !self.requests.take(rate, cx.now) {
-            let cause = format!(
-                "too many requests: the limit is {} a second (requests_per_second)",
-                rate.per_second
-            );
-            if !self.excess.take(Rate { burst: rate.burst * FLOOD_BURSTS, ..rate }, cx.now) {
-                return Flow::Close(Code::Limit.because(cause));
-            }
-            self.answer(id, Err(Code::RateLimited.because(cause)), cx);
-            return Flow::Continue;
+        let limits = cx.services.config.limits();
+        let rate = Rate {
+            per_second: limits.requests_per_second.into(),
+            burst: limits.request_burst.into(),
+        };
+        if self.requests.take(rate, cx.now) {
+            return Ok(());
         }
-        match call {
-            Ok(Call { request: Request::Ping, .. }) => {
-                self.peer.send_now(&ServerMessage::Reply { id, reply: Reply::Done })
-            }
-            Ok(Call { request, .. }) => match (self.admit(&request, cx), request) {
-                (Ok(()), Request::Records(query)) => return Flow::Query(id, query),
-                (Ok(()), request) => self.route(engine, id, request, cx),
-                (Err(refusal), _) => self.answer(id, Err(refusal), cx),
-            },
-            Err((_, refusal)) => self.answer(id, Err(refusal), cx),
-        }
-        Flow::Continue
+        let cause = format!(
+            "too many requests: the limit is {} a second (requests_per_second)",
+            rate.per_second
+        );
+        Err(if self.excess.take(Rate { burst: rate.burst * FLOOD_BURSTS, ..rate }, cx.now) {
+            Excess::Refuse(Code::RateLimited.because(cause))
+        } else {
+            Excess::Close(Code::Limit.because(cause))
+        })
     }
 
-    /// Sends an answer that tells of nothing uncommitted. It keeps its place behind earlier
-    /// replies, unless those are held by a stalled store.
-    pub(crate) fn answer(&self, id: u64, answer: Result<Reply, Refusal>, cx: &Cx<'_>) {
-        match answer {
-            answer if cx.services.journal.check().is_ok() => {
-                cx.services.journal.queue(|step| step.answer(&self.peer, id, answer))
-            }
-            Ok(reply) => self.peer.send_now(&ServerMessage::Reply { id, reply }),
-            Err(refusal) => {
-                cx.services.metrics.count_refusal(refusal.code);
-                self.peer.send_now(&ServerMessage::Refused { id, refusal });
-            }
-        }
-    }
-
-    fn admit(&mut self, request: &Request, cx: &Cx<'_>) -> Result<(), Refusal> {
-        if !matches!(request, Request::Records(_)) {
-            cx.services.journal.check()?;
-        }
+    /// Applies the limits on what others have to hear. Returns how long the request must wait.
+    pub(crate) fn admit(
+        &mut self,
+        engine: &Engine,
+        request: &Request,
+        cx: &mut Context<'_>,
+    ) -> Result<Duration, Refusal> {
+        check_store(request, cx)?;
         if self.peer.is_muted() && speaks(request) {
             return Err(Code::Muted.because("the operator has muted you"));
         }
-        let is_chatty = matches!(
-            request,
-            Request::Say(_)
-                | Request::Hall(hall::Request::Challenge { .. } | hall::Request::Watch { .. })
-        );
-        if is_chatty && !self.chat.take(CHAT, cx.now) {
+        if is_chat(request) && !self.chat.take(CHAT, cx.now) {
             return Err(
                 Code::Limit.because("slow down: the chat limit is 2 a second, in bursts of 10")
             );
         }
-        Ok(())
+        if !matches!(request, Request::Say(_) | Request::Combat(_) | Request::Village(_)) {
+            return Ok(Duration::ZERO);
+        }
+        match (self.room(engine), request) {
+            (Some(room), _) => room.lock().book_output(request, cx.now),
+            (None, Request::Say(text)) => {
+                engine.with_hall(cx, |hall, cx| hall.book_chat(pacing::chat_bytes(text), cx.now))
+            }
+            (None, _) => Ok(Duration::ZERO),
+        }
     }
 
-    fn route(&mut self, engine: &Engine, id: u64, request: Request, cx: &mut Cx<'_>) {
-        if !matches!(request, Request::Hall(_)) {
-            let here = self.peer.room();
-            if self.room.as_ref().map(|&(cached, _)| cached) != here {
-                self.room = here.and_then(|here| Some((here, engine.room(here)?)));
-            }
-            if let Some((here, room)) = &self.room {
-                return engine.in_room(*here, room, cx, |room, cx| {
-                    room.request(&self.peer, id, request, cx)
-                });
-            }
+    /// Carries out a request that has been admitted.
+    pub(crate) fn handle(
+        &mut self,
+        engine: &Engine,
+        id: u64,
+        request: Request,
+        cx: &mut Context<'_>,
+    ) -> Next {
+        if let Err(refusal) = check_store(&request, cx) {
+            return self.answer(id, Err(refusal), cx);
         }
-        self.room = None;
-        let mut hall = engine.hall.lock();
-        if self.peer.is_dismissed() {
-            return;
-        }
-        let answer = match request {
-            Request::Hall(request) => hall.request(&self.peer, request, cx),
-            Request::Say(text) => {
-                hall.say(&self.peer, text, cx);
-                Ok(Reply::Done)
+        match request {
+            Request::Records(query) => Next::Query(query),
+            Request::Sync => self.answer(id, Ok(Reply::Done), cx),
+            Request::Hall(hall::Request::Games) => {
+                let games =
+                    listings::games(engine.read_hall(|hall| hall.public_matches()), &engine.rooms);
+                self.answer(id, Ok(games.into()), cx)
             }
-            request => Err(misplaced(&request)),
-        };
-        cx.services.journal.queue(|step| step.answer(&self.peer, id, answer));
+            Request::Hall(hall::Request::Arenas) => {
+                let arenas =
+                    listings::arenas(&engine.read_hall(|hall| hall.arenas()), &engine.rooms);
+                self.answer(id, Ok(arenas.into()), cx)
+            }
+            Request::Hall(_) => self.in_hall(engine, id, request, cx),
+            _ if self.room(engine).is_none() => self.in_hall(engine, id, request, cx),
+            _ => self.in_room(engine, id, cx, |room, peer, cx| room.request(peer, request, cx)),
+        }
     }
+
+    /// Goes on with a request whose computation is done.
+    pub(crate) fn resume(
+        &mut self,
+        engine: &Engine,
+        id: u64,
+        computed: Computed,
+        cx: &mut Context<'_>,
+    ) -> Next {
+        match cx.services.stall.check() {
+            Ok(()) => {
+                self.in_room(engine, id, cx, |room, peer, cx| room.resume(peer, computed, cx))
+            }
+            Err(refusal) => self.answer(id, Err(refusal), cx),
+        }
+    }
+
+    /// Gives an answer that changed nothing. It keeps its place behind earlier events, unless
+    /// those are held by a stalled store.
+    pub(crate) fn answer(
+        &self,
+        id: u64,
+        answer: Result<Reply, Refusal>,
+        cx: &mut Context<'_>,
+    ) -> Next {
+        if cx.services.stall.check().is_ok() {
+            return self.queue_answer(id, answer, cx);
+        }
+        if let Err(refusal) = &answer {
+            cx.services.metrics.count_refusal(refusal.code);
+        }
+        Next::SendNow(Box::new(answer_message(id, answer)))
+    }
+
+    fn queue_answer(&self, id: u64, answer: Result<Reply, Refusal>, cx: &mut Context<'_>) -> Next {
+        let next = match &answer {
+            Ok(_) => Next::Done,
+            Err(refusal) => {
+                cx.services.metrics.count_refusal(refusal.code);
+                Next::Refused
+            }
+        };
+        cx.transaction.answer(self.peer.connection, id, answer);
+        next
+    }
+
+    /// The room that the player is in now.
+    fn room(&mut self, engine: &Engine) -> Option<&SharedRoom> {
+        let here = self.peer.room();
+        if self.room.as_ref().map(|&(cached, _)| cached) != here {
+            self.room = here.and_then(|here| Some((here, engine.rooms.get(here)?)));
+        }
+        self.room.as_ref().map(|(_, room)| room)
+    }
+
+    /// Acts in the room that [`Self::room`] last found.
+    fn in_room(
+        &self,
+        engine: &Engine,
+        id: u64,
+        cx: &mut Context<'_>,
+        act: impl FnOnce(&mut dyn DynRoom, &Peer, &mut Context<'_>) -> Result<Answer, Refusal>,
+    ) -> Next {
+        let Some((_, room)) = &self.room else { return self.answer(id, Err(left_room()), cx) };
+        engine.with_room(room, cx, |room, cx| match act(room, &self.peer, cx) {
+            Ok(Answer::Later(computation)) => Next::Compute(computation),
+            Ok(Answer::Now(reply)) => self.queue_answer(id, Ok(reply), cx),
+            Err(refusal) => self.queue_answer(id, Err(refusal), cx),
+        })
+    }
+
+    fn in_hall(
+        &mut self,
+        engine: &Engine,
+        id: u64,
+        request: Request,
+        cx: &mut Context<'_>,
+    ) -> Next {
+        // The player may be leaving it, and a closed room should not be kept in memory.
+        self.room = None;
+        engine.with_hall(cx, |hall, cx| {
+            let answer = match request {
+                _ if self.peer.is_dismissed() => Err(left_room()),
+                Request::Hall(request) => hall.request(&self.peer, request, cx),
+                Request::Say(text) => {
+                    hall.say(&self.peer, text, cx);
+                    Ok(Reply::Done)
+                }
+                request => Err(misplaced(&request)),
+            };
+            // Before the reply, which must follow every event that the request caused.
+            hall.handle_effects(cx);
+            self.queue_answer(id, answer, cx)
+        })
+    }
+}
+
+/// During a stall only the records can be asked.
+fn check_store(request: &Request, cx: &Context<'_>) -> Result<(), Refusal> {
+    if matches!(request, Request::Records(_)) { Ok(()) } else { cx.services.stall.check() }
+}
+
+fn is_chat(request: &Request) -> bool {
+    use hall::Request::{Challenge, Watch};
+    matches!(request, Request::Say(_) | Request::Hall(Challenge { .. } | Watch { .. }))
 }
 
 /// Whether a request puts the player's own words before others, or prepares to.
 fn speaks(request: &Request) -> bool {
-    use portside_protocol::village::Request::{Check, Create, Edit, Import};
+    use village::Request::{Check, Create, Edit, Import};
     matches!(
         request,
         Request::Say(_)

@@ -1,26 +1,40 @@
 //! From an accepted socket to a welcomed player, or to a refusal that says why not.
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 use futures::StreamExt;
-use portside_protocol::{Code, Encoding, FrameError, Framing, Hello, Refusal, ServerMessage};
+use portside_protocol::{
+    Code, Dialect, Encoding, FrameError, Framing, Hello, Refusal, ServerMessage, Version,
+};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt},
     net::TcpStream,
-    time::{Instant, timeout, timeout_at},
+    time::{Instant, sleep, timeout, timeout_at},
 };
 
 use super::{
-    Front,
-    connection::{self, Frames, Source, linger},
-    gate::Pass,
+    connection::{Attachment, Connection, Frames},
+    direct_write::DirectWrite,
+    limits::Permit,
+    outbox::Outbox,
+    socket::{Sink, Source, linger},
+    state::ListenerState,
 };
-use crate::{eager::Eager, engine::Session, ids::Origin, outbox::Sink, peer::Peer, store::Account};
+use crate::common::origin::Origin;
 
 /// A caller who is going to be refused gets only this long to say which language to use.
 const REFUSAL_TIME: Duration = Duration::from_secs(2);
 const TLS_HANDSHAKE: u8 = 0x16;
 const HOW_TO_JOIN: &str = "This is a Portside game server. To play, run: portside join HOST:PORT\n";
+
+/// A socket that has just been accepted.
+pub(super) struct Accepted {
+    pub(super) stream: TcpStream,
+    pub(super) address: SocketAddr,
+    pub(super) origin: Origin,
+    /// Kept until the socket closes, so that a caller who is turned away still counts.
+    pub(super) permit: Result<Permit, Refusal>,
+}
 
 /// A stream whose first byte has been seen, but not consumed.
 struct Opened {
@@ -30,17 +44,19 @@ struct Opened {
     is_tls: bool,
 }
 
-/// The pass is kept until the socket closes, so that a caller who is turned away still counts.
-pub(super) async fn greet(
-    front: Arc<Front>,
-    stream: TcpStream,
-    address: SocketAddr,
-    pass: Result<Pass, Refusal>,
-) {
-    let services = &front.live.engine.services;
-    let allowed = Duration::from_secs(services.config.hello_seconds.into());
-    let deadline = Instant::now() + if pass.is_ok() { allowed } else { REFUSAL_TIME };
-    let Some(Opened { source, sink, first_byte, is_tls }) = open(&front, stream, deadline).await
+pub(super) async fn greet(state: &ListenerState, accepted: Accepted) {
+    let Accepted { stream, address, origin, permit } = accepted;
+    let (runtime, config) = (&state.runtime, &state.runtime.services().config);
+    let mut allowed = REFUSAL_TIME;
+    if permit.is_ok() {
+        allowed = Duration::from_secs(config.hello_seconds.into());
+        let delay = runtime.budgets.count_connection(origin, runtime.now());
+        if !delay.is_zero() {
+            sleep(delay).await;
+        }
+    }
+    let deadline = Instant::now() + allowed;
+    let Some(Opened { source, sink, first_byte, is_tls }) = open(state, stream, deadline).await
     else {
         return;
     };
@@ -49,54 +65,41 @@ pub(super) async fn greet(
         Some(b'{') => Encoding::Json,
         // A browser shows nothing that lacks a status line.
         Some(b'G' | b'H' | b'P') => {
-            let page = format!(
-                "HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\n{HOW_TO_JOIN}"
-            );
-            return say_last(source, sink, page.as_bytes()).await;
+            let header = "HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\n";
+            return say_last(source, sink, format!("{header}{HOW_TO_JOIN}").as_bytes()).await;
         }
         _ => return say_last(source, sink, HOW_TO_JOIN.as_bytes()).await,
     };
 
     let mut frames = Framing::read(source, encoding);
-    let origin = Origin::of(address.ip());
-    let checks = async {
-        pass.as_ref().map_err(Refusal::clone)?;
-        if !(is_tls || origin.is_loopback() || services.config.allow_plaintext) {
-            return Err(Code::TlsRequired
-                .because("this server takes only TLS from other machines (allow_plaintext)"));
+    let hello = match &permit {
+        Err(refusal) => Err(refusal.clone()),
+        Ok(_) if !(is_tls || origin.is_trusted() || config.allow_plaintext) => {
+            Err(Code::TlsRequired
+                .because("this server takes only TLS from other machines (allow_plaintext)"))
         }
-        let late = |_| {
-            Code::TimedOut.because(format_args!(
-                "no hello came within {} seconds (hello_seconds)",
-                allowed.as_secs()
-            ))
-        };
-        let hello =
-            timeout_at(deadline, read_hello(&mut frames, encoding)).await.map_err(late)??;
-        Ok((front.live.authenticate(&hello, origin).await?, hello))
+        Ok(_) => read_hello(&mut frames, encoding, deadline, allowed).await,
     };
-    let (sink, refusal) = match checks.await {
+    let (sink, refusal) = match hello {
         Err(refusal) => (Some(sink), refusal),
-        Ok((Account { player, muted, visiting, .. }, hello)) => {
-            let peer = Arc::new(Peer::new(player, origin, hello.instance, encoding, sink));
-            peer.set_muted(muted);
-            match front
-                .live
-                .step(|engine, cx| engine.hall.lock().connect(&peer, hello.take_over, visiting, cx))
-            {
-                Err(refusal) => (peer.outbox.take_sink(), refusal),
-                Ok(()) => {
-                    tracing::info!(player = %peer.player.name, room = peer.room().map(|room| room.0), %address, tls = is_tls, "connected");
-                    // A task of its own, so that an idle connection does not keep the handshake's memory.
-                    let (live, session) = (front.live.clone(), Session::new(peer));
-                    front.tasks.spawn(connection::serve(live, session, frames, pass.ok()));
+        Ok((hello, dialect)) => {
+            let socket = Attachment::new(runtime.clone(), dialect, Outbox::new(sink));
+            match runtime.log_in(socket.id, &hello, dialect, origin).await {
+                Err(refusal) => (socket.outbox.take_sink(), refusal),
+                Ok(caller) => {
+                    let (player, room) = (&caller.peer().player.name, caller.peer().room());
+                    let room = room.map(|room| room.0);
+                    tracing::info!(%player, room, %address, tls = is_tls, "connected");
+                    // A task of its own, so that it does not keep the handshake's memory.
+                    let connection = Connection { caller, socket, frames, _permit: permit.ok() };
+                    state.tasks.spawn(Box::new(connection).serve());
                     return;
                 }
             }
         }
     };
     tracing::debug!(%address, code = ?refusal.code, "refused");
-    services.metrics.count_refusal(refusal.code);
+    runtime.services().metrics.count_refusal(refusal.code);
     let mut goodbye = Vec::new();
     encoding.encode(&ServerMessage::Goodbye(refusal), &mut goodbye);
     if let Some(sink) = sink {
@@ -104,41 +107,53 @@ pub(super) async fn greet(
     }
 }
 
-async fn open(front: &Front, stream: TcpStream, deadline: Instant) -> Option<Opened> {
+async fn open(state: &ListenerState, stream: TcpStream, deadline: Instant) -> Option<Opened> {
     stream.set_nodelay(true).ok()?;
     let mut byte = [0];
-    let first_byte =
-        matches!(timeout_at(deadline, stream.peek(&mut byte)).await, Ok(Ok(1))).then_some(byte[0]);
-    if first_byte != Some(TLS_HANDSHAKE) {
-        let (source, sink) = stream.into_split();
-        return Some(Opened {
-            source: Source::Left(source),
-            sink: Sink::Left(Eager(sink)),
-            first_byte,
-            is_tls: false,
-        });
+    let peeked = timeout_at(deadline, stream.peek(&mut byte)).await;
+    let first_byte = peeked.is_ok_and(|read| read.is_ok_and(|bytes| bytes == 1)).then_some(byte[0]);
+    if first_byte == Some(TLS_HANDSHAKE) {
+        // Boxed, so that a plain handshake does not carry TLS's state.
+        return Box::pin(open_tls(state, stream, deadline)).await;
     }
-    let mut stream =
-        timeout_at(deadline, front.tls.acceptor().accept(Eager(stream))).await.ok()?.ok()?;
-    let first_byte = timeout_at(deadline, stream.fill_buf())
-        .await
-        .ok()
-        .and_then(|read| read.ok()?.first().copied());
+    let (source, sink) = stream.into_split();
+    let (source, sink) = (Source::Left(source), Sink::Left(DirectWrite(sink)));
+    Some(Opened { source, sink, first_byte, is_tls: false })
+}
+
+async fn open_tls(state: &ListenerState, stream: TcpStream, deadline: Instant) -> Option<Opened> {
+    let handshake = state.tls.acceptor().accept(DirectWrite(stream));
+    let mut stream = timeout_at(deadline, handshake).await.ok()?.ok()?;
+    let buffered = timeout_at(deadline, stream.fill_buf()).await;
+    let first_byte = buffered.ok().and_then(|read| read.ok()?.first().copied());
     let (source, sink) = tokio::io::split(stream);
     let (source, sink) = (Source::Right(Box::pin(source)), Sink::Right(Box::pin(sink)));
     Some(Opened { source, sink, first_byte, is_tls: true })
 }
 
-async fn read_hello(frames: &mut Frames, encoding: Encoding) -> Result<Hello, Refusal> {
-    match frames.next().await {
-        Some(Ok(payload)) => encoding.decode_hello(&payload),
-        Some(Err(error @ FrameError::TooLarge)) => Err(Code::TooLarge.because(error)),
-        _ => Err(Code::Malformed.because("the connection ended before a whole hello")),
-    }
+async fn read_hello(
+    frames: &mut Frames,
+    encoding: Encoding,
+    deadline: Instant,
+    allowed: Duration,
+) -> Result<(Hello, Dialect), Refusal> {
+    let late = |_| {
+        let seconds = allowed.as_secs();
+        Code::TimedOut
+            .because(format_args!("no hello came within {seconds} seconds (hello_seconds)"))
+    };
+    let hello = match timeout_at(deadline, frames.next()).await.map_err(late)? {
+        Some(Ok(payload)) => encoding.decode_hello(&payload)?,
+        Some(Err(error @ FrameError::TooLarge)) => return Err(Code::TooLarge.because(error)),
+        _ => return Err(Code::Malformed.because("the connection ended before a whole hello")),
+    };
+    // `decode_hello` has refused any other number.
+    let version = Version::from_number(hello.version).unwrap_or(Version::V1);
+    Ok((hello, Dialect { version, encoding }))
 }
 
 async fn say_last(source: Source, mut sink: Sink, bytes: &[u8]) {
-    if let Ok(Ok(())) = timeout(REFUSAL_TIME, sink.write_all(bytes)).await {
+    if timeout(REFUSAL_TIME, sink.write_all(bytes)).await.is_ok_and(|sent| sent.is_ok()) {
         linger(source, sink).await;
     }
 }

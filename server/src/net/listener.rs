@@ -1,3 +1,5 @@
+//! Binding a port, and accepting callers.
+
 use std::{
     io,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
@@ -11,25 +13,19 @@ use tokio::{
     net::{TcpListener, TcpStream},
     sync::Semaphore,
 };
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::{Tls, gate::Gate, handshake};
-use crate::{engine::Live, ids::Origin};
+use super::{
+    handshake::{Accepted, greet},
+    limits::ConnectionLimits,
+    state::ListenerState,
+};
+use crate::common::origin::Origin;
 
 /// Enough for everyone coming back at once after a restart. The system may cap it.
 const BACKLOG: i32 = 16_384;
 /// Callers being told that the server is full. Any more are closed without a word.
 const MAX_REFUSING: usize = 8;
 const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
-
-/// What every connection shares.
-pub(crate) struct Front {
-    pub(crate) live: Arc<Live>,
-    pub(crate) tls: Tls,
-    pub(crate) tasks: TaskTracker,
-    /// Ends the handshakes that are under way.
-    pub(crate) stopping: CancellationToken,
-}
 
 pub(crate) fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     let listen = |address: SocketAddr| {
@@ -68,20 +64,23 @@ pub(crate) async fn next_caller(listener: &TcpListener) -> (TcpStream, SocketAdd
     }
 }
 
-pub(crate) async fn accept_loop(listener: TcpListener, front: Arc<Front>) {
-    let services = &front.live.engine.services;
-    let gate = Gate::new(&services.config, services.metrics.connections.clone());
+pub(crate) async fn accept_loop(listener: TcpListener, state: Arc<ListenerState>) {
+    let services = state.runtime.services();
+    let limits = ConnectionLimits::new(&services.config, services.metrics.connections.clone());
     let refusing = Arc::new(Semaphore::new(MAX_REFUSING));
     loop {
         let (stream, address) = next_caller(&listener).await;
-        let pass = gate.admit(Origin::of(address.ip()));
-        let turn = pass.is_err().then(|| refusing.clone().try_acquire_owned());
-        if matches!(turn, Some(Err(_))) {
+        let origin = Origin::of(address.ip(), &services.config);
+        let permit = limits.admit(origin);
+        let refusal_turn = permit.is_err().then(|| refusing.clone().try_acquire_owned());
+        let Ok(refusal_turn) = refusal_turn.transpose() else {
             services.metrics.count_refusal(Code::Limit);
-        } else {
-            let greeting = handshake::greet(front.clone(), stream, address, pass);
-            let stopping = front.stopping.clone();
-            front.tasks.spawn(async move { (stopping.run_until_cancelled(greeting).await, turn) });
-        }
+            continue;
+        };
+        let (shared, accepted) = (state.clone(), Accepted { stream, address, origin, permit });
+        state.tasks.spawn(async move {
+            shared.stopping.run_until_cancelled(greet(&shared, accepted)).await;
+            drop(refusal_turn);
+        });
     }
 }

@@ -1,11 +1,19 @@
-//! Sockets: accepting, TLS, the handshake, and one task for each connection.
+//! Sockets: accepting, the limits on connections, TLS, the handshake, and one task for each
+//! connection.
 
 mod connection;
-mod gate;
+mod direct_write;
 mod handshake;
+mod limits;
 mod listener;
+mod outbox;
+mod socket;
+mod state;
 mod tls;
 
-pub(crate) use listener::{Front, accept_loop, bind, next_caller};
-pub(crate) use tls::Tls;
-pub use tls::TlsError;
+pub use self::tls::TlsError;
+pub(crate) use self::{
+    listener::{accept_loop, bind, next_caller},
+    state::ListenerState,
+    tls::Tls,
+};

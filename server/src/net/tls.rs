@@ -8,11 +8,15 @@ use std::{
 use parking_lot::RwLock;
 use rustls::{
     ServerConfig,
+    crypto::{
+        CryptoProvider,
+        ring::{self, kx_group},
+    },
     pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, pem::PemObject},
 };
 use tokio_rustls::TlsAcceptor;
 
-use crate::{Config, store::KeyPair};
+use crate::{config::Config, store::KeyPair};
 
 /// Why there is no certificate to serve.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +34,7 @@ fn unusable(cause: impl ToString) -> TlsError {
     TlsError::Unusable(cause.to_string())
 }
 
+/// Its lock is held to copy or replace one pointer.
 pub(crate) struct Tls(RwLock<TlsAcceptor>);
 
 impl Tls {
@@ -76,14 +81,17 @@ impl Tls {
         chain: Vec<CertificateDer<'static>>,
         key: PrivateKeyDer<'static>,
     ) -> Result<Self, TlsError> {
-        let mut config =
-            ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
-                .with_safe_default_protocol_versions()
-                .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
-                .map_err(|error| match error {
-                    rustls::Error::InconsistentKeys(_) => unusable("they do not belong together"),
-                    error => unusable(error),
-                })?;
+        // rustls picks by the server's order. X25519 is the cheapest, and the one that clients
+        // send a key for unasked, so any other choice costs them a second round trip.
+        let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+        let provider = CryptoProvider { kx_groups, ..ring::default_provider() };
+        let mut config = ServerConfig::builder_with_provider(Arc::new(provider))
+            .with_safe_default_protocol_versions()
+            .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
+            .map_err(|error| match error {
+                rustls::Error::InconsistentKeys(_) => unusable("they do not belong together"),
+                error => unusable(error),
+            })?;
         // A client must see the key each time to know whose secret to send.
         config.send_tls13_tickets = 0;
         Ok(Self(RwLock::new(Arc::new(config).into())))

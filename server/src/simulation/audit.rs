@@ -6,7 +6,7 @@ use std::{
 };
 
 use portside_protocol::{
-    Event, Request,
+    Event,
     battleships::{self, GameId},
     combat::BoutEvent,
     hall::{self, PastGame},
@@ -14,29 +14,36 @@ use portside_protocol::{
 use portside_rules::battleships::{Abort, Ending, Victory};
 use rand::{SeedableRng, rngs::SmallRng};
 
-use super::{line::Line, place::Place, rig::Rig};
-use crate::ids::{Player, PlayerId, RoomId};
+use super::{line::Line, network::Network, place::Place, rig::Rig};
+use crate::{
+    common::ids::{Player, PlayerId, RoomId},
+    engine::hall::Hall,
+    runtime::queries::past_game,
+};
 
 /// Each player's picture must equal a fresh snapshot from a server recovered from the store.
 ///
 /// This fails if anything was told before it was stored, if an event was missed or
 /// repeated, or if a restart would lose or alter something confirmed.
-pub(super) fn check_against_store<'a>(rig: &Rig, lines: impl Iterator<Item = &'a Line>) {
-    let (twin, mut rng) = (rig.twin(), SmallRng::seed_from_u64(0));
-    let cx = &mut twin.cx(rig.now, &mut rng);
+pub(super) fn check_against_store<'a>(rig: &mut Rig, lines: impl Iterator<Item = &'a Line>) {
+    let (twin, mut network) = (rig.twin(), Network::default());
     for line in lines {
         let Some(told) = &line.place else { continue };
         let watched = told.game().filter(|view| view.you.is_none());
         let visiting = watched.map(|view| RoomId(view.game.room as i64));
-        let mut fresh = Line::open(&twin, line.player().clone(), visiting, cx);
-        match told {
-            Place::Arena(arena) => {
-                fresh.send(&twin, hall::Request::Arena { name: arena.name.clone() }.into(), cx)
+        let way_back = match told {
+            Place::Arena(arena) => Some(hall::Request::Arena { name: arena.name.clone() }),
+            Place::Village(_) => Some(hall::Request::Village),
+            _ => None,
+        };
+        let mut fresh = twin.execute(rig.now, &mut SmallRng::seed_from_u64(0), |cx| {
+            let mut fresh = Line::open(&twin, &mut network, line.player().clone(), visiting, cx);
+            if let Some(request) = way_back {
+                fresh.send(&twin, request.into(), cx);
             }
-            Place::Village(_) => fresh.send(&twin, Request::Hall(hall::Request::Village), cx),
-            _ => {}
-        }
-        twin.committed(twin.take_batch().1, &[], cx);
+            fresh
+        });
+        network.deliver(&twin.services.journal.take().unwrap().outgoing, &[]);
         fresh.read();
         let name = &line.player().name;
         assert_eq!(Some(told), fresh.place.as_ref(), "{name} was told what the store lacks");
@@ -45,7 +52,7 @@ pub(super) fn check_against_store<'a>(rig: &Rig, lines: impl Iterator<Item = &'a
 
 pub(super) fn check_one_seat_each(rig: &Rig) {
     let mut seated = BTreeSet::new();
-    for room in rig.engine.hall.lock().rooms.all() {
+    for room in rig.engine.rooms.iter() {
         for player in room.lock().seats() {
             assert!(seated.insert(player.id), "{} holds two seats", player.name);
         }
@@ -99,9 +106,10 @@ impl Ledger {
     }
 
     pub(super) fn note_bouts(&mut self, rig: &Rig) {
-        let hall = rig.engine.hall.lock();
-        let fighters = hall.peers().filter(|peer| hall.place(peer) == hall::Place::Bout);
-        self.bouts.extend(fighters.filter_map(|peer| Some((peer.room()?, peer.player.id))));
+        for (peer, place) in rig.engine.read_hall(Hall::everyone) {
+            let bout = peer.room().filter(|_| place == hall::Place::Bout);
+            self.bouts.extend(bout.map(|room| (room, peer.player.id)));
+        }
     }
 
     pub(super) fn forget_rooms_after(&mut self, last: RoomId) {
@@ -112,6 +120,7 @@ impl Ledger {
     pub(super) fn check(&self, rig: &Rig, player: &Player) {
         let name = &player.name;
         let history = rig.reader.history(player.id, None, u32::MAX).unwrap();
+        let history: Vec<_> = history.into_iter().map(|game| past_game(game).unwrap()).collect();
         for (&(_, game), ending) in self.wins.iter().filter(|((who, _), _)| *who == player.id) {
             let at = history.iter().position(|past| past.game == game);
             let so_far = &history[at.unwrap_or_else(|| panic!("{name}'s {game:?} was lost"))..];

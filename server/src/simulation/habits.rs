@@ -61,6 +61,7 @@ impl Habits<'_> {
         }
         self.pick(&[
             Request::Say("ahoy".parse().unwrap()),
+            Request::Sync,
             hall::Request::Leave.into(),
             hall::Request::Who.into(),
             hall::Request::Games.into(),
@@ -130,7 +131,8 @@ impl Habits<'_> {
         let attack = Attack(target);
         let action =
             self.pick(&[attack.clone(), attack, DisplayHealth, FindWeapon, FindPotion, UsePotion]);
-        combat::Request::Act { orders: vec![Order { actor, action }] }
+        // Now and then a script, which is a job in an arena and refused in a bout.
+        combat::Request::Act { orders: vec![Order { actor, action }; self.pick(&[1, 1, 1, 1, 3])] }
     }
 
     fn in_arena(&mut self, arena: &Arena) -> Option<combat::Request> {

@@ -1,54 +1,36 @@
 //! One connection, and what its client has been told.
 
-use std::{
-    collections::BTreeMap,
-    io,
-    net::Ipv4Addr,
-    pin::Pin,
-    sync::Arc,
-    task::{Context, Poll},
-};
+use std::{collections::BTreeMap, net::Ipv4Addr, rc::Rc, sync::Arc};
 
-use parking_lot::Mutex;
 use portside_protocol::{
-    Call, Encoding, Event, Refusal, Reply, Request, ServerMessage, battleships,
+    Call, Dialect, Encoding, Event, Refusal, Reply, Request, ServerMessage, Version, battleships,
+    hall,
 };
-use tokio::io::AsyncWrite;
 
-use super::place::Place;
+use super::{
+    network::{Inbox, Network},
+    place::Place,
+};
 use crate::{
-    engine::{Engine, Flow, Session},
-    ids::{Origin, Player, RoomId},
-    peer::Peer,
-    services::Cx,
+    common::{
+        ids::{Player, RoomId},
+        origin::Origin,
+    },
+    engine::{
+        Engine,
+        context::Context,
+        hall::{Hall, Login},
+        job::Computation,
+        peer::Peer,
+        session::{Next, Session},
+    },
 };
-
-/// A socket that takes everything at once.
-#[derive(Clone, Default)]
-struct Inbox(Arc<Mutex<Vec<u8>>>);
-
-impl AsyncWrite for Inbox {
-    fn poll_write(
-        self: Pin<&mut Self>,
-        _: &mut Context<'_>,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        self.0.lock().extend(bytes);
-        Poll::Ready(Ok(bytes.len()))
-    }
-
-    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-}
 
 pub(super) struct Line {
     session: Session,
-    inbox: Inbox,
+    inbox: Rc<Inbox>,
+    /// The request that is waiting for its job. No other is read meanwhile.
+    job: Option<(u64, Computation)>,
     pub(super) is_welcomed: bool,
     last_id: u64,
     pub(super) unanswered: BTreeMap<u64, Request>,
@@ -58,21 +40,30 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// Says hello, taking over from any older connection.
+    /// Says hello, taking over from any older connection. Players differ in their version, their
+    /// encoding, and whether their address is trusted.
     pub(super) fn open(
         engine: &Engine,
+        network: &mut Network,
         player: Player,
         visiting: Option<RoomId>,
-        cx: &mut Cx<'_>,
+        cx: &mut Context<'_>,
     ) -> Self {
-        let encoding = if player.id.0 % 3 == 0 { Encoding::Json } else { Encoding::Bincode };
-        let (inbox, origin) = (Inbox::default(), Origin::of(Ipv4Addr::LOCALHOST.into()));
-        let sink = crate::outbox::Sink::Right(Box::pin(inbox.clone()));
-        let peer = Arc::new(Peer::new(player, origin, 0, encoding, sink));
-        engine.hall.lock().connect(&peer, true, visiting, cx).unwrap();
+        let number = player.id.0;
+        let encoding = if number % 3 == 0 { Encoding::Json } else { Encoding::Bincode };
+        let version = if number % 2 == 0 { Version::V1 } else { Version::V2 };
+        let address =
+            if number % 4 < 2 { Ipv4Addr::LOCALHOST } else { Ipv4Addr::new(192, 0, 2, 1) };
+        let origin = Origin::of(address.into(), &cx.services.config);
+        let (connection, inbox) = network.attach(Dialect { version, encoding });
+        let peer = Arc::new(Peer::new(connection, player, origin, 0));
+        let sanctions = engine.read_hall(Hall::sanctions);
+        let login = Login { version, take_over: true, muted: false, visiting, sanctions };
+        engine.connect(&peer, login, cx).unwrap();
         Self {
             session: Session::new(peer),
             inbox,
+            job: None,
             is_welcomed: false,
             last_id: 0,
             unanswered: BTreeMap::new(),
@@ -85,23 +76,52 @@ impl Line {
         &self.session.peer.player
     }
 
-    pub(super) fn close(self, engine: &Engine, cx: &mut Cx<'_>) {
-        engine.hall.lock().disconnect(&self.session.peer, None, cx);
+    pub(super) fn close(self, engine: &Engine, cx: &mut Context<'_>) {
+        engine.disconnect(&self.session.peer, None, cx);
     }
 
-    pub(super) fn send(&mut self, engine: &Engine, request: Request, cx: &mut Cx<'_>) {
+    pub(super) fn has_job(&self) -> bool {
+        self.job.is_some()
+    }
+
+    /// Sends a request. Any job that it needs is left for [`Self::finish_job`].
+    pub(super) fn send(&mut self, engine: &Engine, request: Request, cx: &mut Context<'_>) {
+        self.finish_job(engine, cx);
         self.last_id += 1;
-        self.unanswered.insert(self.last_id, request.clone());
-        let (encoding, mut frame) = (self.session.peer.encoding, Vec::new());
-        encoding.encode(&Call { id: self.last_id, request }, &mut frame);
-        let flow = self.session.receive(engine, next_payload(encoding, &mut &frame[..]), cx);
-        assert!(matches!(flow, Flow::Continue));
+        let (id, dialect, mut frame) = (self.last_id, self.inbox.dialect, Vec::new());
+        self.unanswered.insert(id, request.clone());
+        dialect.encoding.encode(&Call { id, request }, &mut frame);
+        assert!(self.session.count(cx).is_ok());
+        let call = dialect.decode_call(next_payload(dialect.encoding, &mut &frame[..]));
+        let admitted = call.map_err(|(_, refusal)| refusal).and_then(|Call { request, .. }| {
+            self.session.admit(engine, &request, cx).map(|_| request)
+        });
+        let next = match admitted {
+            Ok(request) => self.session.handle(engine, id, request, cx),
+            Err(refusal) => self.session.answer(id, Err(refusal), cx),
+        };
+        self.follow(id, next);
+    }
+
+    pub(super) fn finish_job(&mut self, engine: &Engine, cx: &mut Context<'_>) {
+        while let Some((id, computation)) = self.job.take() {
+            let next = self.session.resume(engine, id, computation.run(cx.rng), cx);
+            self.follow(id, next);
+        }
+    }
+
+    fn follow(&mut self, id: u64, next: Next) {
+        match next {
+            Next::Done | Next::Refused => {}
+            Next::SendNow(answer) => self.inbox.put(&answer),
+            Next::Compute(computation) => self.job = Some((id, computation)),
+            Next::Query(query) => panic!("the simulation asks the store itself, not {query:?}"),
+        }
     }
 
     /// Takes in what has arrived. Returns each event, with the place as it left it.
     pub(super) fn read(&mut self) -> Vec<(Event, Option<Place>)> {
-        let (encoding, bytes) =
-            (self.session.peer.encoding, std::mem::take(&mut *self.inbox.0.lock()));
+        let (encoding, bytes) = (self.inbox.dialect.encoding, self.inbox.bytes.take());
         let (mut rest, mut events) = (&bytes[..], Vec::new());
         while !rest.is_empty() {
             let message = encoding.decode(next_payload(encoding, &mut rest)).unwrap();
@@ -112,6 +132,7 @@ impl Line {
                 ServerMessage::Reply { id, reply } => self.answer(id, Ok(reply)),
                 ServerMessage::Refused { id, refusal } => self.answer(id, Err(refusal)),
                 ServerMessage::Event(event) => {
+                    self.check_version(&event);
                     self.check_secrecy(&event);
                     Place::follow(&mut self.place, &event);
                     events.push((event, self.place.clone()));
@@ -125,6 +146,16 @@ impl Line {
     fn answer(&mut self, id: u64, answer: Result<Reply, Refusal>) {
         assert!(self.unanswered.remove(&id).is_some(), "request {id} was answered twice");
         self.last_answer = Some(answer);
+    }
+
+    /// Each version hears of notices in its own way only.
+    fn check_version(&self, event: &Event) {
+        let version = match event {
+            Event::Notice(_) => Version::V2,
+            Event::Hall(hall::Event::Notice { .. }) => Version::V1,
+            _ => return,
+        };
+        assert_eq!(self.inbox.dialect.version, version, "{event:?}");
     }
 
     /// A ship's place may be heard only by whoever put it there, until the game is over.

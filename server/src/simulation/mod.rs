@@ -5,6 +5,7 @@
 mod audit;
 mod habits;
 mod line;
+mod network;
 mod place;
 mod rig;
 mod scenarios;

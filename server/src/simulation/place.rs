@@ -42,7 +42,7 @@ impl Place {
             return;
         }
         match (place, event) {
-            (_, Event::Room(_) | Event::Hall(_)) => {}
+            (_, Event::Room(_) | Event::Hall(_) | Event::Notice(_)) => {}
             (Some(Self::Match(view)), Event::Battleships(event)) => view.follow(event),
             (Some(Self::Arena(arena)), Event::Arena(event)) => arena.follow(event),
             (Some(Self::Village(page)), Event::Village(event)) => follow_village(page, event),

@@ -1,23 +1,33 @@
-//! Stands in for [`crate::engine::Live`]: the same calls on the engine, one at a time.
+//! Stands in for the runtime: the same calls on the engine, one at a time.
 
 use std::{convert::Infallible, time::Duration};
 
-use portside_protocol::{Request, village::MENU_PAGE};
-use portside_rules::Bytes32;
+use portside_protocol::{Notice, Request, village::MENU_PAGE};
+use portside_rules::{Bytes32, battleships::Level};
 use rand::{SeedableRng, TryRng, rngs::SmallRng};
 use tempfile::TempDir;
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use super::line::Line;
+use super::{line::Line, network::Network};
 use crate::{
-    Config,
-    clock::Moment,
-    engine::Engine,
-    ids::{Player, RoomId},
-    journal::Batch,
-    services::{Chore, Cx, Thought},
-    store::{Reader, Store, Write},
+    common::{
+        ids::{Player, RoomId},
+        time::Moment,
+    },
+    config::Config,
+    engine::{
+        Engine,
+        compaction::{Compaction, Progress},
+        context::Context,
+        job::Job,
+        journal::Batch,
+        rooms::built_in_bot,
+    },
+    store::{Committed, Reader, Store, Write, sqlite::SqliteStore},
 };
+
+/// So small that most checkpoints are written in parts, with much happening in between.
+const COMPACTION_STEP_BYTES: usize = 100;
 
 /// What becomes of a commit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,22 +37,26 @@ pub(super) enum Fate {
     StoredTwice,
     Failed,
     StoredButReportedFailed,
+    /// It has not come back after a second.
+    Hung,
 }
 
 pub(super) struct Rig {
     pub(super) engine: Engine,
     pub(super) now: Moment,
     pub(super) rng: SmallRng,
-    pub(super) reader: Reader,
+    pub(super) reader: Box<dyn Reader>,
     /// Whether the store holds a batch that the engine thinks it does not.
     pub(super) is_store_ahead: bool,
-    chores: UnboundedReceiver<Chore>,
-    held: Option<(i64, Batch)>,
-    store: Store,
+    network: Network,
+    jobs: UnboundedReceiver<Job>,
+    compaction: Option<Compaction>,
+    held: Option<Batch>,
+    store: SqliteStore,
     folder: TempDir,
 }
 
-fn recover(store: &Store, now: Moment) -> (Engine, UnboundedReceiver<Chore>) {
+fn recover(store: &mut dyn Store, now: Moment) -> (Engine, UnboundedReceiver<Job>) {
     let config = Config { away_seconds: 8, max_npcs: MENU_PAGE.into(), ..Config::new("unused") };
     Engine::recover(config, store.recover().unwrap(), now, &mut SmallRng::seed_from_u64(0))
 }
@@ -50,66 +64,116 @@ fn recover(store: &Store, now: Moment) -> (Engine, UnboundedReceiver<Chore>) {
 impl Rig {
     pub(super) fn new(seed: u64) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(folder.path()).unwrap();
+        let mut store = SqliteStore::open(folder.path()).unwrap();
         store.skip_syncing();
+        store.reserve(&Level::ALL.map(built_in_bot)).unwrap();
         let now = Moment(1_800_000_000_000);
-        let (engine, chores) = recover(&store, now);
-        let (rng, reader) = (SmallRng::seed_from_u64(seed), store.reader().unwrap());
-        Self { engine, now, rng, reader, is_store_ahead: false, chores, held: None, store, folder }
+        let (engine, jobs) = recover(&mut store, now);
+        Self {
+            engine,
+            now,
+            rng: SmallRng::seed_from_u64(seed),
+            reader: store.reader().unwrap(),
+            is_store_ahead: false,
+            network: Network::default(),
+            jobs,
+            compaction: None,
+            held: None,
+            store,
+            folder,
+        }
     }
 
-    pub(super) fn step<T>(&mut self, step: impl FnOnce(&Engine, &mut Cx<'_>) -> T) -> T {
-        step(&self.engine, &mut self.engine.cx(self.now, &mut self.rng))
+    pub(super) fn with_engine<T>(
+        &mut self,
+        work: impl FnOnce(&Engine, &mut Context<'_>) -> T,
+    ) -> T {
+        self.engine.execute(self.now, &mut self.rng, |cx| work(&self.engine, cx))
     }
 
     pub(super) fn claim(&mut self, name: &str) -> Player {
         let name = name.parse().unwrap();
         let claim = Write::Claim { name: Clone::clone(&name), secret_hash: Bytes32::sha256("") };
-        self.engine.services.journal.queue(|step| step.changes.write(claim));
+        self.with_engine(|_, cx| cx.transaction.changes.write(claim));
         self.commit(Fate::Stored);
         self.reader.account(&name).unwrap().unwrap().player
     }
 
     pub(super) fn connect(&mut self, player: &Player) -> Line {
         let account = self.reader.account(&player.name).unwrap().unwrap();
-        self.step(|engine, cx| Line::open(engine, account.player, account.visiting, cx))
+        self.engine.execute(self.now, &mut self.rng, |cx| {
+            Line::open(&self.engine, &mut self.network, account.player, account.visiting, cx)
+        })
     }
 
+    /// Sends a request, and does any job that it needs.
     pub(super) fn send(&mut self, line: &mut Line, request: impl Into<Request>) {
-        self.step(|engine, cx| line.send(engine, request.into(), cx));
+        self.with_engine(|engine, cx| {
+            line.send(engine, request.into(), cx);
+            line.finish_job(engine, cx);
+        });
     }
 
     /// Sends a request that makes its room panic if it draws a random number.
     pub(super) fn sabotage(&mut self, line: &mut Line, request: impl Into<Request>) {
-        line.send(&self.engine, request.into(), &mut self.engine.cx(self.now, &mut Tripwire));
+        self.engine.execute(self.now, &mut Tripwire, |cx| {
+            line.send(&self.engine, request.into(), cx);
+            line.finish_job(&self.engine, cx);
+        });
     }
 
     /// Holds the open batch for the next commit, unless one is held already.
     pub(super) fn take_batch(&mut self) -> &Batch {
-        &self.held.get_or_insert_with(|| self.engine.take_batch()).1
+        self.held.get_or_insert_with(|| self.engine.services.journal.take().unwrap())
     }
 
     pub(super) fn commit(&mut self, fate: Fate) {
-        let (number, batch) = self.held.take().unwrap_or_else(|| self.engine.take_batch());
-        let mut standings = Vec::new();
+        self.take_batch();
+        let batch = self.held.take().unwrap();
+        let mut committed = Committed::default();
         if !batch.changes.is_empty() {
-            if fate == Fate::StoredTwice {
-                self.store.commit(number, self.now, &batch.changes).unwrap();
-            }
-            if fate != Fate::Failed {
-                standings = self.store.commit(number, self.now, &batch.changes).unwrap();
+            let tries = match fate {
+                Fate::Failed | Fate::Hung => 0,
+                Fate::Stored | Fate::StoredButReportedFailed => 1,
+                Fate::StoredTwice => 2,
+            };
+            for _ in 0..tries {
+                committed = self.store.commit(batch.number, self.now, &batch.changes).unwrap();
                 self.is_store_ahead = fate == Fate::StoredButReportedFailed;
             }
-            if matches!(fate, Fate::Failed | Fate::StoredButReportedFailed) {
-                self.held = Some((number, batch));
-                return self.engine.commit_failed("the disk is full".into());
+            if !matches!(fate, Fate::Stored | Fate::StoredTwice) {
+                self.held = Some(batch);
+                return self.stall(fate);
+            }
+            self.store.maintain().unwrap();
+            if self.engine.services.stall.end(self.now) {
+                self.with_engine(|engine, cx| {
+                    engine.with_hall(cx, |hall, cx| hall.announce(Notice::Resumed, cx))
+                });
             }
         }
-        self.step(|engine, cx| engine.committed(batch, &standings, cx));
+        self.engine.committed(&batch, &committed);
+        self.network.deliver(&batch.outgoing, &committed.standings);
+    }
+
+    fn stall(&mut self, fate: Fate) {
+        if fate == Fate::Hung {
+            self.now = self.now + Duration::from_secs(1);
+        }
+        let cause = format!("{fate:?}");
+        if self.engine.services.stall.begin(cause.clone()) {
+            self.network.interrupt(Notice::Paused { cause });
+        }
+    }
+
+    /// Stops the whole process for a while.
+    pub(super) fn pause(&mut self, duration: Duration) {
+        self.now = self.now + duration;
+        self.engine.services.stall.restart_clocks(self.now);
     }
 
     pub(super) fn is_stalled(&self) -> bool {
-        self.engine.services.journal.check().is_err()
+        self.engine.services.stall.check().is_err()
     }
 
     /// Commits the held batch, and the open one behind it.
@@ -118,49 +182,71 @@ impl Rig {
         self.commit(Fate::Stored);
     }
 
-    /// Returns whether there was a chore to do. A rebuild first stores all that is queued.
-    pub(super) fn do_chore(&mut self) -> bool {
-        let Ok(chore) = self.chores.try_recv() else { return false };
-        match chore {
-            Chore::Think(room, thought) => {
-                self.engine.think(room, thought, || self.now, &mut self.rng)
+    /// Returns whether there was a job to do. None is finished during a stall.
+    pub(super) fn do_job(&mut self) -> bool {
+        if self.is_stalled() {
+            return false;
+        }
+        let Ok(job) = self.jobs.try_recv() else { return false };
+        match job {
+            Job::BotTurn { room, computation, .. } => {
+                let turn = computation.run(&mut self.rng);
+                self.with_engine(|engine, cx| engine.finish_bot_turn(room, turn, cx));
             }
-            Chore::Sweep => self.step(Engine::sweep),
-            Chore::Rebuild(room) => {
+            Job::Compaction => self.compact(),
+            Job::Rebuild(room) => {
+                self.with_engine(|engine, cx| engine.prepare_rebuild(room, cx));
                 self.flush();
                 let stored = self.reader.room(room).unwrap().unwrap();
-                self.step(|engine, cx| engine.rebuild(stored, cx));
+                self.with_engine(|engine, cx| engine.rebuild(stored, cx));
             }
         }
         true
     }
 
-    /// Has the next bot that is to think panic instead.
-    pub(super) fn spoil_thought(&mut self) {
-        let Ok(Chore::Think(room, thought)) = self.chores.try_recv() else { panic!("no thought") };
-        let spoilt = Thought { think: Box::new(|_| panic!("on cue")), ..thought };
-        self.engine.think(room, spoilt, || self.now, &mut self.rng)
+    /// Takes one step of a compaction, starting one if need be.
+    pub(super) fn step_compaction(&mut self) -> Progress {
+        let start = || Compaction::start(&self.engine).in_steps_of(COMPACTION_STEP_BYTES);
+        let mut compaction = self.compaction.take().unwrap_or_else(start);
+        let progress = self.with_engine(|engine, cx| compaction.step(engine, cx));
+        self.compaction = (progress == Progress::More).then_some(compaction);
+        progress
     }
 
-    pub(super) fn ring_alarms(&mut self) {
-        while self.step(Engine::wake_next) {}
+    pub(super) fn compact(&mut self) {
+        while self.step_compaction() == Progress::More {
+            self.flush();
+        }
+    }
+
+    /// Has the next bot that is to think panic instead.
+    pub(super) fn spoil_bot_turn(&mut self) {
+        let Ok(Job::BotTurn { room, computation, .. }) = self.jobs.try_recv() else {
+            panic!("no bot is thinking")
+        };
+        let spoilt = computation.run(&mut Tripwire);
+        self.with_engine(|engine, cx| engine.finish_bot_turn(room, spoilt, cx));
+    }
+
+    pub(super) fn fire_timers(&mut self) {
+        while self.with_engine(|engine, cx| engine.wake_next(cx.now, cx)) {}
     }
 
     /// Does and stores all that is due now.
     pub(super) fn settle(&mut self) {
         self.flush();
-        self.ring_alarms();
-        while self.do_chore() {
-            self.ring_alarms();
+        self.fire_timers();
+        while self.do_job() {
+            self.fire_timers();
         }
         self.flush();
     }
 
-    /// Lets time pass, with every alarm rung on time.
+    /// Lets time pass, with every timer fired on time.
     pub(super) fn wait(&mut self, duration: Duration) {
         let until = self.now + duration;
         self.settle();
-        while let Some(at) = self.engine.services.alarms.next().filter(|&at| at <= until) {
+        while let Some(at) = self.engine.services.timers.next().filter(|&at| at <= until) {
             self.now = at;
             self.settle();
         }
@@ -170,17 +256,22 @@ impl Rig {
     /// Loses all that is not stored, and comes back after `downtime`.
     pub(super) fn restart(&mut self, downtime: Duration) {
         self.now = self.now + downtime;
-        (self.engine, self.chores) = recover(&self.store, self.now);
-        (self.held, self.is_store_ahead) = (None, false);
+        (self.engine, self.jobs) = recover(&mut self.store, self.now);
+        (self.held, self.compaction, self.is_store_ahead) = (None, None, false);
+        self.network = Network::default();
     }
 
     /// The server that a restart would bring up now.
-    pub(super) fn twin(&self) -> Engine {
-        recover(&self.store, self.now).0
+    pub(super) fn twin(&mut self) -> Engine {
+        recover(&mut self.store, self.now).0
     }
 
-    pub(super) fn last_stored_room(&self) -> RoomId {
+    pub(super) fn last_stored_room(&mut self) -> RoomId {
         self.store.recover().unwrap().last_room
+    }
+
+    pub(super) fn count_rooms(&self) -> usize {
+        self.engine.rooms.iter().count()
     }
 
     /// Each room that was closed on a fault, with the facts that were kept of it.
@@ -193,7 +284,7 @@ impl Rig {
 }
 
 /// A generator that panics when used, quietly.
-struct Tripwire;
+pub(super) struct Tripwire;
 
 impl TryRng for Tripwire {
     type Error = Infallible;

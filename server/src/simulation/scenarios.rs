@@ -5,13 +5,13 @@ use std::time::Duration;
 use portside_protocol::{
     Code, Event, Refusal, Reply, Request,
     battleships::{self, First, Request as Move, Stage, Terms, View},
-    combat::{self, BoutEvent, BoutView},
+    combat::{self, ArenaEvent, BoutEvent, BoutView},
     hall::{self, InviteCode},
     village,
 };
 use portside_rules::{
     battleships::{Abort, Ending, Level, Side, Victory},
-    combat::Kind,
+    combat::{Action, Kind, Order, Profile},
     village::{Heading, NpcId},
 };
 
@@ -21,7 +21,10 @@ use super::{
     place::Place,
     rig::{Fate, Rig},
 };
-use crate::{clock::DAY, store::format};
+use crate::{
+    common::time::DAY,
+    store::{Sanction, format},
+};
 
 const SECOND: Duration = Duration::from_secs(1);
 const HALL: Option<Place> = Some(Place::Hall { invite: None });
@@ -85,10 +88,6 @@ impl Rig {
         self.wait(SECOND);
         assert_eq!(self.game(line).ending(), Some(ending));
     }
-
-    fn rooms(&self) -> usize {
-        self.engine.hall.lock().rooms.all().len()
-    }
 }
 
 fn first_shot() -> Move {
@@ -143,7 +142,74 @@ fn a_restart_keeps_the_shot_and_gives_the_whole_turn_again() {
     let mut ann = rig.connect(ann.player());
     rig.ask(&mut ann, first_shot()).unwrap();
     assert_eq!(rig.game(&mut ann).turns.len(), 1, "the resent shot is fired once");
-    rig.expect_ending(&mut ann, SECOND * 60, on_time(Side::A));
+    // Bob never comes back, so his clock starts after `away_seconds`.
+    rig.expect_ending(&mut ann, SECOND * (8 + 60), on_time(Side::A));
+}
+
+#[test]
+fn after_a_restart_the_clock_starts_when_the_last_player_is_back() {
+    let mut rig = Rig::new(0);
+    let [ann, bob] = rig.battle(3);
+    rig.restart(SECOND);
+    let mut bob = rig.connect(bob.player());
+    rig.wait(SECOND * 7);
+    let mut ann = rig.connect(ann.player());
+    assert_eq!(rig.game(&mut ann).ending(), None);
+    rig.expect_ending(&mut bob, SECOND * 3, on_time(Side::B));
+}
+
+#[test]
+fn a_pause_is_charged_to_neither_a_clock_nor_an_absence() {
+    let mut rig = Rig::new(0);
+    let [mut ann, bob] = rig.battle(60);
+    rig.with_engine(|engine, cx| bob.close(engine, cx));
+    rig.pause(SECOND * 600);
+    assert_eq!(
+        rig.ask(&mut ann, Move::Claim).unwrap_err().message,
+        "bob has 8 more seconds to come back"
+    );
+    rig.expect_ending(&mut ann, SECOND * 60, on_time(Side::B));
+}
+
+#[test]
+fn a_ban_or_a_release_takes_the_invite_with_it() {
+    for sanction in [Sanction::Ban, Sanction::Release] {
+        let mut rig = Rig::new(0);
+        let [mut ann, mut bob] = ["ann", "bob"].map(|name| rig.arrive(name));
+        let join = hall::Request::Join { code: rig.invite(&mut ann, short_game(0)) };
+        rig.with_engine(|engine, cx| {
+            engine.with_hall(cx, |hall, cx| hall.sanction(ann.player().id, sanction, cx))
+        });
+        assert_eq!(rig.ask(&mut bob, join.clone()).unwrap_err().code, Code::NotFound);
+        rig.restart(SECOND);
+        let mut bob = rig.connect(bob.player());
+        assert_eq!(rig.ask(&mut bob, join).unwrap_err().code, Code::NotFound);
+    }
+}
+
+#[test]
+fn a_script_whose_arena_is_cleared_during_its_job_is_looked_up_again() {
+    let mut rig = Rig::new(0);
+    let [mut ann, mut bob] = ["ann", "bob"].map(|name| rig.arrive(name));
+    let spawn = |names: &[&str]| {
+        let profile = |name: &&str| Profile {
+            kind: Kind::Basic,
+            name: name.parse().unwrap(),
+            strength: Default::default(),
+        };
+        combat::Request::Spawn { characters: names.iter().map(profile).collect() }
+    };
+    for line in [&mut ann, &mut bob] {
+        rig.ask(line, hall::Request::Arena { name: "The Pit".parse().ok() }).unwrap();
+    }
+    rig.ask(&mut ann, spawn(&["Sue"])).unwrap();
+    let orders = vec![Order { actor: "Sue".parse().unwrap(), action: Action::DisplayHealth }; 2];
+    rig.with_engine(|engine, cx| bob.send(engine, combat::Request::Act { orders }.into(), cx));
+    rig.ask(&mut ann, combat::Request::Reset).unwrap();
+    rig.ask(&mut ann, spawn(&["Tom", "Sue"])).unwrap();
+    rig.with_engine(|engine, cx| bob.finish_job(engine, cx));
+    let Some(Event::Arena(ArenaEvent::Acted(line))) = rig.hear(&mut bob).pop() else { panic!() };
+    assert_eq!(line.actor.as_str(), "Sue");
 }
 
 #[test]
@@ -153,7 +219,7 @@ fn a_stall_holds_the_shot_refuses_others_and_stops_the_clock() {
     rig.send(&mut ann, first_shot());
     rig.commit(Fate::Failed);
     rig.now = rig.now + SECOND * 600;
-    rig.ring_alarms();
+    rig.fire_timers();
     rig.send(&mut bob, Move::Resign);
     bob.read();
     assert_eq!(bob.last_answer.take().unwrap().unwrap_err().code, Code::Storage);
@@ -175,17 +241,19 @@ fn a_game_untouched_for_thirty_days_is_aborted_and_then_cleared_away() {
     rig.expect_ending(&mut ann, DAY * 10 - SECOND, Ending::Aborted(Abort::Idle));
     rig.wait(DAY);
     rig.hear(&mut ann);
-    assert_eq!((ann.place, rig.rooms()), (HALL, 0));
+    assert_eq!((ann.place, rig.count_rooms()), (HALL, 0));
 }
 
 #[test]
-fn a_room_that_expires_during_a_request_is_cleared_away() {
+fn only_a_timer_acts_on_a_time_that_has_passed() {
     let mut rig = Rig::new(0);
     let mut ann = rig.arrive("ann");
     rig.ask(&mut ann, hall::Request::Arena { name: "The Pit".parse().ok() }).unwrap();
     rig.now = rig.now + DAY;
-    rig.ask(&mut ann, combat::Request::Status).unwrap();
-    assert_eq!((ann.place, rig.rooms()), (HALL, 0));
+    rig.send(&mut ann, combat::Request::Status);
+    assert_eq!(rig.count_rooms(), 1);
+    rig.hear(&mut ann);
+    assert_eq!((ann.place, rig.count_rooms()), (HALL, 0));
 }
 
 #[test]
@@ -242,12 +310,12 @@ fn a_bout_plays_one_missed_turn_and_withdraws_on_the_second() {
 }
 
 #[test]
-fn a_visitor_finds_the_village_as_it_was_after_a_sweep_and_a_restart() {
+fn a_visitor_finds_the_village_as_it_was_after_a_compaction_and_a_restart() {
     let mut rig = Rig::new(0);
     let (mut ann, id) = (rig.arrive("ann"), NpcId(1));
     rig.ask(&mut ann, hall::Request::Village).unwrap();
     rig.ask(&mut ann, village::Request::Talk { id }).unwrap();
-    rig.step(crate::engine::Engine::sweep);
+    rig.compact();
     rig.ask(&mut ann, village::Request::Walk { id, heading: Heading::Up }).unwrap();
     let before = rig.ask(&mut ann, village::Request::Info { id }).unwrap();
     rig.restart(DAY);
@@ -262,7 +330,7 @@ fn a_visitor_finds_the_village_as_it_was_after_a_sweep_and_a_restart() {
 }
 
 #[test]
-fn a_room_that_panics_half_way_is_rebuilt_from_the_store() {
+fn a_room_that_panics_is_rebuilt_from_the_store() {
     let mut rig = Rig::new(0);
     let mut ann = rig.arrive("ann");
     let terms = Terms { first: First::Me, ..short_game(0) };
@@ -270,16 +338,33 @@ fn a_room_that_panics_half_way_is_rebuilt_from_the_store() {
     for request in [Move::Random, Move::Ready, first_shot()] {
         rig.ask(&mut ann, request).unwrap();
     }
+    for request in [Move::Reset, Move::Random] {
+        rig.ask(&mut ann, request).unwrap();
+    }
     let before = rig.game(&mut ann);
 
-    // The game is aborted and the next begun before the bot's new fleet needs a random number.
-    rig.sabotage(&mut ann, Move::Reset);
+    rig.sabotage(&mut ann, Move::Ready);
+    rig.hear(&mut ann);
+    assert_eq!(ann.last_answer.take().unwrap().unwrap_err().code, Code::Internal);
+    assert_eq!(rig.game(&mut ann), before);
+    rig.ask(&mut ann, Move::Ready).unwrap();
+    assert!(matches!(rig.game(&mut ann).stage, Stage::Battle(_)));
+}
+
+#[test]
+fn a_room_that_panics_half_way_stores_and_says_nothing_of_it() {
+    let mut rig = Rig::new(0);
+    let mut ann = rig.arrive("ann");
+    rig.ask(&mut ann, hall::Request::Bout { kind: Kind::Alien, seats: None, bots: Some(1) })
+        .unwrap();
+    let before = rig.bout(&mut ann);
+
+    // Her turn is applied before the bot's needs a random number.
+    let orders = vec![Order { actor: ann.player().name.clone().into(), action: Action::Speak }];
+    rig.sabotage(&mut ann, combat::Request::Act { orders });
     let events = rig.hear(&mut ann);
     assert_eq!(ann.last_answer.take().unwrap().unwrap_err().code, Code::Internal);
-    assert!(matches!(&events[..], [snapshot] if snapshot.is_snapshot()), "{events:?}");
-    assert_eq!(rig.game(&mut ann), before);
-    rig.ask(&mut ann, Move::Reset).unwrap();
-    assert_eq!(rig.game(&mut ann).stage, Stage::Placing { ready: [false, true] });
+    assert_eq!(events, [BoutEvent::Snapshot(Box::new(before)).into()]);
 }
 
 #[test]
@@ -290,6 +375,7 @@ fn a_room_that_keeps_failing_is_closed_with_its_facts_kept_and_others_go_on() {
     let play = hall::Request::Bot { level: Level::Easy, terms: short_game(0) };
     rig.ask(&mut cat, play.clone()).unwrap();
     let doomed = rig.game(&mut cat).game.room as i64;
+    rig.ask(&mut cat, Move::Random).unwrap();
     for _ in 0..3 {
         rig.sabotage(&mut cat, Move::Random);
         rig.hear(&mut cat);
@@ -297,12 +383,12 @@ fn a_room_that_keeps_failing_is_closed_with_its_facts_kept_and_others_go_on() {
     assert_eq!(cat.place, HALL);
     let [(room, facts)] = &rig.quarantine()[..] else { panic!("one room is kept") };
     let facts: Vec<(i64, Vec<u8>)> = format::decode(facts).unwrap();
-    assert_eq!((room.0, facts.len()), (doomed, 2), "the bot had placed and was ready");
+    assert_eq!((room.0, facts.len()), (doomed, 1), "cat had placed");
 
     rig.ask(&mut ann, first_shot()).unwrap();
     rig.ask(&mut cat, play).unwrap();
     rig.restart(SECOND);
-    assert_eq!(rig.rooms(), 2);
+    assert_eq!(rig.count_rooms(), 2);
 }
 
 #[test]
@@ -314,6 +400,6 @@ fn a_bot_that_panics_moves_once_its_room_is_rebuilt() {
     rig.ask(&mut ann, Move::Random).unwrap();
     rig.ask(&mut ann, Move::Ready).unwrap();
     rig.send(&mut ann, first_shot());
-    rig.spoil_thought();
+    rig.spoil_bot_turn();
     assert_eq!(rig.game(&mut ann).turns.len(), 2);
 }

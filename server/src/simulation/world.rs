@@ -14,9 +14,11 @@ use super::{
     rig::{Fate, Rig},
 };
 use crate::{
-    clock::{DAY, Moment},
-    engine::Engine,
-    ids::Player,
+    common::{
+        ids::Player,
+        time::{DAY, Moment},
+    },
+    engine::compaction::Progress,
 };
 
 const NAMES: [&str; 7] = ["ann", "bob", "cat", "dan", "eve", "fay", "gus"];
@@ -25,7 +27,13 @@ const NAMES: [&str; 7] = ["ann", "bob", "cat", "dan", "eve", "fay", "gus"];
 pub(super) type Tally = BTreeMap<&'static str, u64>;
 
 /// Without these, the checks would pass for want of anything to check.
-pub(super) const MUST_HAPPEN: [&str; 13] = [
+pub(super) const MUST_HAPPEN: [&str; 19] = [
+    "a hung commit",
+    "a pause",
+    "a job overtaken",
+    "a compaction finished",
+    "a notice in version 1",
+    "a notice in version 2",
     "a fleet sunk",
     "a loss on time",
     "a win claimed",
@@ -82,28 +90,30 @@ impl World {
             self.settle();
         }
         self.players.iter().for_each(|player| self.ledger.check(&self.rig, player));
-        let rooms = self.rig.engine.hall.lock().rooms.all();
-        assert!(rooms.len() <= 2, "only the village and the public arena last for ever");
+        assert!(self.rig.count_rooms() <= 2, "only the village and the public arena last for ever");
         self.tally
     }
 
     fn step(&mut self) {
         let who = self.rig.rng.random_range(0..self.players.len());
         match self.rig.rng.random_range(0..1000) {
-            0..540 => self.act(who),
-            540..720 => self.commit(Fate::Stored),
-            720..780 => self.commit(Fate::StoredTwice),
-            780..850 => self.do_chore(),
+            0..520 => self.act(who),
+            520..690 => self.commit(Fate::Stored),
+            690..740 => self.commit(Fate::StoredTwice),
+            740..800 => _ = self.rig.do_job(),
+            800..830 => self.finish_job(who),
+            830..850 => self.step_compaction(),
             850..900 => self.pass_time(),
             900..925 => self.check_refusal(who),
             925..950 => self.check_against_store(),
-            950..955 => self.commit(Fate::Failed),
-            955..960 => self.commit(Fate::StoredButReportedFailed),
-            960..965 => _ = self.rig.take_batch(),
-            965..972 => self.connect(who),
-            972..980 => self.ghosts.extend(self.lines[who].take()),
-            980..992 => self.lay_ghost(),
-            992..997 => self.rig.step(Engine::sweep),
+            950..954 => self.commit(Fate::Failed),
+            954..958 => self.commit(Fate::StoredButReportedFailed),
+            958..962 => self.hang(),
+            962..965 => self.pause(),
+            965..970 => _ = self.rig.take_batch(),
+            970..977 => self.connect(who),
+            977..985 => self.ghosts.extend(self.lines[who].take()),
+            985..997 => self.lay_ghost(),
             _ => self.restart(),
         }
     }
@@ -141,7 +151,18 @@ impl World {
                 self.count("a room fault");
             }
         } else if line.unanswered.is_empty() || self.rig.rng.random_bool(0.3) {
-            self.rig.send(line, request);
+            self.rig.with_engine(|engine, cx| line.send(engine, request, cx));
+            if self.rig.rng.random_bool(0.7) {
+                self.rig.with_engine(|engine, cx| line.finish_job(engine, cx));
+            }
+        }
+    }
+
+    /// Finishes a request whose room may have moved on since its job began.
+    fn finish_job(&mut self, who: usize) {
+        if let Some(line) = self.lines[who].as_mut().filter(|line| line.has_job()) {
+            self.rig.with_engine(|engine, cx| line.finish_job(engine, cx));
+            self.count("a job overtaken");
         }
     }
 
@@ -160,7 +181,7 @@ impl World {
         if let Some(request) = last_words.get(self.rig.rng.random_range(0..8)) {
             self.rig.send(&mut ghost, request.clone());
         }
-        self.rig.step(|engine, cx| ghost.close(engine, cx));
+        self.rig.with_engine(|engine, cx| ghost.close(engine, cx));
     }
 
     fn commit(&mut self, fate: Fate) {
@@ -187,12 +208,28 @@ impl World {
         self.count("a stall ended");
     }
 
-    fn do_chore(&mut self) {
-        // A rebuild commits first, which ends any stall.
-        let was_stalled = self.rig.is_stalled();
-        self.rig.do_chore();
-        if was_stalled && !self.rig.is_stalled() {
-            self.note_recovery();
+    fn hang(&mut self) {
+        self.rig.commit(Fate::Hung);
+        if self.rig.is_stalled() {
+            self.count("a hung commit");
+        }
+    }
+
+    fn pause(&mut self) {
+        if !self.rig.is_stalled() {
+            // What was decided before the pause is not charged for it.
+            self.rig.flush();
+            self.listen();
+            let duration = self.span() * 20;
+            self.rig.pause(duration);
+            self.up_since = self.rig.now;
+            self.count("a pause");
+        }
+    }
+
+    fn step_compaction(&mut self) {
+        if self.rig.step_compaction() == Progress::Done {
+            self.count("a compaction finished");
         }
     }
 
@@ -206,11 +243,11 @@ impl World {
         longest.mul_f64(self.rig.rng.random())
     }
 
-    /// Now and then the alarms are late, and a request gets in first.
+    /// Now and then the timers are late, and a request gets in first.
     fn pass_time(&mut self) {
         self.rig.now = self.rig.now + self.span();
         if self.rig.rng.random_bool(0.8) {
-            self.rig.ring_alarms();
+            self.rig.fire_timers();
         }
     }
 
@@ -234,6 +271,7 @@ impl World {
 
     fn settle(&mut self) {
         self.end_stall();
+        (0..self.players.len()).for_each(|who| self.finish_job(who));
         self.rig.settle();
         self.ledger.note_bouts(&self.rig);
         self.listen();
@@ -245,9 +283,9 @@ impl World {
         self.check_against_store();
     }
 
-    fn check_against_store(&self) {
+    fn check_against_store(&mut self) {
         if !self.rig.is_store_ahead {
-            audit::check_against_store(&self.rig, self.lines.iter().flatten());
+            audit::check_against_store(&mut self.rig, self.lines.iter().flatten());
         }
     }
 
@@ -303,6 +341,8 @@ fn milestone(event: &Event, place: &Place) -> Option<&'static str> {
             "a shot watched"
         }
         Event::Bout(BoutEvent::Acted { now, .. }) if now.winner.is_some() => "a bout won",
+        Event::Hall(hall::Event::Notice { .. }) => "a notice in version 1",
+        Event::Notice(_) => "a notice in version 2",
         Event::Arena(_) if !event.is_snapshot() => "an arena line",
         Event::Village(_) if !event.is_snapshot() => "a village event",
         _ => return None,

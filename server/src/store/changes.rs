@@ -1,51 +1,55 @@
-//! What a batch writes, and the transaction that writes it.
+//! What a batch asks a store to write.
 
-use std::num::NonZeroU16;
-
-use portside_protocol::hall::InviteCode;
-use portside_rules::{
-    Bytes32,
-    battleships::{Ruleset, Side},
-    text::PlayerName,
-};
-use rusqlite::{Connection, TransactionBehavior};
-use serde::{Deserialize, Serialize};
+use portside_protocol::battleships::GameId;
+use portside_rules::{Bytes32, text::PlayerName};
+use serde::Serialize;
 
 use super::{
-    DbError, FinishedGame, Sanction, Standing, Store, StoredRoom, accounts,
-    format::{self, FORMAT},
-    results,
+    format::{self, Unreadable},
+    rows::{StoredInvite, StoredRoom},
 };
-use crate::{
-    clock::Moment,
+use crate::common::{
     ids::{Player, PlayerId, RoomId},
+    time::Moment,
 };
 
 /// Everything that one commit stores.
 #[derive(Default)]
 pub(crate) struct Changes {
-    /// Entries of (room, sequence, fact), one after another.
+    /// Entries of (room, sequence, fact), one after another. They become one row of the journal.
     facts: Vec<u8>,
     writes: Vec<Write>,
-    /// Kept between facts, so that encoding one allocates nothing.
-    scratch: Vec<u8>,
 }
 
-/// A change to any table but the journal.
+/// A change to anything but the journal's facts.
 pub(crate) enum Write {
+    /// A new room, with its first checkpoint.
+    OpenRoom(Box<StoredRoom>),
+    /// The start of a checkpoint that is too large for one commit. It counts for nothing
+    /// until the [`Self::Checkpoint`] with the same sequence.
+    CheckpointPart {
+        room: RoomId,
+        sequence: i64,
+        index: u32,
+        bytes: Vec<u8>,
+    },
+    /// Does nothing if the room has closed meanwhile.
     Checkpoint(Checkpoint),
-    Close(RoomId),
+    CloseRoom(RoomId),
+    /// Closes a room that cannot be rebuilt, and keeps what was stored of it.
     Quarantine(Box<StoredRoom>),
-    /// Every room has a checkpoint that covers the batches below this one.
-    TrimJournal {
+    /// Drops some of the batches below this one, which checkpoints now cover, and some of
+    /// the parts of older checkpoints. It drops little, so that the commit stays quick.
+    Trim {
         below: i64,
     },
+    /// A result, with the score and ratings that follow from it.
     Game(Box<FinishedGame>),
     Bout {
         players: Vec<PlayerId>,
         winner: Option<PlayerId>,
     },
-    Invite(Invite, Moment),
+    Invite(StoredInvite),
     Uninvite(PlayerId),
     /// Does nothing if the name has been claimed meanwhile.
     Claim {
@@ -59,131 +63,106 @@ pub(crate) enum Write {
 }
 
 /// A room as of one fact.
-#[derive(Clone)]
 pub(crate) struct Checkpoint {
     pub(crate) room: RoomId,
-    pub(crate) kind: String,
     pub(crate) sequence: i64,
     pub(crate) touched: Moment,
+    /// How many [`Write::CheckpointPart`]s come before `bytes`.
+    pub(crate) parts: u32,
     pub(crate) bytes: Vec<u8>,
 }
 
-/// A private match that waits for its guest, who will be side B.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Invite {
-    pub(crate) host: Player,
-    pub(crate) code: InviteCode,
-    pub(crate) rules: Ruleset,
-    pub(crate) clock_seconds: Option<NonZeroU16>,
-    pub(crate) first: Side,
+/// A game between two seats.
+pub(crate) struct FinishedGame {
+    pub(crate) id: GameId,
+    pub(crate) players: [Player; 2],
+    /// The winner's seat, unless the game was aborted.
+    pub(crate) winner: Option<u8>,
+    pub(crate) rated: bool,
+    pub(crate) record: Vec<u8>,
+}
+
+/// What an operator can do to a name, for good.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sanction {
+    Ban,
+    Unban,
+    Mute,
+    Unmute,
+    Release,
+}
+
+/// One fact in a row of the journal.
+pub(super) struct JournalEntry {
+    pub(super) room: RoomId,
+    pub(super) sequence: i64,
+    pub(super) fact: Vec<u8>,
+}
+
+/// How far some [`Changes`] had come.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Mark {
+    facts: usize,
+    writes: usize,
 }
 
 impl Changes {
     pub(crate) fn add_fact(&mut self, room: RoomId, sequence: i64, fact: &impl Serialize) {
-        self.scratch.clear();
-        format::encode_into(fact, &mut self.scratch);
-        format::encode_into(&(room, sequence, &self.scratch), &mut self.facts);
+        /// Enough for a move, so that encoding one allocates once.
+        const USUAL_BYTES: usize = 32;
+        self.facts.reserve(USUAL_BYTES);
+        format::encode_into(&(room, sequence), &mut self.facts);
+        format::encode_as_bytes(fact, &mut self.facts);
     }
 
     pub(crate) fn write(&mut self, write: Write) {
         self.writes.push(write);
     }
 
+    /// Moves all of `later` to the end of this.
     pub(crate) fn append(&mut self, later: &mut Self) {
         self.facts.append(&mut later.facts);
         self.writes.append(&mut later.writes);
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { facts: self.facts.len(), writes: self.writes.len() }
+    }
+
+    /// Takes back everything added since `mark`.
+    pub(crate) fn roll_back(&mut self, mark: Mark) {
+        self.facts.truncate(mark.facts);
+        self.writes.truncate(mark.writes);
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.facts.is_empty() && self.writes.is_empty()
     }
 
-    /// Roughly what it adds to the journal table.
+    /// The journal's row.
+    pub(crate) fn facts(&self) -> &[u8] {
+        &self.facts
+    }
+
+    pub(crate) fn writes(&self) -> &[Write] {
+        &self.writes
+    }
+
+    /// Roughly what it adds to the journal.
     pub(crate) fn journal_bytes(&self) -> usize {
-        super::recovery::row_bytes(&self.facts)
+        row_bytes(&self.facts)
     }
 }
 
-impl Store {
-    /// Stores a batch and syncs it to disk. Returns the standing after each game that it ends.
-    ///
-    /// A failed commit may yet have been stored. Trying the same `number` again is safe.
-    pub(crate) fn commit(
-        &mut self,
-        number: i64,
-        at: Moment,
-        changes: &Changes,
-    ) -> Result<Vec<Standing>, DbError> {
-        let tx = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let is_new = tx
-            .prepare_cached("INSERT OR IGNORE INTO journal VALUES (?, ?, ?, ?)")?
-            .execute((number, at.0, FORMAT, &changes.facts))?
-            == 1;
-        let mut standings = Vec::new();
-        for write in &changes.writes {
-            if is_new {
-                write.execute(&tx, at)?;
-            }
-            if let Write::Game(game) = write {
-                standings.push(results::standing(&tx, game)?);
-            }
-        }
-        tx.commit()?;
-        Ok(standings)
-    }
+pub(super) fn row_bytes(facts: &[u8]) -> usize {
+    const ROW_OVERHEAD: usize = 24;
+    facts.len() + ROW_OVERHEAD
 }
 
-pub(super) fn run(
-    db: &Connection,
-    sql: &str,
-    params: impl rusqlite::Params,
-) -> rusqlite::Result<()> {
-    db.prepare_cached(sql)?.execute(params).map(drop)
-}
-
-impl Write {
-    fn execute(&self, db: &Connection, at: Moment) -> rusqlite::Result<()> {
-        match self {
-            Self::Checkpoint(Checkpoint { room, kind, sequence, touched, bytes }) => run(
-                db,
-                "REPLACE INTO rooms VALUES (?, ?, ?, ?, ?, ?)",
-                (room.0, kind, FORMAT, sequence, touched.0, bytes),
-            ),
-            Self::Close(room) => run(db, "DELETE FROM rooms WHERE id = ?", [room.0]),
-            Self::Quarantine(stored) => {
-                let Checkpoint { room, kind, bytes, .. } = &stored.checkpoint;
-                run(
-                    db,
-                    "REPLACE INTO quarantine VALUES (?, ?, ?, ?, ?)",
-                    (room.0, kind, FORMAT, bytes, format::encode(&stored.facts)),
-                )?;
-                Self::Close(*room).execute(db, at)
-            }
-            Self::TrimJournal { below } => run(db, "DELETE FROM journal WHERE batch < ?", [below]),
-            Self::Game(game) => results::store_game(db, game, at),
-            Self::Bout { players, winner } => players.iter().try_for_each(|player| {
-                run(
-                    db,
-                    "UPDATE players SET bouts = bouts + 1, bouts_won = bouts_won + ? WHERE id = ?",
-                    (Some(*player) == *winner, player.0),
-                )
-            }),
-            Self::Invite(invite, made) => run(
-                db,
-                "REPLACE INTO invites VALUES (?, ?, ?, ?)",
-                (invite.host.id.0, made.0, FORMAT, format::encode(invite)),
-            ),
-            Self::Uninvite(player) => run(db, "DELETE FROM invites WHERE player = ?", [player.0]),
-            Self::Claim { name, secret_hash } => accounts::claim(db, name, secret_hash),
-            Self::DeclareBot(player) => {
-                run(db, "UPDATE players SET bot = 1 WHERE id = ?", [player.0])
-            }
-            Self::Visit(player, room) => run(
-                db,
-                "UPDATE players SET visiting = ? WHERE id = ?",
-                (room.map(|room| room.0), player.0),
-            ),
-            Self::Sanction(player, sanction) => run(db, sanction.sql(), [player.0]),
-        }
+impl JournalEntry {
+    /// Reads the entry at the start of a row, and moves past it.
+    pub(super) fn take(row: &mut &[u8]) -> Result<Self, Unreadable> {
+        let (room, sequence, fact) = format::decode_next(row)?;
+        Ok(Self { room, sequence, fact })
     }
 }

@@ -1,11 +1,14 @@
 //! How stored blobs are encoded. It is versioned apart from the wire.
 
-use bincode::config::{self, Config};
+use bincode::{
+    config::{self, Config},
+    enc::write::SizeWriter,
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Written beside every blob. Stored types only ever gain variants; any other change
 /// needs a new number here and a migration.
-pub(crate) const FORMAT: u8 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// A stored blob that is not what it should be.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +23,25 @@ fn bincode_config() -> impl Config {
 pub(crate) fn encode_into(value: &impl Serialize, out: &mut Vec<u8>) {
     bincode::serde::encode_into_std_write(value, out, bincode_config())
         .expect("records are plain data");
+}
+
+/// Appends `value` as a string of bytes would be: its length, and then its encoding.
+pub(crate) fn encode_as_bytes(value: &impl Serialize, out: &mut Vec<u8>) {
+    let mut size = SizeWriter::default();
+    bincode::serde::encode_into_writer(value, &mut size, bincode_config())
+        .expect("records are plain data");
+    encode_into(&size.bytes_written, out);
+    encode_into(value, out);
+}
+
+/// Refuses a blob that a later version wrote.
+pub(crate) fn check(format: u32) -> Result<(), Unreadable> {
+    if format > FORMAT {
+        return Err(Unreadable(format!(
+            "it is from a newer version of Portside (format {format})"
+        )));
+    }
+    Ok(())
 }
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {

@@ -1,79 +1,82 @@
-//! The SQLite database: one connection that commits batches, and one that answers questions.
+//! Where everything is kept.
+//!
+//! The rest of the server sees only [`Store`] and its [`Reader`]s. They know no game: rooms,
+//! invites and finished games reach them as bytes. `suite` tests what any store must do.
 
-mod accounts;
 mod changes;
+mod error;
 pub(crate) mod format;
-mod open;
-mod records;
-mod recovery;
-mod results;
-
-use std::{io, path::PathBuf};
-
-use rusqlite::Connection;
-
-pub(crate) use accounts::{Account, Sanction};
-pub(crate) use changes::{Changes, Checkpoint, Invite, Write};
-pub(crate) use open::{KeyPair, backup};
-pub(crate) use recovery::{Recovered, StoredRoom};
-pub(crate) use results::{FinishedGame, Standing};
-
-/// The writing connection. Holding one holds the data folder.
-pub(crate) struct Store {
-    db: Connection,
-    path: PathBuf,
-    /// Declared last, so that the folder is free only once the database is closed.
-    _lock: open::Lock,
-}
-
-/// A reading connection. It sees the last commit and never holds up the next.
-pub(crate) struct Reader {
-    db: Connection,
-}
-
-/// Why the data folder cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StoreError {
-    #[error(
-        "the data folder {0} is in use by another Portside server; stop that one, or choose another folder"
-    )]
-    InUse(PathBuf),
-    #[error(
-        "{path} was written by a newer version of Portside (schema {found}, and this one knows {known}); upgrade to open it"
-    )]
-    Newer { path: PathBuf, found: u32, known: u32 },
-    #[error(
-        "the database {path} is corrupt ({cause}); it was left untouched, so restore a backup or move it aside"
-    )]
-    Corrupt { path: PathBuf, cause: String },
-    #[error("cannot use {path}: {cause}")]
-    File { path: PathBuf, cause: io::Error },
-    #[error("{0}")]
-    Database(String),
-}
-
-/// A failure of one operation on an open database.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum DbError {
-    #[error("{}", explain(.0))]
-    Sqlite(#[from] rusqlite::Error),
-    #[error(transparent)]
-    Format(#[from] format::Unreadable),
-}
-
-/// SQLite says only "disk I/O error" when a quota or a size limit stops a write.
-fn explain(error: &rusqlite::Error) -> String {
-    match error.sqlite_error().map(|failure| failure.extended_code) {
-        Some(rusqlite::ffi::SQLITE_IOERR_WRITE) => "the disk is full or failing".into(),
-        _ => error.to_string(),
-    }
-}
-
+mod rows;
+pub(crate) mod sqlite;
 #[cfg(test)]
-impl Store {
-    /// For a simulation, whose crashes never reach the disk.
-    pub(crate) fn skip_syncing(&self) {
-        self.db.execute_batch("PRAGMA synchronous = OFF").unwrap();
-    }
+mod suite;
+
+use portside_protocol::{battleships::GameId, hall::Stats};
+use portside_rules::text::PlayerName;
+
+pub use self::error::StoreError;
+pub(crate) use self::{
+    changes::{Changes, Checkpoint, FinishedGame, Mark, Sanction, Write},
+    error::DbError,
+    rows::{
+        Account, Committed, KeyPair, Recovered, Standing, StoredGame, StoredInvite, StoredRoom,
+    },
+};
+use crate::common::{
+    ids::{Player, PlayerId, RoomId},
+    time::Moment,
+};
+
+/// The one writer. Every method may block.
+pub(crate) trait Store: Send {
+    /// All that the server needs in memory.
+    fn recover(&mut self) -> Result<Recovered, StoreError>;
+
+    /// Stores a batch whole or not at all, and durably.
+    ///
+    /// A commit that fails may yet have been stored. Trying the same `number` again is safe,
+    /// and returns the same standings.
+    fn commit(&mut self, number: i64, at: Moment, changes: &Changes) -> Result<Committed, DbError>;
+
+    /// Does any upkeep that is due, between commits. A failure loses nothing.
+    fn maintain(&mut self) -> Result<(), DbError>;
+
+    /// Gives these players rows under their own ids, with names that nobody can log in as.
+    fn reserve(&mut self, players: &[Player]) -> Result<(), StoreError>;
+
+    /// The server's generated TLS identity, once there is one.
+    fn key_pair(&mut self) -> Result<Option<KeyPair>, StoreError>;
+
+    fn set_key_pair(&mut self, pair: &KeyPair) -> Result<(), StoreError>;
+
+    /// Another way to ask questions, for another thread.
+    fn reader(&self) -> Result<Box<dyn Reader>, StoreError>;
+}
+
+/// Answers questions as of the last commit, and never holds up the next. Every method may block.
+pub(crate) trait Reader: Send {
+    /// The account whose name is this one but for case or look-alike letters.
+    fn account(&self, name: &PlayerName) -> Result<Option<Account>, DbError>;
+
+    fn stats(&self, player: PlayerId) -> Result<Stats, DbError>;
+
+    /// The 20 highest-rated people.
+    fn top(&self) -> Result<Vec<Stats>, DbError>;
+
+    /// The games that `a` has won against `b`, and `b` against `a`.
+    fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError>;
+
+    /// Up to `count` of a player's games, newest first, with serial numbers below `before`.
+    fn history(
+        &self,
+        player: PlayerId,
+        before: Option<u64>,
+        count: u32,
+    ) -> Result<Vec<StoredGame>, DbError>;
+
+    /// A game, if `player` took part in it.
+    fn game(&self, player: PlayerId, game: GameId) -> Result<Option<StoredGame>, DbError>;
+
+    /// A live room.
+    fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError>;
 }

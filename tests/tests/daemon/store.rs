@@ -37,7 +37,7 @@ async fn assert_refused_untouched(site: &Site, cause: &str) {
 #[tokio::test]
 async fn newer_foreign_and_damaged_records_are_refused_untouched() {
     let cases = [
-        ("PRAGMA user_version = 2", "newer version"),
+        ("PRAGMA user_version = 3", "newer version"),
         ("PRAGMA application_id = 7", "not a Portside database"),
         ("UPDATE journal SET facts = x'ffff'", "corrupt (unreadable record"),
         ("DROP TABLE invites", "corrupt"),

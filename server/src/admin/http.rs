@@ -1,0 +1,59 @@
+//! `/metrics` and `/healthz`.
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use http_body_util::Full;
+use hyper::{
+    Request, Response, StatusCode,
+    body::{Bytes, Incoming},
+    header::{CONTENT_TYPE, HeaderValue},
+    server::conn::http1,
+    service::service_fn,
+};
+use hyper_util::rt::TokioIo;
+use tokio::{net::TcpListener, task::JoinSet};
+
+use crate::{net::next_caller, runtime::Runtime};
+
+const MAX_CALLERS: usize = 8;
+const TIME_EACH: Duration = Duration::from_secs(5);
+
+pub(crate) async fn serve_http(listener: TcpListener, runtime: Arc<Runtime>) {
+    let mut callers = JoinSet::new();
+    loop {
+        while callers.len() >= MAX_CALLERS {
+            callers.join_next().await;
+        }
+        let (stream, _) = next_caller(&listener).await;
+        let runtime = runtime.clone();
+        let service = service_fn(move |request| {
+            std::future::ready(Ok::<_, Infallible>(respond(&runtime, &request)))
+        });
+        let exchange = http1::Builder::new()
+            .keep_alive(false)
+            .half_close(true)
+            .serve_connection(TokioIo::new(stream), service);
+        callers.spawn(tokio::time::timeout(TIME_EACH, exchange));
+    }
+}
+
+fn respond(runtime: &Runtime, request: &Request<Incoming>) -> Response<Full<Bytes>> {
+    const PLAIN: &str = "text/plain; charset=utf-8";
+    let services = runtime.services();
+    let (status, kind, body) = match (request.uri().path(), services.stall.check()) {
+        ("/metrics", _) => (
+            StatusCode::OK,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+            services.metrics.render(),
+        ),
+        ("/healthz", Ok(())) => (StatusCode::OK, PLAIN, "ok\n".into()),
+        ("/healthz", Err(refusal)) => {
+            (StatusCode::SERVICE_UNAVAILABLE, PLAIN, format!("{refusal}\n"))
+        }
+        _ => (StatusCode::NOT_FOUND, PLAIN, "try /metrics or /healthz\n".into()),
+    };
+    let mut response = Response::new(Full::from(body));
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));
+    response
+}

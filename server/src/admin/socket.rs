@@ -1,0 +1,105 @@
+//! The admin socket: one JSON command in, one JSON answer out.
+
+use std::{
+    fs::{self, File, Permissions},
+    io::{self, Read, Write},
+    os::{
+        fd::AsRawFd,
+        unix::fs::{MetadataExt, PermissionsExt},
+    },
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use portside_protocol::{Code, Refusal};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::{UnixListener, UnixStream},
+};
+
+use super::commands::AdminCommand;
+use crate::runtime::Runtime;
+
+const FILE_NAME: &str = "admin.sock";
+const MAX_COMMAND_BYTES: u64 = 16 * 1024;
+const TIME_EACH: Duration = Duration::from_secs(30);
+
+pub(crate) struct AdminSocket {
+    listener: UnixListener,
+    path: PathBuf,
+    owner: u32,
+}
+
+/// Calls `open` with the socket's path. A socket's path is limited to about 100 bytes, so
+/// on Linux a longer one is reached through the folder's descriptor.
+fn reach<T>(folder: &Path, open: impl Fn(&Path) -> io::Result<T>) -> io::Result<T> {
+    match open(&folder.join(FILE_NAME)) {
+        Err(error) if cfg!(target_os = "linux") && error.kind() == io::ErrorKind::InvalidInput => {
+            let folder = File::open(folder)?;
+            open(Path::new(&format!("/proc/self/fd/{}/{FILE_NAME}", folder.as_raw_fd())))
+        }
+        outcome => outcome,
+    }
+}
+
+impl AdminSocket {
+    /// The caller holds the folder's lock, so a socket that is there already is stale.
+    pub(crate) fn bind(folder: &Path) -> io::Result<Self> {
+        let path = folder.join(FILE_NAME);
+        let _ = fs::remove_file(&path);
+        let listener = reach(folder, |path| UnixListener::bind(path))?;
+        fs::set_permissions(&path, Permissions::from_mode(0o600))?;
+        Ok(Self { listener, owner: fs::metadata(&path)?.uid(), path })
+    }
+
+    pub(crate) async fn serve(self, runtime: Arc<Runtime>) {
+        loop {
+            match self.listener.accept().await {
+                // Asking who calls also covers the moment before the mode was set.
+                Ok((stream, _))
+                    if stream
+                        .peer_cred()
+                        .is_ok_and(|caller| [0, self.owner].contains(&caller.uid())) =>
+                {
+                    tokio::spawn(tokio::time::timeout(
+                        TIME_EACH,
+                        exchange(stream, runtime.clone()),
+                    ));
+                }
+                Ok(_) => {}
+                Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+            }
+        }
+    }
+}
+
+impl Drop for AdminSocket {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+async fn exchange(mut stream: UnixStream, runtime: Arc<Runtime>) -> io::Result<()> {
+    let mut command = Vec::new();
+    (&mut stream).take(MAX_COMMAND_BYTES).read_to_end(&mut command).await?;
+    let answer = match serde_json::from_slice::<AdminCommand>(&command) {
+        Ok(command) => command.carry_out(&runtime).await,
+        Err(error) => Err(Code::Malformed.because(error)),
+    };
+    stream.write_all(&serde_json::to_vec(&answer)?).await
+}
+
+/// Gives a command to the server that uses `folder`.
+pub(crate) fn send_command(
+    folder: &Path,
+    command: &AdminCommand,
+) -> io::Result<Result<String, Refusal>> {
+    let mut stream = reach(folder, |path| std::os::unix::net::UnixStream::connect(path))?;
+    stream.set_read_timeout(Some(TIME_EACH))?;
+    stream.write_all(&serde_json::to_vec(command)?)?;
+    stream.shutdown(std::net::Shutdown::Write)?;
+    let mut answer = Vec::new();
+    stream.read_to_end(&mut answer)?;
+    Ok(serde_json::from_slice(&answer)?)
+}

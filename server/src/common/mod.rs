@@ -1,0 +1,8 @@
+//! The small types that every layer of the server uses.
+
+pub(crate) mod ids;
+pub(crate) mod lock;
+pub(crate) mod metrics;
+pub(crate) mod origin;
+pub(crate) mod rate;
+pub(crate) mod time;

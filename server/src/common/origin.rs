@@ -1,0 +1,103 @@
+//! Where a caller is, for the limits that go by address.
+
+use std::{
+    fmt,
+    net::{IpAddr, Ipv6Addr},
+};
+
+use portside_rules::Bytes32;
+use serde::{Deserialize, Serialize};
+
+use super::ids::PlayerId;
+use crate::config::Config;
+
+/// An IPv4 address or an IPv6 /64.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    address: IpAddr,
+    /// Absent for a trusted caller.
+    digest: Option<AddressDigest>,
+}
+
+/// Three bytes of a hash of an [`Origin`]. It is stored beside what an address has made, and
+/// is enough to count that address's share, but too little to say which address it was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct AddressDigest(pub(crate) u32);
+
+/// Whose share of the server some work comes out of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Tenant {
+    Address(AddressDigest),
+    /// On trusted loopback one address is many people, so each counts alone.
+    Player(PlayerId),
+    /// The operator, and trusted callers who have no name yet.
+    Server,
+}
+
+impl Origin {
+    pub(crate) fn of(address: IpAddr, config: &Config) -> Self {
+        let address = match address.to_canonical() {
+            IpAddr::V6(ip) if !ip.is_loopback() => {
+                Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into()
+            }
+            ip => ip,
+        };
+        let is_trusted = address.is_loopback() && config.trust_loopback;
+        let digest = (!is_trusted).then(|| {
+            let hash = Bytes32::sha256(address.to_string());
+            let first_bytes = hash.as_ref().iter().take(3);
+            AddressDigest(first_bytes.fold(0, |digest, &byte| digest << 8 | u32::from(byte)))
+        });
+        Self { address, digest }
+    }
+
+    /// Whether it is exempt from the limits by address.
+    pub(crate) fn is_trusted(self) -> bool {
+        self.digest.is_none()
+    }
+
+    /// What its share of a quota is counted under, unless it is exempt.
+    pub(crate) fn digest(self) -> Option<AddressDigest> {
+        self.digest
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.address.fmt(f)
+    }
+}
+
+impl Tenant {
+    pub(crate) fn of(address: Option<AddressDigest>, player: Option<PlayerId>) -> Self {
+        match (address, player) {
+            (Some(address), _) => Self::Address(address),
+            (None, Some(player)) => Self::Player(player),
+            (None, None) => Self::Server,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn origin(text: &str) -> Origin {
+        Origin::of(text.parse().unwrap(), &Config::new("unused"))
+    }
+
+    #[test]
+    fn one_network_is_one_origin() {
+        assert_eq!(origin("2001:db8::1"), origin("2001:db8::ffff:2"));
+        assert_ne!(origin("2001:db8::1"), origin("2001:db8:0:1::1"));
+        assert_ne!(origin("::ffff:192.0.2.1"), origin("::ffff:192.0.2.2"));
+    }
+
+    #[test]
+    fn loopback_is_trusted_unless_the_operator_says_not() {
+        assert!(origin("::ffff:127.0.0.1").is_trusted() && origin("::1").is_trusted());
+        assert!(!origin("192.0.2.1").is_trusted());
+        let wary = Config { trust_loopback: false, ..Config::new("unused") };
+        assert!(!Origin::of("127.0.0.1".parse().unwrap(), &wary).is_trusted());
+    }
+}

@@ -1,0 +1,272 @@
+//! Settings from the file, the environment and the flags, each beating the one before.
+
+mod source;
+mod values;
+
+use std::{
+    collections::BTreeMap,
+    ffi::OsString,
+    net::{Ipv4Addr, Ipv6Addr},
+    path::{Path, PathBuf},
+};
+
+use etcetera::BaseStrategy;
+use figment::{Figment, error::Kind};
+use portside_protocol::DEFAULT_PORT;
+use portside_rules::text::{did_you_mean, excerpt};
+use serde::Deserialize;
+use tracing::Level;
+
+pub(super) use self::values::{Endpoint, LogFormat};
+use self::{
+    source::{Entry, SettingsError, read_file},
+    values::{Count, FilePath, LogLevel, Switch},
+};
+use crate::config::Config;
+
+const DEFAULT_METRICS_PORT: u16 = 9623;
+
+#[derive(Debug)]
+pub(super) struct Settings {
+    pub(super) config: Config,
+    pub(super) log_format: LogFormat,
+    pub(super) log_level: Level,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Flags {
+    pub(super) listen: Option<Endpoint>,
+    pub(super) metrics: Option<Endpoint>,
+    pub(super) data_dir: Option<PathBuf>,
+}
+
+/// Every key. Each is also the variable `PORTSIDE_<KEY>`. [`Config::new`] has the defaults.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    listen: Option<Endpoint>,
+    metrics: Option<Endpoint>,
+    data_dir: Option<FilePath>,
+    tls_cert: Option<FilePath>,
+    tls_key: Option<FilePath>,
+    log_format: Option<LogFormat>,
+    log_level: Option<LogLevel>,
+    allow_plaintext: Option<Switch>,
+    trust_loopback: Option<Switch>,
+    max_connections: Option<Count<1>>,
+    max_connections_per_address: Option<Count<1>>,
+    requests_per_second: Option<Count<1>>,
+    hello_seconds: Option<Count<1>>,
+    silence_seconds: Option<Count<1>>,
+    away_seconds: Option<Count<0>>,
+    new_names_per_hour: Option<Count<0>>,
+    new_games_per_hour: Option<Count<0>>,
+    max_npcs_per_player: Option<Count<0>>,
+    max_npcs: Option<Count<0>>,
+}
+
+/// The variables that are set to something.
+type Environment = BTreeMap<String, String>;
+
+impl Settings {
+    pub(super) fn gather(
+        file: Option<&Path>,
+        variables: impl IntoIterator<Item = (OsString, OsString)>,
+        flags: Flags,
+    ) -> Result<Self, SettingsError> {
+        let text = |text: OsString| text.to_string_lossy().trim().to_owned();
+        let mut env: Environment =
+            variables.into_iter().map(|(name, value)| (text(name), text(value))).collect();
+        env.retain(|_, value| !value.is_empty());
+        let default_port = default_port(&env)?;
+
+        let mut entries = file.map(read_file).transpose()?.unwrap_or_default();
+        entries.extend(from_environment(&env));
+        for (key, flag) in [("listen", flags.listen), ("metrics", flags.metrics)] {
+            entries.extend(flag.map(|endpoint| Entry::new("the command line", key, &endpoint.0)));
+        }
+        // A mistake is reported even if a later source overrides it.
+        for entry in &entries {
+            Figment::from(entry).extract::<Keys>().map_err(|error| explain(entry, &error.kind))?;
+        }
+        let merged = entries.iter().fold(Figment::new(), Figment::merge).extract::<Keys>();
+        let mut keys = merged.map_err(|error| SettingsError::new("the settings", error))?;
+
+        let data_dir = flags.data_dir.or(keys.data_dir.take().map(Into::into));
+        let data_dir = data_dir.or_else(|| default_data_dir(&env));
+        let data_dir = data_dir.filter(|path| !path.as_os_str().is_empty()).ok_or_else(|| {
+            SettingsError::new(
+                "data_dir",
+                "there is no home folder to keep data in; give --data-dir",
+            )
+        })?;
+        keys.over(Config::new(data_dir), default_port)
+    }
+}
+
+impl Keys {
+    fn over(self, defaults: Config, default_port: u16) -> Result<Settings, SettingsError> {
+        // Metrics are for the operator, so for them a port alone means loopback.
+        let (anywhere, loopback) = (Ipv6Addr::UNSPECIFIED.into(), Ipv4Addr::LOCALHOST.into());
+        let listen = self.listen.map(|at| at.resolve(anywhere, default_port)).transpose();
+        let metrics = self.metrics.map(|at| at.resolve(loopback, DEFAULT_METRICS_PORT)).transpose();
+        let listen = listen.map_err(|cause| SettingsError::new("listen", cause))?;
+        let config = Config {
+            listen: listen.unwrap_or((defaults.listen.ip(), default_port).into()),
+            metrics: metrics.map_err(|cause| SettingsError::new("metrics", cause))?,
+            data_dir: defaults.data_dir,
+            tls_cert: self.tls_cert.map(Into::into),
+            tls_key: self.tls_key.map(Into::into),
+            allow_plaintext: or(self.allow_plaintext, defaults.allow_plaintext),
+            trust_loopback: or(self.trust_loopback, defaults.trust_loopback),
+            max_connections: self.max_connections.map(Into::into),
+            max_connections_per_address: self.max_connections_per_address.map(Into::into),
+            requests_per_second: or(self.requests_per_second, defaults.requests_per_second),
+            hello_seconds: or(self.hello_seconds, defaults.hello_seconds),
+            silence_seconds: or(self.silence_seconds, defaults.silence_seconds),
+            away_seconds: or(self.away_seconds, defaults.away_seconds),
+            new_names_per_hour: or(self.new_names_per_hour, defaults.new_names_per_hour),
+            new_games_per_hour: or(self.new_games_per_hour, defaults.new_games_per_hour),
+            max_npcs_per_player: or(self.max_npcs_per_player, defaults.max_npcs_per_player),
+            max_npcs: or(self.max_npcs, defaults.max_npcs),
+        };
+        Ok(Settings {
+            config,
+            log_format: self.log_format.unwrap_or(LogFormat::Text),
+            log_level: self.log_level.map_or(Level::INFO, |level| level.0),
+        })
+    }
+}
+
+fn or<T>(set: Option<impl Into<T>>, default: T) -> T {
+    set.map_or(default, Into::into)
+}
+
+fn default_port(env: &Environment) -> Result<u16, SettingsError> {
+    let Some(port) = env.get("PORTSIDE_PORT") else { return Ok(DEFAULT_PORT) };
+    port.parse()
+        .map_err(|_| SettingsError::new("PORTSIDE_PORT", "a port is a number from 0 to 65535"))
+}
+
+fn default_data_dir(env: &Environment) -> Option<PathBuf> {
+    match env.get("STATE_DIRECTORY") {
+        Some(list) => std::env::split_paths(list).next(),
+        None => Some(etcetera::choose_base_strategy().ok()?.data_dir().join("portside-server")),
+    }
+}
+
+/// Variables that name no key are passed over, since the client has some of its own.
+fn from_environment(env: &Environment) -> impl Iterator<Item = Entry> {
+    let entries = env.iter().filter_map(|(name, text)| {
+        let key = name.strip_prefix("PORTSIDE_").filter(|key| !key.contains(char::is_lowercase))?;
+        Some(Entry::new(name, &key.to_lowercase(), text))
+    });
+    entries.filter(|entry| {
+        let extracted = Figment::from(entry).extract::<Keys>();
+        !extracted.is_err_and(|error| matches!(error.kind, Kind::UnknownField(..)))
+    })
+}
+
+fn explain(entry: &Entry, error: &Kind) -> SettingsError {
+    let cause = match error {
+        Kind::UnknownField(key, known) => {
+            let advice = did_you_mean(key, known.iter().copied()).unwrap_or_else(|| {
+                format!("keys are top-level, and they are {}", known.join(", "))
+            });
+            format!("unknown key {}; {advice}", excerpt(key))
+        }
+        cause => format!("{}: {cause}", entry.key),
+    };
+    SettingsError::new(&entry.place, cause)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn gather(
+        file: impl AsRef<[u8]>,
+        env: &[(&str, &str)],
+        flags: Flags,
+    ) -> Result<Config, String> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("p.toml");
+        std::fs::write(&path, file).unwrap();
+        let env = env.iter().chain(&[("STATE_DIRECTORY", "/state")]);
+        let env = env.map(|(name, value)| (name.into(), value.into()));
+        Settings::gather(Some(&path), env, flags)
+            .map(|settings| settings.config)
+            .map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_flag_beats_the_environment_which_beats_the_file() {
+        let port = |env, listen: Option<&str>| {
+            gather(
+                "listen = 1",
+                env,
+                Flags {
+                    listen: listen.map(|text| Endpoint::from_flag(text).unwrap()),
+                    ..Flags::default()
+                },
+            )
+            .unwrap()
+            .listen
+            .port()
+        };
+        let env = [("PORTSIDE_LISTEN", "127.0.0.1:2")];
+        assert_eq!([port(&[], None), port(&env, None), port(&env, Some(":3"))], [1, 2, 3]);
+    }
+
+    #[test]
+    fn an_empty_file_gives_the_defaults_and_the_port_can_move() {
+        assert_eq!(gather("", &[], Flags::default()), Ok(Config::new("/state")));
+        assert_eq!(
+            gather("\u{feff}listen\u{a0}= '::1'\r\n", &[("PORTSIDE_PORT", "9")], Flags::default())
+                .unwrap()
+                .listen
+                .to_string(),
+            "[::1]:9"
+        );
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let text =
+            "# réglages\r\nmax_npcs\u{a0}= 5.0\rdata_dir = '/café'\nallow_plaintext = ' YES '";
+        let utf_16 = text.encode_utf16().flat_map(u16::to_le_bytes);
+        let windows = encoding_rs::WINDOWS_1252.encode(text).0.into_owned();
+        let expected = Config { max_npcs: 5, allow_plaintext: true, ..Config::new("/café") };
+        for bytes in [text.into(), [0xff, 0xfe].into_iter().chain(utf_16).collect(), windows] {
+            assert_eq!(gather(bytes, &[], Flags::default()).as_ref(), Ok(&expected));
+        }
+    }
+
+    #[test]
+    fn only_a_path_in_the_file_starts_from_the_files_folder() {
+        let env = [("PORTSIDE_TLS_KEY", "key.pem"), ("PORTSIDE_HOME", "the client's")];
+        let config = gather("tls_cert = 'chain.pem'", &env, Flags::default()).unwrap();
+        assert!(
+            config.tls_cert.is_some_and(|path| path.is_absolute() && path.ends_with("chain.pem"))
+        );
+        assert_eq!(config.tls_key, Some("key.pem".into()));
+    }
+
+    #[test]
+    fn mistakes_are_named_with_their_place() {
+        let error = |file: &str, env| gather(file, env, Flags::default()).unwrap_err();
+        assert!(
+            error("\nmax_npc = 5", &[])
+                .ends_with("p.toml:2: unknown key \"max_npc\"; did you mean \"max_npcs\"?")
+        );
+        assert!(
+            error("hello_seconds = 0", &[])
+                .contains("hello_seconds: \"0\" is not a whole number from 1")
+        );
+        assert!(error("[limits]\nmax_npcs = 1", &[]).contains("keys are top-level"));
+        assert!(
+            error("", &[("PORTSIDE_ALLOW_PLAINTEXT", "maybe")])
+                .starts_with("PORTSIDE_ALLOW_PLAINTEXT: ")
+        );
+    }
+}

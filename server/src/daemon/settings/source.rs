@@ -1,0 +1,100 @@
+//! Where settings come from. Each is handed to figment alone, so that a mistake has its place.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use figment::{
+    Metadata, Profile, Provider,
+    value::{Dict, Map},
+};
+use portside_rules::text::excerpt;
+
+/// A setting that cannot be used, and where it came from.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: {cause}")]
+pub(in crate::daemon) struct SettingsError {
+    place: String,
+    cause: String,
+}
+
+impl SettingsError {
+    pub(super) fn new(place: impl ToString, cause: impl ToString) -> Self {
+        Self { place: place.to_string(), cause: cause.to_string() }
+    }
+}
+
+/// One key and its value, as written.
+pub(super) struct Entry {
+    pub(super) place: String,
+    pub(super) key: String,
+    text: String,
+    file: Option<PathBuf>,
+}
+
+impl Entry {
+    pub(super) fn new(place: &str, key: &str, text: &str) -> Self {
+        Self { place: place.into(), key: key.into(), text: text.into(), file: None }
+    }
+}
+
+impl Provider for Entry {
+    fn metadata(&self) -> Metadata {
+        match &self.file {
+            Some(file) => Metadata::from(self.place.clone(), file.as_path()),
+            None => Metadata::named(self.place.clone()),
+        }
+    }
+
+    fn data(&self) -> Result<Map<Profile, Dict>, figment::Error> {
+        Ok(Profile::Default.collect(Dict::from([(self.key.clone(), self.text.clone().into())])))
+    }
+}
+
+/// Each key of a TOML file.
+pub(super) fn read_file(path: &Path) -> Result<Vec<Entry>, SettingsError> {
+    let bytes = fs::read(path).map_err(|cause| SettingsError::new(path.display(), cause))?;
+    let text = as_typed(&decode(&bytes));
+    let place = |offset| format!("{}:{}", path.display(), text[..offset].matches('\n').count() + 1);
+    let table: BTreeMap<toml::Spanned<String>, toml::Value> =
+        toml::from_str(&text).map_err(|error| {
+            let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+            let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
+            let line = excerpt(text[line_start..].lines().next().unwrap_or_default());
+            SettingsError::new(
+                place(offset),
+                format!("{line} is not valid TOML: {}", error.message()),
+            )
+        })?;
+    let entry = |(key, value): (toml::Spanned<String>, toml::Value)| Entry {
+        place: place(key.span().start),
+        key: key.into_inner(),
+        text: match value {
+            toml::Value::String(text) => text.trim().to_owned(),
+            toml::Value::Float(number) => number.to_string(),
+            other => other.to_string(),
+        },
+        file: Some(path.into()),
+    };
+    Ok(table.into_iter().map(entry).collect())
+}
+
+/// The hint favours Windows-1252, which a short file gives too little evidence for.
+fn decode(bytes: &[u8]) -> String {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes).0.into_owned()
+}
+
+/// TOML takes neither a lone carriage return, nor the no-break spaces that come with an example
+/// copied from a web page.
+fn as_typed(text: &str) -> String {
+    let mend_spaces = |line: &str| {
+        let (before, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+        before.replace('\u{a0}', " ") + quoted
+    };
+    text.replace("\r\n", "\n").split(['\r', '\n']).map(mend_spaces).collect::<Vec<_>>().join("\n")
+}

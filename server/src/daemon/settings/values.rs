@@ -1,0 +1,166 @@
+//! The kinds of value that a setting can have. Each is read from text, so that the file, the
+//! environment and the flags accept the same things.
+
+use std::{
+    net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+};
+
+use figment::value::magic::RelativePathBuf;
+use portside_protocol::{Address, DEFAULT_PORT};
+use portside_rules::text::excerpt;
+use serde::Deserialize;
+use tracing::Level;
+
+/// A whole number of at least `LEAST`.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Count<const LEAST: u32>(u32);
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Switch(bool);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub(in crate::daemon) enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct LogLevel(pub(super) Level);
+
+/// In a file, a relative path starts from the file's folder.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "RelativePathBuf")]
+pub(super) struct FilePath(PathBuf);
+
+/// Somewhere to listen: an address, a port, or both.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub(in crate::daemon) struct Endpoint(pub(super) String);
+
+impl<const LEAST: u32> TryFrom<String> for Count<LEAST> {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse().ok().filter(|&number| number >= LEAST).map(Self).ok_or_else(|| {
+            format!("{} is not a whole number from {LEAST} to {}", excerpt(&text), u32::MAX)
+        })
+    }
+}
+
+impl<const LEAST: u32> From<Count<LEAST>> for u32 {
+    fn from(count: Count<LEAST>) -> Self {
+        count.0
+    }
+}
+
+fn one_of<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    match choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
+        Some(&(_, value)) => Ok(value),
+        None => {
+            let words: Vec<_> = choices.iter().map(|&(word, _)| word).collect();
+            Err(format!("{} is not one of {}", excerpt(text), words.join(", ")))
+        }
+    }
+}
+
+impl TryFrom<String> for Switch {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let choices = [
+            ("true", true),
+            ("false", false),
+            ("yes", true),
+            ("no", false),
+            ("1", true),
+            ("0", false),
+        ];
+        one_of(&text, &choices).map(Self)
+    }
+}
+
+impl From<Switch> for bool {
+    fn from(switch: Switch) -> Self {
+        switch.0
+    }
+}
+
+impl TryFrom<String> for LogFormat {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        one_of(&text, &[("text", Self::Text), ("json", Self::Json)])
+    }
+}
+
+impl TryFrom<String> for LogLevel {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let choices = [
+            ("error", Level::ERROR),
+            ("warn", Level::WARN),
+            ("info", Level::INFO),
+            ("debug", Level::DEBUG),
+        ];
+        one_of(&text, &choices).map(Self)
+    }
+}
+
+impl TryFrom<RelativePathBuf> for FilePath {
+    type Error = &'static str;
+
+    fn try_from(path: RelativePathBuf) -> Result<Self, Self::Error> {
+        if path.original().as_os_str().is_empty() {
+            return Err("the path is empty");
+        }
+        Ok(Self(path.relative()))
+    }
+}
+
+impl From<FilePath> for PathBuf {
+    fn from(path: FilePath) -> Self {
+        path.0
+    }
+}
+
+impl TryFrom<String> for Endpoint {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let endpoint = Self(text);
+        endpoint.resolve(Ipv4Addr::LOCALHOST.into(), DEFAULT_PORT)?;
+        Ok(endpoint)
+    }
+}
+
+impl Endpoint {
+    /// Checks a flag, so that a bad one counts as wrong usage.
+    pub(in crate::daemon) fn from_flag(text: &str) -> Result<Self, String> {
+        text.to_owned().try_into()
+    }
+
+    /// The address, with these in place of whichever part was left out.
+    pub(super) fn resolve(&self, host: IpAddr, default_port: u16) -> Result<SocketAddr, String> {
+        let text = &self.0;
+        let port = text.strip_prefix(':').unwrap_or(text);
+        // The resolver would take a larger number for an IPv4 address.
+        if port.bytes().all(|byte| byte.is_ascii_digit()) {
+            let not_a_port = |_| format!("{} is not a port from 0 to 65535", excerpt(text));
+            return Ok(SocketAddr::new(host, port.parse().map_err(not_a_port)?));
+        }
+        let address = Address::parse(text, default_port).map_err(|error| error.to_string())?;
+        let found = (address.host(), address.port()).to_socket_addrs().ok();
+        found.and_then(|found| found.min_by_key(SocketAddr::is_ipv6)).ok_or_else(|| {
+            format!(
+                "{} is not an address of this machine; write one such as 0.0.0.0:{DEFAULT_PORT}",
+                excerpt(text)
+            )
+        })
+    }
+}

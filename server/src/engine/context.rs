@@ -1,0 +1,56 @@
+//! What the hall and the rooms are handed, in place of a clock, a socket or a thread.
+
+use rand::Rng;
+use tokio::sync::mpsc;
+
+use super::{job::Job, journal::Journal, stall::Stall, timers::Timers, transaction::Transaction};
+use crate::{
+    common::{metrics::Metrics, time::Moment},
+    config::Config,
+};
+
+/// What the whole engine shares.
+pub(crate) struct Services {
+    pub(crate) config: Config,
+    pub(crate) journal: Journal,
+    pub(crate) stall: Stall,
+    pub(crate) timers: Timers,
+    pub(crate) metrics: Metrics,
+    /// Bounded by the rooms: each has at most one job of each kind waiting.
+    jobs: mpsc::UnboundedSender<Job>,
+}
+
+impl Services {
+    pub(super) fn new(config: Config, next_batch: i64) -> (Self, mpsc::UnboundedReceiver<Job>) {
+        let (jobs, to_do) = mpsc::unbounded_channel();
+        let metrics = Metrics::new();
+        let journal = Journal::new(next_batch, &metrics.serial_seconds);
+        let timers = Timers::new(&metrics.serial_seconds);
+        (Self { config, journal, stall: Stall::new(), timers, metrics, jobs }, to_do)
+    }
+
+    pub(super) fn start_job(&self, job: Job) {
+        // Nobody is listening once the server is stopping, and then the job can wait.
+        let _ = self.jobs.send(job);
+    }
+}
+
+/// The circumstances of one transaction.
+pub(crate) struct Context<'a> {
+    pub(crate) now: Moment,
+    pub(crate) rng: &'a mut dyn Rng,
+    pub(crate) services: &'a Services,
+    pub(crate) transaction: &'a mut Transaction,
+}
+
+impl Context<'_> {
+    /// Hands the transaction so far to the journal. All of it lands in one commit.
+    pub(super) fn queue(&mut self) {
+        self.services.journal.push(self.transaction);
+    }
+
+    pub(super) fn reborrow(&mut self) -> Context<'_> {
+        let Self { now, rng, services, transaction } = self;
+        Context { now: *now, rng: *rng, services, transaction }
+    }
+}

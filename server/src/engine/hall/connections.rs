@@ -1,0 +1,186 @@
+//! Connections coming and going.
+
+use std::sync::Arc;
+
+use portside_protocol::{Code, Refusal, ServerMessage, Version, Welcome};
+
+use super::{Hall, context::HallContext};
+use crate::{
+    common::ids::{PlayerId, RoomId},
+    engine::{peer::Peer, transaction::Content},
+    store::{Sanction, Write},
+};
+
+/// What the hello and the store said of a connection that has proved its name.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Login {
+    pub(crate) version: Version,
+    pub(crate) take_over: bool,
+    pub(crate) muted: bool,
+    pub(crate) visiting: Option<RoomId>,
+    /// [`Hall::sanctions`], from before the store was asked.
+    pub(crate) sanctions: u64,
+}
+
+#[derive(Debug)]
+pub(crate) enum LoginError {
+    Refused(Refusal),
+    /// The operator has acted since the store was asked. Ask it again.
+    Outdated,
+}
+
+fn stopping() -> Refusal {
+    Code::ShuttingDown.because("the server is stopping, but keeps every game")
+}
+
+impl Hall {
+    /// A number that changes whenever a name is banned, muted or released.
+    pub(crate) fn sanctions(&self) -> u64 {
+        self.sanctions
+    }
+
+    pub(in crate::engine) fn connect(
+        &mut self,
+        peer: &Arc<Peer>,
+        login: Login,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), LoginError> {
+        if login.sanctions != self.sanctions {
+            return Err(LoginError::Outdated);
+        }
+        let older = self.make_way_for(peer, login, cx).map_err(LoginError::Refused)?;
+        let place = match &older {
+            Some(older) => older.room(),
+            None => self.last_place(peer.player.id, login.visiting, cx),
+        };
+        peer.set_muted(login.muted);
+        self.presence.add(peer, place);
+        self.invites.update_host(&peer.player);
+        cx.services.metrics.players.set(self.presence.all().len() as i64);
+
+        let welcome = Welcome {
+            version: login.version.number(),
+            you: peer.player.identity(),
+            limits: cx.services.config.limits(),
+        };
+        cx.transaction.send(peer.connection, Content::Message(ServerMessage::Welcome(welcome)));
+        match place {
+            Some(id) => {
+                let replaces = older.map(|older| older.connection);
+                // A room is registered for as long as anyone is in it.
+                let _ = cx.with_room(id, |room, cx| room.enter(peer, replaces, cx));
+            }
+            None => self.show_hall(peer, cx),
+        }
+        self.repeat_questions(peer, cx);
+        Ok(())
+    }
+
+    /// Closes the player's older connection, if there is one and `peer` may replace it.
+    fn make_way_for(
+        &mut self,
+        peer: &Peer,
+        login: Login,
+        cx: &mut HallContext<'_>,
+    ) -> Result<Option<Arc<Peer>>, Refusal> {
+        if self.is_closed {
+            return Err(stopping());
+        }
+        let Some(older) = self.presence.get(peer.player.id).cloned() else { return Ok(None) };
+        let name = &peer.player.name;
+        if !login.take_over && older.instance != peer.instance {
+            return Err(Code::NameInUse.because(format_args!("{name} is connected already")));
+        }
+        older.dismiss();
+        self.presence.remove(&older);
+        let goodbye =
+            Code::Replaced.because(format_args!("another connection took over as {name}"));
+        cx.transaction.close(older.connection, Some(goodbye));
+        Ok(Some(older))
+    }
+
+    /// The room that a returning player goes back to: their seat, or else their last visit.
+    fn last_place(
+        &self,
+        player: PlayerId,
+        visiting: Option<RoomId>,
+        cx: &mut HallContext<'_>,
+    ) -> Option<RoomId> {
+        if let Some(seat) = self.directory.seat_of(player) {
+            return Some(seat);
+        }
+        let room = visiting.filter(|_| self.invites.of(player).is_none())?;
+        cx.with_room(room, |room, _| room.check_admission()).flatten().ok()?;
+        Some(room)
+    }
+
+    pub(in crate::engine) fn disconnect(
+        &mut self,
+        peer: &Peer,
+        goodbye: Option<Refusal>,
+        cx: &mut HallContext<'_>,
+    ) {
+        // One that was replaced no longer speaks for its player.
+        if peer.is_dismissed() {
+            return;
+        }
+        peer.dismiss();
+        cx.transaction.close(peer.connection, goodbye);
+        // Before they are gone, so that others can be told whose question is withdrawn.
+        if self.invites.of(peer.player.id).is_none() {
+            self.cancel_wait(peer.player.id, cx);
+        }
+        self.presence.remove(peer);
+        cx.services.metrics.players.set(self.presence.all().len() as i64);
+        if let Some(id) = peer.room() {
+            let _ = cx.with_room(id, |room, cx| room.disconnect(peer, cx));
+        }
+        self.end_questions_to(&peer.player, cx);
+    }
+
+    /// Closes a player's connection for the operator. Returns whether they had one.
+    pub(crate) fn kick(
+        &mut self,
+        player: PlayerId,
+        goodbye: Refusal,
+        cx: &mut HallContext<'_>,
+    ) -> bool {
+        let Some(peer) = self.presence.get(player).cloned() else { return false };
+        self.disconnect(&peer, Some(goodbye), cx);
+        true
+    }
+
+    /// Stores a sanction, in one transaction with all that follows from it.
+    pub(crate) fn sanction(
+        &mut self,
+        player: PlayerId,
+        sanction: Sanction,
+        cx: &mut HallContext<'_>,
+    ) {
+        self.sanctions += 1;
+        cx.transaction.changes.write(Write::Sanction(player, sanction));
+        let goodbye = match sanction {
+            Sanction::Ban => Code::Banned.because("the operator has banned you"),
+            Sanction::Release => Code::Kicked.because("the operator has released your name"),
+            Sanction::Unban => return,
+            Sanction::Mute | Sanction::Unmute => {
+                if let Some(peer) = self.presence.get(player) {
+                    peer.set_muted(sanction == Sanction::Mute);
+                }
+                return;
+            }
+        };
+        self.kick(player, goodbye, cx);
+        self.cancel_wait(player, cx);
+    }
+
+    /// Says goodbye to everyone, and lets nobody else in.
+    pub(crate) fn close(&mut self, cx: &mut HallContext<'_>) {
+        self.is_closed = true;
+        let presence = std::mem::take(&mut self.presence);
+        for peer in presence.all() {
+            peer.dismiss();
+        }
+        cx.transaction.close(presence.everyone(), Some(stopping()));
+    }
+}

@@ -1,0 +1,217 @@
+//! What the hall knows of the live rooms without their locks: what each is, who has a seat in
+//! which, and how many more there may be.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use portside_protocol::{Code, Refusal};
+use portside_rules::text::{Name, fold};
+
+use crate::{
+    common::{
+        ids::{PlayerId, RoomId},
+        origin::AddressDigest,
+    },
+    engine::{
+        quota::{Quota, Usage},
+        rooms::Summary,
+    },
+};
+
+const ROOMS: Quota = Quota { limit: 100_000, things: "rooms", advice: "try later" };
+const BOT_GAMES: Quota = Quota { limit: 5_000, things: "bot games", advice: "try later" };
+const ARENAS: Quota = Quota { limit: 500, things: "arenas", advice: "type arenas" };
+const MAX_ARENAS_EACH: usize = 20;
+
+/// What never changes about a room.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum RoomInfo {
+    Match {
+        is_private: bool,
+        has_built_in_bot: bool,
+    },
+    /// The public arena has neither a key nor a maker.
+    Arena {
+        key: Option<String>,
+        maker: Option<PlayerId>,
+    },
+    Bout,
+    Village,
+}
+
+struct Entry {
+    info: RoomInfo,
+    opened_from: Option<AddressDigest>,
+    /// All who have had a seat here.
+    players: Box<[PlayerId]>,
+}
+
+pub(super) struct Directory {
+    entries: HashMap<RoomId, Entry>,
+    seats: HashMap<PlayerId, RoomId>,
+    public_matches: BTreeSet<RoomId>,
+    /// By folded name. The public arena has none, and so comes first.
+    arenas: BTreeMap<Option<String>, RoomId>,
+    arenas_by_maker: BTreeSet<(PlayerId, RoomId)>,
+    village: Option<RoomId>,
+    room_usage: Usage,
+    bot_game_usage: Usage,
+    arena_usage: Usage,
+    last: RoomId,
+}
+
+fn arena_key(name: Option<&Name>) -> Option<String> {
+    name.map(|name| fold(name.as_str()))
+}
+
+impl From<Summary> for RoomInfo {
+    fn from(summary: Summary) -> Self {
+        match summary {
+            Summary::Match { is_private, has_built_in_bot, .. } => {
+                Self::Match { is_private, has_built_in_bot }
+            }
+            Summary::Arena { name, maker, .. } => {
+                Self::Arena { key: arena_key(name.as_ref()), maker }
+            }
+            Summary::Bout { .. } => Self::Bout,
+            Summary::Village => Self::Village,
+        }
+    }
+}
+
+impl Directory {
+    pub(super) fn new(last: RoomId) -> Self {
+        Self {
+            entries: HashMap::new(),
+            seats: HashMap::new(),
+            public_matches: BTreeSet::new(),
+            arenas: BTreeMap::new(),
+            arenas_by_maker: BTreeSet::new(),
+            village: None,
+            room_usage: Usage::default(),
+            bot_game_usage: Usage::default(),
+            arena_usage: Usage::default(),
+            last,
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(super) fn next_id(&self) -> RoomId {
+        RoomId(self.last.0 + 1)
+    }
+
+    pub(super) fn info(&self, id: RoomId) -> Option<&RoomInfo> {
+        self.entries.get(&id).map(|entry| &entry.info)
+    }
+
+    pub(super) fn public_matches(&self) -> &BTreeSet<RoomId> {
+        &self.public_matches
+    }
+
+    /// By name, with the public one first.
+    pub(super) fn arenas(&self) -> impl Iterator<Item = RoomId> {
+        self.arenas.values().copied()
+    }
+
+    pub(super) fn arena(&self, name: Option<&Name>) -> Option<RoomId> {
+        self.arenas.get(&arena_key(name)).copied()
+    }
+
+    pub(super) fn village(&self) -> Option<RoomId> {
+        self.village
+    }
+
+    pub(super) fn seat_of(&self, player: PlayerId) -> Option<RoomId> {
+        self.seats.get(&player).copied()
+    }
+
+    pub(super) fn free_seat(&mut self, player: PlayerId) {
+        self.seats.remove(&player);
+    }
+
+    /// Like the two below, to be asked before anything is changed for the sake of a new room.
+    pub(super) fn check_space(&self, address: Option<AddressDigest>) -> Result<(), Refusal> {
+        ROOMS.check(&self.room_usage, address)
+    }
+
+    pub(super) fn check_space_for_bot_game(
+        &self,
+        address: Option<AddressDigest>,
+    ) -> Result<(), Refusal> {
+        self.check_space(address)?;
+        BOT_GAMES.check(&self.bot_game_usage, address)
+    }
+
+    pub(super) fn check_space_for_arena(
+        &self,
+        maker: PlayerId,
+        address: Option<AddressDigest>,
+    ) -> Result<(), Refusal> {
+        let own = self.arenas_by_maker.range((maker, RoomId(0))..=(maker, self.last));
+        if own.count() >= MAX_ARENAS_EACH {
+            return Err(Code::Limit.because(format_args!(
+                "the limit is {MAX_ARENAS_EACH} arenas each; reset and reuse one of yours"
+            )));
+        }
+        ARENAS.check(&self.arena_usage, address)
+    }
+
+    pub(super) fn add(
+        &mut self,
+        id: RoomId,
+        info: RoomInfo,
+        players: Box<[PlayerId]>,
+        opened_from: Option<AddressDigest>,
+    ) {
+        self.last = self.last.max(id);
+        self.seats.extend(players.iter().map(|&player| (player, id)));
+        self.room_usage.add(opened_from, 1);
+        match &info {
+            RoomInfo::Match { is_private, has_built_in_bot } => {
+                if !is_private {
+                    self.public_matches.insert(id);
+                }
+                if *has_built_in_bot {
+                    self.bot_game_usage.add(opened_from, 1);
+                }
+            }
+            RoomInfo::Arena { key, maker } => {
+                self.arenas.insert(key.clone(), id);
+                self.arenas_by_maker.extend(maker.map(|maker| (maker, id)));
+                self.arena_usage.add(opened_from, 1);
+            }
+            RoomInfo::Village => self.village = Some(id),
+            RoomInfo::Bout => {}
+        }
+        self.entries.insert(id, Entry { info, opened_from, players });
+    }
+
+    pub(super) fn remove(&mut self, id: RoomId) {
+        let Some(Entry { info, opened_from, players }) = self.entries.remove(&id) else { return };
+        for player in players {
+            if self.seat_of(player) == Some(id) {
+                self.free_seat(player);
+            }
+        }
+        self.room_usage.remove(opened_from, 1);
+        match info {
+            RoomInfo::Match { has_built_in_bot, .. } => {
+                self.public_matches.remove(&id);
+                if has_built_in_bot {
+                    self.bot_game_usage.remove(opened_from, 1);
+                }
+            }
+            RoomInfo::Arena { key, maker } => {
+                self.arenas.remove(&key);
+                if let Some(maker) = maker {
+                    self.arenas_by_maker.remove(&(maker, id));
+                }
+                self.arena_usage.remove(opened_from, 1);
+            }
+            RoomInfo::Village => self.village = None,
+            RoomInfo::Bout => {}
+        }
+    }
+}

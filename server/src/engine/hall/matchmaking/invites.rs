@@ -1,0 +1,154 @@
+//! Private matches that wait for whoever has their code. An invite is the only kind of wait
+//! that outlasts a connection, or the server.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    num::NonZeroU16,
+    time::Duration,
+};
+
+use portside_protocol::{Code, Refusal, hall::InviteCode};
+use portside_rules::battleships::{Ruleset, Side};
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    common::{
+        ids::{Player, PlayerId},
+        origin::{AddressDigest, Tenant},
+        rate::{Buckets, Rate},
+        time::{DAY, Moment},
+    },
+    engine::quota::{Quota, Usage},
+    store::{
+        Changes, StoredInvite, Write,
+        format::{self, Unreadable},
+    },
+};
+
+const LIFETIME: Duration = DAY.saturating_mul(7);
+const INVITES: Quota = Quota { limit: 20_000, things: "open invites", advice: "try later" };
+const WRONG_CODES: Rate = Rate { per_second: 0.1, burst: 10.0 };
+
+/// The guest will be side B. Stored, so its layout is fixed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Invite {
+    pub(crate) host: Player,
+    pub(crate) code: InviteCode,
+    pub(crate) rules: Ruleset,
+    pub(crate) clock_seconds: Option<NonZeroU16>,
+    pub(crate) first: Side,
+}
+
+struct Entry {
+    invite: Invite,
+    expiry: Moment,
+    made_from: Option<AddressDigest>,
+}
+
+pub(crate) struct Invites {
+    by_host: HashMap<PlayerId, Entry>,
+    by_code: HashMap<InviteCode, PlayerId>,
+    by_expiry: BTreeSet<(Moment, PlayerId)>,
+    usage: Usage,
+    wrong_codes: Buckets<Tenant>,
+}
+
+impl Invites {
+    pub(crate) fn new() -> Self {
+        Self {
+            by_host: HashMap::new(),
+            by_code: HashMap::new(),
+            by_expiry: BTreeSet::new(),
+            usage: Usage::default(),
+            wrong_codes: Buckets::new(WRONG_CODES),
+        }
+    }
+
+    pub(crate) fn recover(&mut self, stored: &StoredInvite) -> Result<(), Unreadable> {
+        self.insert(format::decode(&stored.bytes)?, stored.made, stored.made_from);
+        Ok(())
+    }
+
+    pub(crate) fn of(&self, host: PlayerId) -> Option<&Invite> {
+        self.by_host.get(&host).map(|entry| &entry.invite)
+    }
+
+    /// The invite with a code. Wrong guesses are counted, and limited.
+    pub(crate) fn guess(
+        &mut self,
+        code: &InviteCode,
+        guesser: Tenant,
+        now: Moment,
+    ) -> Result<Invite, Refusal> {
+        if !self.wrong_codes.has_room(&guesser, now) {
+            return Err(Code::Limit
+                .because("too many wrong codes: the limit is 10, then one every 10 seconds"));
+        }
+        if let Some(invite) = self.by_code.get(code).and_then(|&host| self.of(host)) {
+            return Ok(invite.clone());
+        }
+        self.wrong_codes.take(guesser, now);
+        Err(Code::NotFound
+            .because(format_args!("no invite has the code {code}; each code works once")))
+    }
+
+    pub(crate) fn check_space(&self, address: Option<AddressDigest>) -> Result<(), Refusal> {
+        INVITES.check(&self.usage, address)
+    }
+
+    pub(crate) fn unused_code(&self, mut rng: &mut dyn Rng) -> InviteCode {
+        loop {
+            let code = InviteCode::random(&mut rng);
+            if !self.by_code.contains_key(&code) {
+                return code;
+            }
+        }
+    }
+
+    /// Adds and stores the invite of a host who has no other.
+    pub(crate) fn add(
+        &mut self,
+        invite: Invite,
+        made: Moment,
+        made_from: Option<AddressDigest>,
+        changes: &mut Changes,
+    ) {
+        let (host, bytes) = (invite.host.id, format::encode(&invite));
+        changes.write(Write::Invite(StoredInvite { host, made, made_from, bytes }));
+        self.insert(invite, made, made_from);
+    }
+
+    pub(crate) fn remove(&mut self, host: PlayerId, changes: &mut Changes) {
+        if let Some(Entry { invite, expiry, made_from }) = self.by_host.remove(&host) {
+            self.by_code.remove(&invite.code);
+            self.by_expiry.remove(&(expiry, host));
+            self.usage.remove(made_from, 1);
+            changes.write(Write::Uninvite(host));
+        }
+    }
+
+    /// A hello may have declared the host a bot since the invite was made.
+    pub(crate) fn update_host(&mut self, host: &Player) {
+        if let Some(entry) = self.by_host.get_mut(&host.id) {
+            entry.invite.host.clone_from(host);
+        }
+    }
+
+    pub(crate) fn next_expiry(&self) -> Option<Moment> {
+        self.by_expiry.first().map(|&(expiry, _)| expiry)
+    }
+
+    /// The hosts of up to `count` invites whose time is up.
+    pub(crate) fn expired(&self, now: Moment, count: usize) -> Vec<PlayerId> {
+        self.by_expiry.range(..=(now, PlayerId::MAX)).take(count).map(|&(_, host)| host).collect()
+    }
+
+    fn insert(&mut self, invite: Invite, made: Moment, made_from: Option<AddressDigest>) {
+        let (host, expiry) = (invite.host.id, made + LIFETIME);
+        self.by_code.insert(invite.code.clone(), host);
+        self.by_expiry.insert((expiry, host));
+        self.usage.add(made_from, 1);
+        self.by_host.insert(host, Entry { invite, expiry, made_from });
+    }
+}

@@ -1,0 +1,191 @@
+//! Opening and closing rooms, and moving players into and out of them.
+
+use std::sync::Arc;
+
+use portside_protocol::{Code, Notice, Refusal};
+use portside_rules::text::{Name, fold};
+
+use super::{Hall, context::HallContext};
+use crate::{
+    common::{
+        ids::{Player, RoomId},
+        origin::AddressDigest,
+    },
+    engine::{
+        peer::Peer,
+        rooms::{self, Arena, ArenaOpening, Leaving, Room, SharedRoom, VillageRoom},
+        transaction::Effect,
+    },
+    store::{StoredRoom, Write},
+};
+
+impl Hall {
+    pub(in crate::engine) fn recover_room(&mut self, stored: StoredRoom, cx: &mut HallContext<'_>) {
+        match rooms::recover(&stored, cx) {
+            Ok(room) => {
+                self.list(stored.id, room, stored.opened_from, cx);
+                let _ = cx.with_room(stored.id, |room, cx| room.start(cx));
+            }
+            Err(fault) => {
+                tracing::error!(
+                    room = stored.id.0,
+                    %fault,
+                    "closing a room that cannot be recovered; its facts are kept"
+                );
+                cx.transaction.changes.write(Write::Quarantine(Box::new(stored)));
+            }
+        }
+    }
+
+    /// Opens a room, which counts against the share of `opened_from`, and seats those of
+    /// `players` who are connected. They must be in no other room.
+    pub(super) fn open<R: Room>(
+        &mut self,
+        opening: R::Opening,
+        players: &[Player],
+        opened_from: Option<AddressDigest>,
+        cx: &mut HallContext<'_>,
+    ) -> Result<RoomId, Refusal> {
+        let id = self.directory.next_id();
+        let room = rooms::open::<R>(id, opening, opened_from, cx)
+            .map_err(|fault| Code::Internal.because(fault))?;
+        tracing::debug!(room = id.0, kind = R::KIND, "opened");
+        self.list(id, room, opened_from, cx);
+        let mut seated = Vec::new();
+        for player in players {
+            self.end_wait(player.id, cx);
+            if let Some(peer) = self.presence.get(player.id).cloned() {
+                self.presence.move_to(&peer, Some(id));
+                seated.push(peer);
+            }
+        }
+        cx.with_room(id, |room, cx| {
+            room.seat_all(&seated, cx);
+            room.start(cx);
+        })?;
+        Ok(id)
+    }
+
+    fn list(
+        &mut self,
+        id: RoomId,
+        room: SharedRoom,
+        opened_from: Option<AddressDigest>,
+        cx: &mut HallContext<'_>,
+    ) {
+        let (summary, seats) = {
+            let room = room.lock();
+            (room.summary(), room.seats())
+        };
+        let players = seats.iter().map(|player| player.id).collect();
+        self.directory.add(id, summary.into(), players, opened_from);
+        cx.register(id, room);
+        cx.services.metrics.rooms.set(self.directory.len() as i64);
+    }
+
+    /// Acts on all that has happened in rooms during this transaction.
+    pub(in crate::engine) fn handle_effects(&mut self, cx: &mut HallContext<'_>) {
+        while let Some(effect) = cx.transaction.take_effect() {
+            match effect {
+                Effect::Closed(id) => self.clear_away(id, &Notice::RoomClosed, cx),
+                Effect::Failed(id) => self.clear_away(id, &Notice::RoomFailed, cx),
+            }
+        }
+    }
+
+    /// Forgets a room, and brings everyone in it back to the hall.
+    fn clear_away(&mut self, id: RoomId, why: &Notice, cx: &mut HallContext<'_>) {
+        self.directory.remove(id);
+        cx.unregister(id);
+        cx.services.metrics.rooms.set(self.directory.len() as i64);
+        for peer in self.presence.at(Some(id)).cloned().collect::<Vec<_>>() {
+            self.presence.move_to(&peer, None);
+            cx.transaction.tell(peer.connection, why.clone());
+            self.show_hall(&peer, cx);
+        }
+        self.end_requests_to_watch(id, cx);
+    }
+
+    /// Frees a player for something new: out of their room, and done waiting.
+    ///
+    /// This is the last step that may refuse, so check everything else first.
+    pub(super) fn free(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
+        self.leave_room(peer, Leaving::ForElsewhere, cx)?;
+        self.cancel_wait(peer.player.id, cx);
+        Ok(())
+    }
+
+    pub(super) fn leave(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
+        if peer.room().is_none() && self.waiting(peer.player.id, cx.now).is_none() {
+            return Err(Code::WrongPlace
+                .because("you are in the hall, with nothing to leave; to exit, type quit"));
+        }
+        self.leave_room(peer, Leaving::OnPurpose, cx)?;
+        self.cancel_wait(peer.player.id, cx);
+        self.show_hall(peer, cx);
+        Ok(())
+    }
+
+    fn leave_room(
+        &mut self,
+        peer: &Peer,
+        how: Leaving,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        let (Some(id), player) = (peer.room(), peer.player.id) else { return Ok(()) };
+        cx.with_room(id, |room, cx| room.leave(peer, how, cx))??;
+        self.presence.move_to(peer, None);
+        if self.directory.seat_of(player).is_some() {
+            self.directory.free_seat(player);
+            self.end_requests_to_watch(id, cx);
+        }
+        cx.transaction.changes.write(Write::Visit(player, None));
+        self.handle_effects(cx);
+        Ok(())
+    }
+
+    /// Takes a player into a room without a seat.
+    pub(super) fn visit(
+        &mut self,
+        peer: &Peer,
+        id: RoomId,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        if peer.room() != Some(id) {
+            cx.with_room(id, |room, _| room.check_admission())??;
+            self.free(peer, cx)?;
+            self.presence.move_to(peer, Some(id));
+            cx.transaction.changes.write(Write::Visit(peer.player.id, Some(id)));
+        }
+        cx.with_room(id, |room, cx| room.enter(peer, None, cx))
+    }
+
+    /// The village, founded if this is its first use.
+    pub(super) fn village(&mut self, cx: &mut HallContext<'_>) -> Result<RoomId, Refusal> {
+        match self.directory.village() {
+            Some(village) => Ok(village),
+            None => self.open::<VillageRoom>(Default::default(), &[], None, cx),
+        }
+    }
+
+    pub(super) fn enter_arena(
+        &mut self,
+        peer: &Arc<Peer>,
+        name: Option<Name>,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        let name = name.filter(|name| fold(name.as_str()) != "public");
+        if let Some(arena) = self.directory.arena(name.as_ref()) {
+            return self.visit(peer, arena, cx);
+        }
+        let opened_from = peer.origin.digest().filter(|_| name.is_some());
+        if name.is_some() {
+            self.directory.check_space_for_arena(peer.player.id, opened_from)?;
+        }
+        self.free(peer, cx)?;
+        let named = name.map(|name| (name, peer.player.clone()));
+        let arena =
+            self.open::<Arena>(ArenaOpening { named, clearings: 0 }, &[], opened_from, cx)?;
+        self.visit(peer, arena, cx)
+    }
+}

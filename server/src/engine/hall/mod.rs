@@ -1,0 +1,163 @@
+//! The hall: who is connected, where they are, and what they are waiting for.
+//!
+//! Its state is in parts that know nothing of each other: [`presence`], the [`directory`] of
+//! rooms, and one part for each kind of [`matchmaking`]. The other files are the requests that
+//! work across them.
+
+mod bouts;
+mod connections;
+mod context;
+mod directory;
+pub(crate) mod listings;
+mod matchmaking;
+mod membership;
+mod pairing;
+mod presence;
+mod spectating;
+mod waiting;
+
+use std::{sync::Arc, time::Duration};
+
+use portside_protocol::{Code, Notice, Refusal, Reply, RoomEvent, hall::Request};
+use portside_rules::text::{ChatLine, Name};
+
+#[cfg(test)]
+pub(crate) use self::matchmaking::Invite;
+pub(crate) use self::{
+    connections::{Login, LoginError},
+    context::HallContext,
+};
+use self::{
+    directory::Directory,
+    matchmaking::{BoutQueues, Challenges, Invites, Seeks, SpectateRequests},
+    presence::Presence,
+};
+use super::{
+    pacing::Pacing,
+    peer::Peer,
+    rooms::Command,
+    timers::{Timer, TimerKey},
+};
+use crate::{
+    common::{ids::RoomId, time::Moment},
+    store::StoredInvite,
+};
+
+/// A player is in at most one of the five kinds of matchmaking, and then in no room.
+pub(crate) struct Hall {
+    presence: Presence,
+    directory: Directory,
+    seeks: Seeks,
+    invites: Invites,
+    challenges: Challenges,
+    spectate_requests: SpectateRequests,
+    bout_queues: BoutQueues,
+    chat: Pacing,
+    timer: Timer,
+    /// How many sanctions there have been, so that a login can tell if it overlapped one.
+    sanctions: u64,
+    is_closed: bool,
+}
+
+impl Hall {
+    pub(super) fn new(last_room: RoomId) -> Self {
+        Self {
+            presence: Presence::default(),
+            directory: Directory::new(last_room),
+            seeks: Seeks::default(),
+            invites: Invites::new(),
+            challenges: Challenges::default(),
+            spectate_requests: SpectateRequests::default(),
+            bout_queues: BoutQueues::default(),
+            chat: Pacing::default(),
+            timer: Timer::default(),
+            sanctions: 0,
+            is_closed: false,
+        }
+    }
+
+    pub(super) fn recover_invites(&mut self, invites: Vec<StoredInvite>, cx: &HallContext<'_>) {
+        for stored in invites {
+            if let Err(error) = self.invites.recover(&stored) {
+                tracing::error!(player = stored.host.0, %error, "passing over a damaged invite");
+            }
+        }
+        self.set_timer(cx);
+    }
+
+    pub(super) fn request(
+        &mut self,
+        peer: &Arc<Peer>,
+        request: Request,
+        cx: &mut HallContext<'_>,
+    ) -> Result<Reply, Refusal> {
+        match request {
+            Request::Who => return Ok(self.who(peer).into()),
+            Request::Play { terms } => self.play(peer, terms, cx)?,
+            Request::Invite { terms } => self.invite(peer, terms, cx)?,
+            Request::Join { code } => self.join(peer, &code, cx)?,
+            Request::Challenge { name, terms } => self.challenge(peer, &name, terms, cx)?,
+            Request::Accept { name } => self.accept(peer, name.as_ref(), cx)?,
+            Request::Decline { name } => self.decline(peer, name.as_ref(), cx)?,
+            Request::Bot { level, terms } => self.play_bot(peer, level, terms, cx)?,
+            Request::Watch { name } => self.watch(peer, &name, cx)?,
+            Request::Arena { name } => self.enter_arena(peer, name, cx)?,
+            Request::Bout { kind, seats, bots } => self.enter_bout(peer, kind, seats, bots, cx)?,
+            Request::Village => {
+                let village = self.village(cx)?;
+                self.visit(peer, village, cx)?;
+            }
+            Request::Leave => self.leave(peer, cx)?,
+            _ => return Err(Code::WrongPlace.because("the hall cannot do that")),
+        }
+        Ok(Reply::Done)
+    }
+
+    /// Books a line of chat for everyone in the hall. Returns how long it must wait.
+    pub(super) fn book_chat(&mut self, bytes: usize, now: Moment) -> Result<Duration, Refusal> {
+        self.chat.book(bytes, self.presence.in_hall().len(), now)
+    }
+
+    /// Chat from someone who is in no room.
+    pub(super) fn say(&self, peer: &Peer, text: ChatLine, cx: &mut HallContext<'_>) {
+        let said = RoomEvent::Said { name: peer.player.name.clone(), text };
+        cx.transaction.tell(self.presence.in_hall(), said);
+    }
+
+    /// Tells everyone who is connected. Returns how many they are.
+    pub(crate) fn announce(&self, notice: Notice, cx: &mut HallContext<'_>) -> usize {
+        cx.transaction.tell(self.presence.everyone(), notice);
+        self.presence.everyone().len()
+    }
+
+    /// Removes an NPC for the operator.
+    pub(crate) fn remove_npc(
+        &mut self,
+        name: &Name,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        let village = self.village(cx)?;
+        cx.with_room(village, |room, cx| room.command(Command::Remove(name), cx))?
+    }
+
+    /// Expires old invites, and fills bouts that have waited long enough.
+    pub(super) fn wake(&mut self, cx: &mut HallContext<'_>) {
+        /// More are left for the next wake, which is due at once.
+        const INVITES_AT_ONCE: usize = 100;
+        for host in self.invites.expired(cx.now, INVITES_AT_ONCE) {
+            self.end_wait_with(host, Notice::InviteExpired, cx);
+        }
+        for format in self.bout_queues.due(cx.now) {
+            self.start_bout_or_cancel(format, cx);
+        }
+        self.timer.cancel(TimerKey::Hall, &cx.services.timers);
+        self.set_timer(cx);
+    }
+
+    fn set_timer(&mut self, cx: &HallContext<'_>) {
+        let deadlines = [self.invites.next_expiry(), self.bout_queues.next_deadline()];
+        if let Some(at) = deadlines.into_iter().flatten().min() {
+            self.timer.wake_by(at, TimerKey::Hall, &cx.services.timers);
+        }
+    }
+}

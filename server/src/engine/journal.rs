@@ -1,0 +1,111 @@
+//! Stored before told: changes and the messages about them queue here together, and
+//! the messages leave only once their batch is committed.
+
+use std::mem;
+
+use tokio::sync::{Notify, oneshot};
+
+use super::transaction::{Outgoing, Transaction};
+use crate::{
+    common::{lock::SharedLock, metrics::Seconds},
+    store::Changes,
+};
+
+/// The transactions that share one commit.
+#[derive(Default)]
+pub(crate) struct Batch {
+    /// What it is stored under. A batch with no changes is not stored, and uses up no number.
+    pub(crate) number: i64,
+    pub(crate) changes: Changes,
+    /// In the order in which each connection must hear them.
+    pub(crate) outgoing: Vec<Outgoing>,
+    /// To be completed once the batch is stored.
+    pub(crate) receipts: Vec<oneshot::Sender<()>>,
+}
+
+/// The engine's state can no longer be trusted, so nothing more may be stored.
+#[derive(Debug, thiserror::Error)]
+#[error("the hall panicked")]
+pub(crate) struct Halted;
+
+pub(crate) struct Journal {
+    /// Held to append one transaction, or to swap the batch for an empty one.
+    open: SharedLock<Open>,
+    filled: Notify,
+}
+
+struct Open {
+    batch: Batch,
+    is_halted: bool,
+}
+
+impl Batch {
+    fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.outgoing.is_empty() && self.receipts.is_empty()
+    }
+}
+
+impl Journal {
+    pub(super) fn new(next_batch: i64, serial: &Seconds) -> Self {
+        let open =
+            Open { batch: Batch { number: next_batch, ..Batch::default() }, is_halted: false };
+        Self { open: SharedLock::new(open, serial), filled: Notify::new() }
+    }
+
+    /// Moves a transaction into the open batch.
+    pub(super) fn push(&self, transaction: &mut Transaction) {
+        if !transaction.is_empty() {
+            self.add(|batch| {
+                batch.changes.append(&mut transaction.changes);
+                batch.outgoing.append(&mut transaction.outgoing);
+            });
+        }
+    }
+
+    /// Resolves once everything queued so far is stored.
+    pub(crate) fn receipt(&self) -> oneshot::Receiver<()> {
+        let (sender, receiver) = oneshot::channel();
+        self.add(|batch| batch.receipts.push(sender));
+        receiver
+    }
+
+    fn add(&self, add: impl FnOnce(&mut Batch)) {
+        let mut open = self.open.lock();
+        let was_empty = open.batch.is_empty();
+        add(&mut open.batch);
+        drop(open);
+        if was_empty {
+            self.filled.notify_one();
+        }
+    }
+
+    pub(super) fn halt(&self) {
+        self.open.lock().is_halted = true;
+        self.filled.notify_one();
+    }
+
+    /// Resolves when there may be something to take.
+    pub(crate) async fn wait_for_work(&self) {
+        self.filled.notified().await;
+    }
+
+    /// The number that the open batch will be stored under.
+    pub(super) fn open_number(&self) -> i64 {
+        self.open.lock().batch.number
+    }
+
+    /// Takes the open batch.
+    pub(crate) fn take(&self) -> Result<Batch, Halted> {
+        let Open { batch, is_halted } = &mut *self.open.lock();
+        if *is_halted {
+            return Err(Halted);
+        }
+        let next = Batch {
+            number: batch.number + i64::from(!batch.changes.is_empty()),
+            // The next is likely to be as large, and growing it would copy it again and again.
+            outgoing: Vec::with_capacity(batch.outgoing.capacity().min(2 * batch.outgoing.len())),
+            ..Batch::default()
+        };
+        Ok(mem::replace(batch, next))
+    }
+}

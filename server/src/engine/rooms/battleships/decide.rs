@@ -1,0 +1,253 @@
+//! What comes of each command in a match.
+
+use portside_protocol::{Code, Refusal, Request, battleships::Request as Move};
+use portside_rules::{
+    Bytes32,
+    battleships::{
+        Abort, Draft, Ending, Fleet, PlaceError, Player, Ruleset, ShotError, Side, Square, Victory,
+    },
+};
+use rand::Rng;
+
+use super::{Fact, Match, aborted, side_of};
+use crate::{
+    common::ids,
+    engine::rooms::room::{Command, DecideContext, Decided, Decision, Leaving, Viewer, misplaced},
+};
+
+fn won(winner: Side, by: Victory) -> Fact {
+    Fact::Ended(Ending::Won { winner, by })
+}
+
+fn readied(side: Side, cx: &mut DecideContext<'_>) -> Fact {
+    Fact::Readied { side, salt: Bytes32::random(&mut cx.rng) }
+}
+
+fn not_now<T>(cause: impl std::fmt::Display) -> Result<T, Refusal> {
+    Err(Code::WrongPlace.because(cause))
+}
+
+fn illegal(error: PlaceError) -> Refusal {
+    Code::Illegal.because(error)
+}
+
+impl Match {
+    pub(super) fn decide_command(
+        &self,
+        command: Command<'_>,
+        cx: &mut DecideContext<'_>,
+    ) -> Decided<Self> {
+        match command {
+            Command::Ask { player, request: Request::Battleships(request), .. } => {
+                self.play(self.side_of_player(player)?, request, cx)
+            }
+            Command::Ask { request, .. } => Err(misplaced(&request)),
+            Command::Leave { seat, how } => match side_of(Viewer::Seat(seat)) {
+                Some(side) => self.leave(side, how, cx),
+                None => Decision::facts([]),
+            },
+            Command::Clock => Decision::facts(self.follow_clock()),
+            Command::Expire if self.ending.is_none() => Decision::facts([aborted(Abort::Idle)]),
+            Command::Expire => Decision::facts([Fact::Closed]),
+            Command::Remove(_) => Decision::facts([]),
+        }
+    }
+
+    fn side_of_player(&self, player: &ids::Player) -> Result<Side, Refusal> {
+        Side::BOTH
+            .into_iter()
+            .find(|&side| self.opening.players[side].id == player.id && !self.left[side])
+            .ok_or_else(|| Code::NotYours.because("you are only watching this game"))
+    }
+
+    fn play(&self, side: Side, request: Move, cx: &mut DecideContext<'_>) -> Decided<Self> {
+        match request {
+            Move::Fire { number, squares } => self.fire(side, number, squares),
+            Move::Rematch if self.ending.is_none() => {
+                not_now("this game is not over; to start it again, ask for a reset")
+            }
+            Move::Rematch if self.left[side.other()] => {
+                not_now(format_args!("{} has left", self.opening.players[side.other()].name))
+            }
+            Move::Rematch => self.offer(side),
+            request => {
+                self.check_running()?;
+                self.play_in_running_game(side, request, cx)
+            }
+        }
+    }
+
+    fn play_in_running_game(
+        &self,
+        side: Side,
+        request: Move,
+        cx: &mut DecideContext<'_>,
+    ) -> Decided<Self> {
+        match request {
+            Move::Place { ship, at } => {
+                let mut draft = self.draft(side)?.clone();
+                let ship = ship.map_or_else(|| draft.unplaced_of_length(at.length()), Ok);
+                ship.and_then(|ship| draft.place(ship, at)).map_err(illegal)?;
+                self.arrange(side, &draft)
+            }
+            Move::Random => {
+                let mut draft = self.draft(side)?.clone();
+                self.deal(
+                    cx,
+                    move |mut rng| draft.fill(&mut rng).map(|()| draft),
+                    move |room, dealt, _| room.arrange(side, &dealt.map_err(illegal)?),
+                )
+            }
+            Move::Clear => self.arrange(side, &Draft::new(&self.opening.rules)),
+            Move::Ready => self.ready(side, cx),
+            Move::Resign => Decision::facts([won(side.other(), Victory::Resignation)]),
+            Move::Claim => {
+                self.check_absence(side.other(), cx)?;
+                if self.opening.clock_seconds.is_none() {
+                    return not_now(
+                        "a game with no clock cannot be claimed; wait, or leave to abort it",
+                    );
+                }
+                Decision::facts([won(side, Victory::Abandonment)])
+            }
+            Move::Reset => self.offer(side),
+            _ => not_now("that cannot be done in a game"),
+        }
+    }
+
+    fn check_running(&self) -> Result<(), Refusal> {
+        match self.ending {
+            Some(_) => not_now("the game is over; type rematch for another, or leave"),
+            None => Ok(()),
+        }
+    }
+
+    fn offer(&self, side: Side) -> Decided<Self> {
+        Decision::facts((!self.offered[side]).then_some(Fact::Offered(side)))
+    }
+
+    /// The ships of a side that may still move them.
+    fn draft(&self, side: Side) -> Result<&Draft, Refusal> {
+        self.check_running()?;
+        match self.game.player(side) {
+            Player::Placing(draft) => Ok(draft),
+            Player::Ready(_) => not_now("you are ready already, and your ships can no longer move"),
+        }
+    }
+
+    fn arrange(&self, side: Side, draft: &Draft) -> Decided<Self> {
+        self.draft(side)?;
+        Decision::facts([Fact::Arranged(side, draft.ships().to_vec())])
+    }
+
+    /// Finding room for ships takes microseconds on the classic board. On any other it may
+    /// take a search, and so is a job.
+    fn deal<T: Send + 'static>(
+        &self,
+        cx: &mut DecideContext<'_>,
+        work: impl FnOnce(&mut dyn Rng) -> T + Send + 'static,
+        then: impl FnOnce(&Self, T, &mut DecideContext<'_>) -> Decided<Self> + Send + 'static,
+    ) -> Decided<Self> {
+        let (rules, classic) = (&self.opening.rules, Ruleset::default());
+        if rules.size() == classic.size() && rules.lengths() == classic.lengths() {
+            let dealt = work(cx.rng);
+            return then(self, dealt, cx);
+        }
+        Decision::compute(work, then)
+    }
+
+    /// A built-in bot's fleet is dealt only now, when it is certain to be needed.
+    fn ready(&self, side: Side, cx: &mut DecideContext<'_>) -> Decided<Self> {
+        self.draft(side)?.finish().map_err(illegal)?;
+        let other = side.other();
+        if self.bot(other).is_none() || self.is_sealed(other) {
+            return Decision::facts([readied(side, cx)]);
+        }
+        let rules = self.opening.rules.clone();
+        self.deal(
+            cx,
+            move |mut rng| Fleet::random(&rules, &mut rng),
+            move |room, fleet, cx| {
+                room.draft(side)?.finish().map_err(illegal)?;
+                let ships = fleet.ships().iter().copied().map(Some).collect();
+                Decision::facts([
+                    Fact::Arranged(other, ships),
+                    readied(other, cx),
+                    readied(side, cx),
+                ])
+            },
+        )
+    }
+
+    pub(super) fn fire(&self, side: Side, number: u32, squares: Vec<Square>) -> Decided<Self> {
+        let next = self.next_move();
+        if number != next {
+            let played = number
+                .checked_sub(self.opening.earlier_moves + 1)
+                .and_then(|index| self.game.turns().nth(index as usize));
+            if played.is_some_and(|turn| turn.side == side && turn.squares() == squares) {
+                return Decision::facts([]);
+            }
+        }
+        let verdict = if self.ending.is_some() {
+            Err(ShotError::Over)
+        } else {
+            self.game.check(side, &squares)
+        };
+        match verdict {
+            Err(error @ (ShotError::NotStarted | ShotError::Over)) => not_now(error),
+            Err(error @ ShotError::OutOfTurn) => Err(Code::OutOfTurn.because(error)),
+            _ if number != next => Err(Code::Stale.because(format_args!(
+                "that shot was for move {number}, but this is move {next}; fire again"
+            ))),
+            Err(error) => Err(Code::Illegal.because(error)),
+            Ok(()) => Decision::facts([Fact::Fired(side, squares)]),
+        }
+    }
+
+    /// Whether `side` has been away long enough for the other to act on it.
+    fn check_absence(&self, side: Side, cx: &DecideContext<'_>) -> Result<(), Refusal> {
+        let name = &self.opening.players[side].name;
+        match cx.away_for(side.into()).map(|away| cx.config.away().saturating_sub(away)) {
+            None => not_now(format_args!("{name} is not away")),
+            Some(left) if left.is_zero() => Ok(()),
+            Some(left) => not_now(format_args!(
+                "{name} has {} more seconds to come back",
+                left.as_millis().div_ceil(1000)
+            )),
+        }
+    }
+
+    fn leave(&self, side: Side, how: Leaving, cx: &DecideContext<'_>) -> Decided<Self> {
+        if self.ending.is_some() {
+            return Decision::facts([Fact::Left(side)]);
+        }
+        let is_deserted = self.check_absence(side.other(), cx).is_ok();
+        let may_abort = self.bot(side.other()).is_some()
+            || (is_deserted && self.opening.clock_seconds.is_none());
+        match how {
+            Leaving::OnPurpose if may_abort => {
+                Decision::facts([aborted(Abort::Left), Fact::Left(side)])
+            }
+            _ if may_abort => not_now("you are in a running game; resign or leave it first"),
+            _ if is_deserted => {
+                not_now("you are in a running game; claim the win, or resign, first")
+            }
+            _ => not_now("you are in a running game; resign first"),
+        }
+    }
+
+    fn follow_clock(&self) -> Vec<Fact> {
+        if self.is_agreed() {
+            let abort = self.ending.is_none().then(|| aborted(Abort::Reset));
+            return abort.into_iter().chain([Fact::Begun]).collect();
+        }
+        vec![match (self.game.winner(), self.due()) {
+            _ if self.is_bot_to_declare() => Fact::BotDeclaredReady,
+            (Some(winner), _) => won(winner, Victory::FleetSunk),
+            _ if !self.countdown.has_warned() => Fact::Warned,
+            (None, Some(due)) => won(due.side.other(), Victory::Time),
+            (None, None) => aborted(Abort::Unplaced),
+        }]
+    }
+}

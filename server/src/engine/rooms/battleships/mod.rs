@@ -1,0 +1,349 @@
+//! A Battleships match: a series of games between two seats.
+
+mod decide;
+mod tell;
+
+use std::{num::NonZeroU16, time::Duration};
+
+use portside_protocol::{
+    Event,
+    battleships::{self as wire, Due, GameId},
+    hall::OpenGame,
+};
+use portside_rules::{
+    Bytes32,
+    battleships::{
+        Abort, Chart, Ending, Fleet, Game, Level, Placement, Reveal, Ruleset, Side, Square,
+    },
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    countdown::Countdown,
+    room::{Command, Deadline, DecideContext, Decided, Decision, Room, Summary, Viewer},
+};
+use crate::{
+    common::{
+        ids::{Player, PlayerId, RoomId},
+        time::{DAY, Moment},
+    },
+    engine::{fault::Fault, job::Computation, transaction::TellStanding},
+    store::{FinishedGame, Write, format},
+};
+
+/// Placing gets this many turns' worth of time.
+const PLACING_TURNS: u32 = 3;
+const IDLE_TIMEOUT_WHILE_RUNNING: Duration = DAY.saturating_mul(30);
+/// How long a finished game waits for a rematch.
+const IDLE_TIMEOUT_WHEN_OVER: Duration = Duration::from_secs(60 * 60);
+
+/// How the match came about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Access {
+    Public,
+    Private,
+    /// Side B is the built-in bot.
+    Bot(Level),
+}
+
+/// The match, and the game of it that is being played.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Opening {
+    pub(crate) players: [Player; 2],
+    pub(crate) rules: Ruleset,
+    pub(crate) clock_seconds: Option<NonZeroU16>,
+    pub(crate) access: Access,
+    pub(crate) first: Side,
+    pub(crate) earlier_games: u32,
+    pub(crate) earlier_moves: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Fact {
+    Arranged(Side, Vec<Option<Placement>>),
+    Readied {
+        side: Side,
+        salt: Bytes32,
+    },
+    Fired(Side, Vec<Square>),
+    Offered(Side),
+    Ended(Ending),
+    /// The next game.
+    Begun,
+    Left(Side),
+    Closed,
+    Warned,
+    /// The built-in bot says that it is ready. Its fleet is dealt once its opponent is too.
+    BotDeclaredReady,
+}
+
+pub(crate) struct Match {
+    id: RoomId,
+    opening: Opening,
+    game: Game,
+    salts: [Option<Bytes32>; 2],
+    ending: Option<Ending>,
+    offered: [bool; 2],
+    left: [bool; 2],
+    has_bot_declared: bool,
+    is_closed: bool,
+    countdown: Countdown,
+}
+
+/// A built-in bot. Each has a row of its own, which also keeps its name from being claimed.
+pub(crate) fn built_in_bot(level: Level) -> Player {
+    let name = format!("{level}-bot").parse().expect("a level is one word");
+    Player { id: PlayerId(1 + level as i64), name, bot: true }
+}
+
+impl Match {
+    fn game_id(&self) -> GameId {
+        GameId { room: self.id.0 as u64, number: self.opening.earlier_games + 1 }
+    }
+
+    fn is_rated(&self) -> bool {
+        self.opening.access == Access::Public
+            && self.opening.players.iter().all(|player| !player.bot)
+    }
+
+    /// The level of the built-in bot, if it sits on this side.
+    fn bot(&self, side: Side) -> Option<Level> {
+        match (self.opening.access, side) {
+            (Access::Bot(level), Side::B) => Some(level),
+            _ => None,
+        }
+    }
+
+    /// Whether a side's fleet is fixed.
+    fn is_sealed(&self, side: Side) -> bool {
+        self.salts[side].is_some()
+    }
+
+    /// Whether everyone has been told that a side is ready.
+    fn is_ready(&self, side: Side) -> bool {
+        self.is_sealed(side) || (side == Side::B && self.has_bot_declared)
+    }
+
+    fn next_move(&self) -> u32 {
+        self.opening.earlier_moves + u32::from(self.game.turns_played()) + 1
+    }
+
+    fn due(&self) -> Option<Due> {
+        let (side, shots) = self.game.due().ok().filter(|_| self.ending.is_none())?;
+        Some(Due { number: self.next_move(), side, shots: shots as u8 })
+    }
+
+    /// A built-in bot agrees to whatever is asked.
+    fn is_agreed(&self) -> bool {
+        self.offered[Side::A] && (self.offered[Side::B] || self.bot(Side::B).is_some())
+    }
+
+    fn is_bot_to_declare(&self) -> bool {
+        self.ending.is_none() && self.bot(Side::B).is_some() && !self.is_ready(Side::B)
+    }
+
+    /// The time for the present turn, or for placing, if a clock is running.
+    fn time_allowed(&self) -> Option<Duration> {
+        let turn = Duration::from_secs(
+            self.opening.clock_seconds.filter(|_| self.ending.is_none())?.get().into(),
+        );
+        match self.due() {
+            Some(due) => self.bot(due.side).is_none().then_some(turn),
+            None => Some(turn * PLACING_TURNS),
+        }
+    }
+
+    /// Both fleets with their salts, once both are fixed.
+    fn sealed_fleets(&self) -> Option<[Reveal; 2]> {
+        let seal = |side| {
+            Some(Reveal {
+                salt: self.salts[side]?,
+                ships: self.game.player(side).placements().into_iter().flatten().collect(),
+            })
+        };
+        Some([seal(Side::A)?, seal(Side::B)?])
+    }
+
+    fn begin_next_game(&mut self) {
+        self.opening.earlier_moves = self.next_move() - 1;
+        self.opening.earlier_games += 1;
+        self.opening.first = self.opening.first.other();
+        self.game = Game::new(&self.opening.rules, self.opening.first);
+        (self.salts, self.ending, self.offered) = ([None; 2], None, [false; 2]);
+        self.has_bot_declared = false;
+    }
+}
+
+impl Room for Match {
+    const KIND: &'static str = "match";
+    type Opening = Opening;
+    type Fact = Fact;
+
+    fn open(id: RoomId, opening: Opening, now: Moment) -> Result<Self, Fault> {
+        let game = Game::new(&opening.rules, opening.first);
+        Ok(Self {
+            id,
+            opening,
+            game,
+            salts: [None; 2],
+            ending: None,
+            offered: [false; 2],
+            left: [false; 2],
+            has_bot_declared: false,
+            is_closed: false,
+            countdown: Countdown::start(now),
+        })
+    }
+
+    fn decide(&self, command: Command<'_>, cx: &mut DecideContext<'_>) -> Decided<Self> {
+        self.decide_command(command, cx)
+    }
+
+    fn apply(&mut self, fact: &Fact, now: Moment) -> Result<(), Fault> {
+        match *fact {
+            Fact::Arranged(side, ref ships) => {
+                self.game.arrange(side, ships).map_err(Fault::new)?
+            }
+            Fact::Readied { side, salt } => {
+                let ships: Vec<_> =
+                    self.game.player(side).placements().into_iter().flatten().collect();
+                self.game
+                    .launch(side, &Fleet::new(&self.opening.rules, &ships).map_err(Fault::new)?);
+                self.salts[side] = Some(salt);
+                if self.is_sealed(side.other()) {
+                    self.restart_clock(now);
+                }
+            }
+            Fact::Fired(side, ref squares) => {
+                self.game.fire(side, squares).map_err(Fault::new)?;
+                // Or the opponent could save the offer up to escape a defeat.
+                self.offered[side] = false;
+                self.restart_clock(now);
+            }
+            Fact::Offered(side) => self.offered[side] = true,
+            Fact::Ended(ending) => (self.ending, self.offered) = (Some(ending), [false; 2]),
+            Fact::Begun => {
+                self.begin_next_game();
+                self.restart_clock(now);
+            }
+            Fact::Left(side) => (self.left[side], self.offered) = (true, [false; 2]),
+            Fact::Closed => self.is_closed = true,
+            Fact::Warned => self.countdown.note_warning(),
+            Fact::BotDeclaredReady => self.has_bot_declared = true,
+        }
+        Ok(())
+    }
+
+    fn tell(&self, viewer: Viewer, fact: &Fact, now: Moment, say: &mut dyn FnMut(Event)) {
+        self.events(side_of(viewer), fact, now, &mut |event| say(event.into()));
+    }
+
+    fn view(&self, viewer: Viewer, now: Moment) -> Event {
+        wire::Event::Snapshot(Box::new(self.snapshot(side_of(viewer), now))).into()
+    }
+
+    fn checkpoint(&self) -> (Opening, Vec<Fact>) {
+        let mut facts = Vec::new();
+        for side in Side::BOTH {
+            facts.push(Fact::Arranged(side, self.game.player(side).placements()));
+            facts.extend(self.salts[side].map(|salt| Fact::Readied { side, salt }));
+        }
+        facts.extend(self.game.turns().map(|turn| Fact::Fired(turn.side, turn.squares())));
+        facts.extend(self.ending.map(Fact::Ended));
+        facts.extend(Side::BOTH.into_iter().filter(|&side| self.left[side]).map(Fact::Left));
+        facts.extend(Side::BOTH.into_iter().filter(|&side| self.offered[side]).map(Fact::Offered));
+        (self.opening.clone(), facts)
+    }
+
+    fn summary(&self) -> Summary {
+        let players = self.opening.players.each_ref().map(Player::identity);
+        Summary::Match {
+            game: OpenGame {
+                players,
+                rules: self.opening.rules.clone(),
+                turns: self.game.turns_played().into(),
+            },
+            is_private: self.opening.access == Access::Private,
+            is_running: self.ending.is_none(),
+            has_built_in_bot: self.bot(Side::B).is_some(),
+        }
+    }
+
+    fn deadline(&self) -> Option<Deadline> {
+        if self.is_agreed()
+            || self.is_bot_to_declare()
+            || (self.ending.is_none() && self.game.winner().is_some())
+        {
+            return Some(Deadline::Now);
+        }
+        self.time_allowed().map(|allowed| Deadline::At(self.countdown.deadline(allowed)))
+    }
+
+    fn restart_clock(&mut self, now: Moment) {
+        self.countdown = Countdown::start(now);
+    }
+
+    fn idle_timeout(&self) -> Option<Duration> {
+        Some(if self.ending.is_none() {
+            IDLE_TIMEOUT_WHILE_RUNNING
+        } else {
+            IDLE_TIMEOUT_WHEN_OVER
+        })
+    }
+
+    fn is_stored(fact: &Fact) -> bool {
+        !matches!(fact, Fact::Warned | Fact::BotDeclaredReady)
+    }
+
+    fn result(&self, fact: &Fact) -> Option<Write> {
+        let Fact::Ended(ending) = fact else { return None };
+        let record = self.snapshot(Some(Side::A), Moment::default()).record()?;
+        // A game given up before it started is not worth a line of anyone's history.
+        (ending.winner().is_some() || record.fleets.is_some()).then(|| {
+            Write::Game(Box::new(FinishedGame {
+                id: self.game_id(),
+                players: self.opening.players.clone(),
+                winner: ending.winner().map(u8::from),
+                rated: self.is_rated(),
+                record: format::encode(&record),
+            }))
+        })
+    }
+
+    fn tell_standing(&self, viewer: Viewer) -> Option<TellStanding> {
+        self.ending?.winner()?;
+        Some(self.scored(side_of(viewer)))
+    }
+
+    fn seats(&self) -> Vec<(u8, Player)> {
+        let seated =
+            Side::BOTH.into_iter().filter(|&side| !self.left[side] && self.bot(side).is_none());
+        seated.map(|side| (side.into(), self.opening.players[side].clone())).collect()
+    }
+
+    fn bot_turn(&self) -> Option<Computation> {
+        let level = self.bot(Side::B)?;
+        let Due { number, side, shots } = self.due().filter(|due| due.side == Side::B)?;
+        let chart = Chart::of(&self.opening.rules, side, &self.game.turns().collect::<Vec<_>>());
+        Some(Decision::computation(
+            move |mut rng| level.aim(&chart, shots.into(), &mut rng),
+            move |room: &Self, squares, _| room.fire(side, number, squares),
+        ))
+    }
+
+    fn is_closed(&self) -> bool {
+        self.is_closed
+            || (self.left[Side::A] && (self.left[Side::B] || self.bot(Side::B).is_some()))
+    }
+}
+
+fn side_of(viewer: Viewer) -> Option<Side> {
+    match viewer {
+        Viewer::Seat(seat) => seat.try_into().ok(),
+        Viewer::Onlooker => None,
+    }
+}
+
+fn aborted(why: Abort) -> Fact {
+    Fact::Ended(Ending::Aborted(why))
+}

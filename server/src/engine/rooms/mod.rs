@@ -1,0 +1,63 @@
+//! Rooms: state machines that one runner drives, stores and recovers.
+//!
+//! A kind of room implements [`Room`]. The runner wraps it, and is all that the rest of the
+//! engine sees, as a [`DynRoom`].
+
+mod arena;
+mod audience;
+mod battleships;
+mod bout;
+mod countdown;
+mod dyn_room;
+mod phrases;
+mod replay;
+mod room;
+mod runner;
+mod village;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use self::runner::Runner;
+pub(crate) use self::{
+    arena::{Arena, Opening as ArenaOpening},
+    battleships::{Access, Match, Opening as MatchOpening, built_in_bot},
+    bout::{BoutRoom, Entrant},
+    dyn_room::{Answer, DynRoom, Unsaved},
+    phrases::check_phrase,
+    room::{Command, Leaving, Room, Summary, left_room, misplaced},
+    village::VillageRoom,
+};
+use super::{context::Context, fault::Fault};
+use crate::{
+    common::{ids::RoomId, origin::AddressDigest},
+    store::StoredRoom,
+};
+
+/// A room of any kind. [`super`] says how it is locked.
+pub(crate) type SharedRoom = Arc<Mutex<dyn DynRoom>>;
+
+/// Makes a room, and adds its first checkpoint to the transaction.
+pub(super) fn open<R: Room>(
+    id: RoomId,
+    opening: R::Opening,
+    opened_from: Option<AddressDigest>,
+    cx: &mut Context<'_>,
+) -> Result<SharedRoom, Fault> {
+    Ok(Arc::new(Mutex::new(Runner::<R>::open(id, opening, opened_from, cx)?)))
+}
+
+/// Brings a stored room back. A new kind of room needs a line here.
+pub(super) fn recover(stored: &StoredRoom, cx: &Context<'_>) -> Result<SharedRoom, Fault> {
+    fn as_kind<R: Room>(stored: &StoredRoom, cx: &Context<'_>) -> Result<SharedRoom, Fault> {
+        Ok(Arc::new(Mutex::new(Runner::<R>::recover(stored, cx)?)))
+    }
+    match stored.kind.as_str() {
+        Match::KIND => as_kind::<Match>(stored, cx),
+        Arena::KIND => as_kind::<Arena>(stored, cx),
+        BoutRoom::KIND => as_kind::<BoutRoom>(stored, cx),
+        VillageRoom::KIND => as_kind::<VillageRoom>(stored, cx),
+        kind => Err(Fault::new(format_args!("unknown kind of room {kind:?}"))),
+    }
+}

@@ -1,0 +1,224 @@
+//! What a kind of room must say about itself. The runner does the rest.
+
+use std::time::Duration;
+
+use portside_protocol::{Code, Event, Refusal, Reply, Request, hall::OpenGame};
+use portside_rules::text::Name;
+use rand::Rng;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    common::{
+        ids::{Player, PlayerId, RoomId},
+        origin::AddressDigest,
+        time::Moment,
+    },
+    config::Config,
+    engine::{fault::Fault, job::Computation, transaction::TellStanding},
+    store::Write,
+};
+
+/// A state machine that is handed the time and its randomness.
+///
+/// Its methods run under the room's lock, so each must take well under a millisecond.
+/// Anything slower goes in a [`Decision::compute`].
+pub(crate) trait Room: Sized + Send + 'static {
+    /// Its name in the store.
+    const KIND: &'static str;
+    /// What it starts from. Stored, so its layout is fixed.
+    type Opening: Serialize + DeserializeOwned + Send;
+    /// A change. Stored, so variants are only ever appended.
+    type Fact: Serialize + DeserializeOwned + Send;
+
+    fn open(id: RoomId, opening: Self::Opening, now: Moment) -> Result<Self, Fault>;
+
+    /// What should come of a command. Changes nothing.
+    fn decide(&self, command: Command<'_>, cx: &mut DecideContext<'_>) -> Decided<Self>;
+
+    /// The only way that state changes. It must accept whatever was once decided, whatever
+    /// today's limits are.
+    fn apply(&mut self, fact: &Self::Fact, now: Moment) -> Result<(), Fault>;
+
+    /// What a viewer hears of a fact that has just been applied.
+    fn tell(&self, viewer: Viewer, fact: &Self::Fact, now: Moment, say: &mut dyn FnMut(Event));
+
+    /// A bounded snapshot.
+    fn view(&self, viewer: Viewer, now: Moment) -> Event;
+
+    /// An opening and facts that rebuild the room as it is. Their size must have a bound.
+    fn checkpoint(&self) -> (Self::Opening, Vec<Self::Fact>);
+
+    fn summary(&self) -> Summary;
+
+    /// When to decide [`Command::Clock`].
+    fn deadline(&self) -> Option<Deadline> {
+        None
+    }
+
+    /// Gives whoever is on the clock their whole time again.
+    fn restart_clock(&mut self, _now: Moment) {}
+
+    /// How long it may lie untouched before it decides [`Command::Expire`].
+    fn idle_timeout(&self) -> Option<Duration> {
+        None
+    }
+
+    /// False for a fact, such as a warning, that need not outlive the process.
+    fn is_stored(_fact: &Self::Fact) -> bool {
+        true
+    }
+
+    /// The result that a fact, just applied, adds to the records.
+    fn result(&self, _fact: &Self::Fact) -> Option<Write> {
+        None
+    }
+
+    /// What a viewer hears of the score and ratings, once that result is stored.
+    fn tell_standing(&self, _viewer: Viewer) -> Option<TellStanding> {
+        None
+    }
+
+    /// About how many bytes everyone here will hear because of a request, if it is one that can
+    /// be repeated at will. The room is paced by this.
+    fn output_bytes(&self, _request: &Request) -> usize {
+        0
+    }
+
+    /// The people who hold a seat, each with its number.
+    fn seats(&self) -> Vec<(u8, Player)> {
+        Vec::new()
+    }
+
+    /// A bot's move, if one is due. Make it with [`Decision::computation`].
+    fn bot_turn(&self) -> Option<Computation> {
+        None
+    }
+
+    /// Whether it is finished with, and can be forgotten.
+    fn is_closed(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Viewer {
+    Seat(u8),
+    /// Everyone without a seat. They all hear the same.
+    Onlooker,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Deadline {
+    /// Within the same transaction, which is how one fact brings on another.
+    Now,
+    /// On a timer, which waits out any delay of the server's own.
+    At(Moment),
+}
+
+pub(crate) enum Command<'a> {
+    /// From a player, with the address that anything they make counts against.
+    Ask {
+        player: &'a Player,
+        address: Option<AddressDigest>,
+        request: Request,
+    },
+    /// A seated player wants to go.
+    Leave {
+        seat: u8,
+        how: Leaving,
+    },
+    /// The operator removes what bears this name.
+    Remove(&'a Name),
+    Clock,
+    Expire,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Leaving {
+    OnPurpose,
+    /// Only by asking to be somewhere else.
+    ForElsewhere,
+}
+
+/// What a decision may depend on, beside the room itself.
+pub(crate) struct DecideContext<'a> {
+    pub(super) now: Moment,
+    pub(super) rng: &'a mut dyn Rng,
+    pub(super) config: &'a Config,
+    /// Seats with no connection, and since when.
+    pub(super) absences: &'a [(u8, Moment)],
+}
+
+impl DecideContext<'_> {
+    pub(super) fn away_for(&self, seat: u8) -> Option<Duration> {
+        let (_, since) = self.absences.iter().find(|&&(absent, _)| absent == seat)?;
+        Some(self.now.since(*since))
+    }
+}
+
+pub(crate) type Decided<R> = Result<Decision<R>, Refusal>;
+
+pub(crate) enum Decision<R: Room> {
+    Apply {
+        facts: Vec<R::Fact>,
+        reply: Reply,
+    },
+    /// Only for [`Command::Ask`].
+    Compute(Computation),
+}
+
+/// The rest of a decision, once its slow part is done.
+pub(super) type Continuation<R> = Box<dyn FnOnce(&R, &mut DecideContext<'_>) -> Decided<R> + Send>;
+
+impl<R: Room> Decision<R> {
+    pub(super) fn facts(facts: impl IntoIterator<Item = R::Fact>) -> Decided<R> {
+        Ok(Self::Apply { facts: facts.into_iter().collect(), reply: Reply::Done })
+    }
+
+    pub(super) fn reply(reply: impl Into<Reply>) -> Decided<R> {
+        Ok(Self::Apply { facts: Vec::new(), reply: reply.into() })
+    }
+
+    /// Has `work` done as a job, and then decides by `then`. The room goes on meanwhile, so
+    /// `then` must check whatever it relies on.
+    pub(super) fn compute<T: Send + 'static>(
+        work: impl FnOnce(&mut dyn Rng) -> T + Send + 'static,
+        then: impl FnOnce(&R, T, &mut DecideContext<'_>) -> Decided<R> + Send + 'static,
+    ) -> Decided<R> {
+        Ok(Self::Compute(Self::computation(work, then)))
+    }
+
+    /// The job behind [`Self::compute`].
+    pub(super) fn computation<T: Send + 'static>(
+        work: impl FnOnce(&mut dyn Rng) -> T + Send + 'static,
+        then: impl FnOnce(&R, T, &mut DecideContext<'_>) -> Decided<R> + Send + 'static,
+    ) -> Computation {
+        Computation::new(|rng| -> Continuation<R> {
+            let result = work(rng);
+            Box::new(|room, cx| then(room, result, cx))
+        })
+    }
+}
+
+/// What the hall may know of a room.
+pub(crate) enum Summary {
+    Match { game: OpenGame, is_private: bool, is_running: bool, has_built_in_bot: bool },
+    Arena { name: Option<Name>, maker: Option<PlayerId>, characters: u32 },
+    Bout { is_running: bool },
+    Village,
+}
+
+/// The refusal for a request that belongs to another kind of room.
+pub(crate) fn misplaced(request: &Request) -> Refusal {
+    Code::WrongPlace.because(match request {
+        Request::Battleships(_) => "you are not in a game; start one with play or bot",
+        Request::Combat(_) => "you are not in an arena; enter one with arena",
+        Request::Village(_) => "you are not in the village; enter it with village",
+        _ => "that cannot be done here",
+    })
+}
+
+/// The refusal for a request that was overtaken by its player's departure.
+pub(crate) fn left_room() -> Refusal {
+    Code::WrongPlace.because("you are no longer in that room")
+}

@@ -1,0 +1,202 @@
+//! The runner as the hall and the engine see it.
+
+use std::{sync::Arc, time::Duration};
+
+use portside_protocol::{Code, Refusal, Reply, Request};
+
+use super::{Health, Outcome, Runner, unavailable};
+use crate::{
+    common::{
+        ids::{ConnectionId, Player, RoomId},
+        time::Moment,
+    },
+    engine::{
+        context::Context,
+        fault::Fault,
+        job::Computed,
+        pacing,
+        peer::Peer,
+        rooms::{
+            dyn_room::{Answer, DynRoom, Unsaved},
+            replay::replay,
+            room::{Command, Continuation, Leaving, Room, Summary, Viewer, left_room},
+        },
+        timers::TimerKey,
+        transaction::{Effect, Transaction},
+    },
+    store::{StoredRoom, Write, format},
+};
+
+/// Faults in a row before a room is closed rather than rebuilt.
+const MAX_FAULTS: u8 = 3;
+
+impl<R: Room> Runner<R> {
+    fn seat_of(&self, peer: &Peer) -> Option<u8> {
+        let mut seats = self.room.seats().into_iter();
+        seats.find(|(_, player)| player.id == peer.player.id).map(|(seat, _)| seat)
+    }
+
+    fn continue_with(&mut self, computed: Computed, cx: &mut Context<'_>) -> Outcome {
+        let continuation: Continuation<R> = self.guard(cx, |_, _| computed.take())?;
+        self.run(cx, continuation)
+    }
+}
+
+impl<R: Room> DynRoom for Runner<R> {
+    fn id(&self) -> RoomId {
+        self.id
+    }
+
+    fn book_output(&mut self, request: &Request, now: Moment) -> Result<Duration, Refusal> {
+        let bytes = match request {
+            Request::Say(text) => pacing::chat_bytes(text),
+            _ => self.room.output_bytes(request),
+        };
+        if bytes == 0 { Ok(Duration::ZERO) } else { self.audience.book(bytes, now) }
+    }
+
+    fn request(&mut self, peer: &Peer, request: Request, cx: &mut Context<'_>) -> Outcome {
+        let viewer = self.audience.viewer(peer.connection).ok_or_else(left_room)?;
+        if let Request::Say(text) = request {
+            self.audience.relay(viewer, peer.player.name.clone(), text, cx.transaction);
+            return Ok(Answer::Now(Reply::Done));
+        }
+        let command = Command::Ask { player: &peer.player, address: peer.origin.digest(), request };
+        self.run(cx, |room, cx| room.decide(command, cx))
+    }
+
+    fn resume(&mut self, peer: &Peer, computed: Computed, cx: &mut Context<'_>) -> Outcome {
+        self.audience.viewer(peer.connection).ok_or_else(left_room)?;
+        self.continue_with(computed, cx)
+    }
+
+    fn command(&mut self, command: Command<'_>, cx: &mut Context<'_>) -> Result<(), Refusal> {
+        self.run(cx, |room, cx| room.decide(command, cx)).map(drop)
+    }
+
+    fn finish_bot_turn(&mut self, turn: Computed, cx: &mut Context<'_>) {
+        self.is_bot_thinking = false;
+        if self.continue_with(turn, cx).is_err() {
+            self.start(cx);
+        }
+    }
+
+    fn start(&mut self, cx: &mut Context<'_>) {
+        // A broken room does this once it is rebuilt.
+        let _ = self.guard(cx, |runner, cx| runner.follow_up(cx, None));
+    }
+
+    fn wake(&mut self, cx: &mut Context<'_>) {
+        self.timer.cancel(TimerKey::Room(self.id), &cx.services.timers);
+        let _ = self.guard(cx, |runner, cx| {
+            runner.stop_waiting_if_due(cx);
+            runner.follow_up(cx, Some(cx.now))
+        });
+    }
+
+    fn check_admission(&self) -> Result<(), Refusal> {
+        match self.health {
+            Health::Sound => self.audience.check_room_for_onlooker(),
+            Health::Broken => Err(unavailable()),
+            Health::Closed => Err(Code::NotFound.because("that room has closed")),
+        }
+    }
+
+    fn enter(&mut self, peer: &Peer, replaces: Option<ConnectionId>, cx: &mut Context<'_>) {
+        let seat = self.seat_of(peer);
+        let viewer = seat.map_or(Viewer::Onlooker, Viewer::Seat);
+        self.audience.admit(peer, viewer, replaces, cx.transaction);
+        self.note_arrival(seat, cx.now);
+        // A broken room shows nothing: everyone gets a snapshot once it is rebuilt.
+        let _ = self.guard(cx, |runner, cx| {
+            runner.show(viewer, &peer.connection.into(), cx);
+            runner.follow_up(cx, None)
+        });
+    }
+
+    fn seat_all(&mut self, peers: &[Arc<Peer>], cx: &mut Context<'_>) {
+        for peer in peers {
+            if let Some(seat) = self.seat_of(peer) {
+                self.audience.seat(seat, peer.connection);
+            }
+        }
+        let _ = self.guard(cx, |runner, cx| {
+            runner.show_all(cx);
+            Ok(())
+        });
+    }
+
+    fn leave(&mut self, peer: &Peer, how: Leaving, cx: &mut Context<'_>) -> Result<(), Refusal> {
+        match self.audience.viewer(peer.connection) {
+            Some(Viewer::Seat(seat)) => {
+                self.command(Command::Leave { seat, how }, cx)?;
+                self.audience.remove(peer.connection);
+            }
+            _ => self.disconnect(peer, cx),
+        }
+        Ok(())
+    }
+
+    fn disconnect(&mut self, peer: &Peer, cx: &mut Context<'_>) {
+        self.audience.lose(peer, cx.now, cx.transaction);
+    }
+
+    fn take_unsaved(&mut self, cx: &mut Context<'_>) -> Result<Option<Unsaved>, Fault> {
+        let is_saved = self.health == Health::Sound && self.checkpointed == self.sequence;
+        if is_saved || self.health == Health::Closed {
+            return Ok(None);
+        }
+        let state = self.guard(cx, |runner, _| Ok(runner.room.checkpoint())).map_err(Fault::new)?;
+        self.checkpointed = self.sequence;
+        Ok(Some(Unsaved {
+            room: self.id,
+            sequence: self.sequence,
+            touched: self.clocks.touched(),
+            encode: Box::new(move || format::encode(&state)),
+        }))
+    }
+
+    fn rebuild(&mut self, stored: StoredRoom, cx: &mut Context<'_>) {
+        match replay(&stored, cx.now) {
+            Ok((room, sequence)) if self.faults < MAX_FAULTS => {
+                (self.room, self.sequence, self.health) = (room, sequence, Health::Sound);
+                let _ = self.guard(cx, |runner, cx| {
+                    runner.restart_clocks(cx.now);
+                    runner.show_all(cx);
+                    runner.follow_up(cx, None)
+                });
+            }
+            _ => {
+                tracing::error!(
+                    room = self.id.0,
+                    kind = R::KIND,
+                    "closing a room that cannot be rebuilt; its facts are kept"
+                );
+                cx.transaction.changes.write(Write::Quarantine(Box::new(stored)));
+                self.close(Effect::Failed(self.id), cx);
+            }
+        }
+    }
+
+    fn hold(&mut self, transaction: Transaction) {
+        self.held = Some(Box::new(transaction));
+    }
+
+    fn release_held(&mut self, transaction: &mut Transaction) {
+        if let Some(mut held) = self.held.take() {
+            transaction.append(&mut held);
+        }
+    }
+
+    fn summary(&self) -> Summary {
+        self.room.summary()
+    }
+
+    fn seats(&self) -> Vec<Player> {
+        self.room.seats().into_iter().map(|(_, player)| player).collect()
+    }
+
+    fn present(&self) -> usize {
+        self.audience.len()
+    }
+}

@@ -1,0 +1,105 @@
+//! How much of the server one address may use.
+//!
+//! Requests differ a thousandfold in cost, so beside their rate their processor time is
+//! counted. It is charged afterwards, and an address in debt has its next requests wait.
+
+use std::time::Duration;
+
+use portside_protocol::{Code, Refusal};
+
+use crate::{
+    common::{
+        lock::SharedLock,
+        metrics::Seconds,
+        origin::{AddressDigest, Origin, Tenant},
+        rate::{Bucket, Buckets, Rate},
+        time::Moment,
+    },
+    config::Config,
+};
+
+/// Seconds of processor time for one address, jobs included.
+const ADDRESS_TIME: Rate = Rate { per_second: 0.1, burst: 2.0 };
+/// Seconds on each core that all busy connections together may spend on anything but shots.
+/// Jobs are not counted, since they give way to moves by themselves.
+const SHARED_TIME_PER_CORE: Rate = Rate { per_second: 0.25, burst: 0.025 };
+/// Each can cost a TLS handshake. A whole address's worth may come at once.
+const NEW_CONNECTIONS: Rate = Rate { per_second: 200.0, burst: 256.0 };
+
+pub(crate) struct Budgets {
+    /// Held to charge one bucket.
+    state: SharedLock<State>,
+    shared_time: Rate,
+    new_names_per_hour: u32,
+    new_games_per_hour: u32,
+}
+
+struct State {
+    time: Buckets<Tenant>,
+    shared_time: Bucket,
+    connections: Buckets<AddressDigest>,
+    names: Buckets<AddressDigest>,
+    games: Buckets<AddressDigest>,
+}
+
+impl Budgets {
+    pub(super) fn new(config: &Config, cores: usize, serial: &Seconds) -> Self {
+        let state = State {
+            time: Buckets::new(ADDRESS_TIME),
+            shared_time: Bucket::default(),
+            connections: Buckets::new(NEW_CONNECTIONS),
+            names: Buckets::new(Rate::per_hour(config.new_names_per_hour)),
+            games: Buckets::new(Rate::per_hour(config.new_games_per_hour)),
+        };
+        let per_second = SHARED_TIME_PER_CORE.per_second * cores as f64;
+        Self {
+            state: SharedLock::new(state, serial),
+            shared_time: Rate { per_second, ..SHARED_TIME_PER_CORE },
+            new_names_per_hour: config.new_names_per_hour,
+            new_games_per_hour: config.new_games_per_hour,
+        }
+    }
+
+    /// Charges processor time to a tenant. Returns how long its debt takes to clear.
+    pub(super) fn charge(&self, tenant: Tenant, time: Duration, now: Moment) -> Duration {
+        self.state.lock().time.charge(tenant, time.as_secs_f64(), now)
+    }
+
+    /// Charges processor time to all busy connections. Returns when this one's turn comes again.
+    pub(super) fn charge_shared(&self, time: Duration, now: Moment) -> Duration {
+        self.state.lock().shared_time.charge(time.as_secs_f64(), self.shared_time, now)
+    }
+
+    /// Counts a new connection. Returns how long its handshake must wait.
+    pub(crate) fn count_connection(&self, origin: Origin, now: Moment) -> Duration {
+        let Some(address) = origin.digest() else { return Duration::ZERO };
+        self.state.lock().connections.charge(address, 1.0, now)
+    }
+
+    pub(super) fn take_name(&self, origin: Origin, now: Moment) -> Result<(), Refusal> {
+        if origin.digest().is_none_or(|address| self.state.lock().names.take(address, now)) {
+            return Ok(());
+        }
+        Err(Code::Limit.because(format_args!(
+            "the limit is {} new names an hour from one address (new_names_per_hour)",
+            self.new_names_per_hour
+        )))
+    }
+
+    /// Whether an address may ask for another game. It is counted once it has got one.
+    pub(super) fn check_game(&self, origin: Origin, now: Moment) -> Result<(), Refusal> {
+        if origin.digest().is_none_or(|address| self.state.lock().games.has_room(&address, now)) {
+            return Ok(());
+        }
+        Err(Code::Limit.because(format_args!(
+            "the limit is {} new games an hour from one address (new_games_per_hour)",
+            self.new_games_per_hour
+        )))
+    }
+
+    pub(super) fn count_game(&self, origin: Origin, now: Moment) {
+        if let Some(address) = origin.digest() {
+            self.state.lock().games.charge(address, 1.0, now);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The real time.
+
+use std::time::{Duration, SystemTime};
+
+use tokio::time::Instant;
+
+use crate::common::time::Moment;
+
+/// It reads the calendar once, so that setting the date cannot cost a player their turn.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Clock {
+    started: Instant,
+    start: Moment,
+}
+
+impl Clock {
+    pub(super) fn start() -> Self {
+        let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Self { started: Instant::now(), start: Moment(0) + since_1970 }
+    }
+
+    pub(super) fn now(self) -> Moment {
+        self.moment(Instant::now())
+    }
+
+    pub(crate) fn uptime(self) -> Duration {
+        self.started.elapsed()
+    }
+
+    pub(super) fn moment(self, instant: Instant) -> Moment {
+        self.start + instant.duration_since(self.started)
+    }
+
+    pub(crate) fn instant(self, moment: Moment) -> Instant {
+        self.started + moment.since(self.start)
+    }
+}

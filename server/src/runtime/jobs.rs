@@ -1,0 +1,81 @@
+//! The engine's own jobs: bots' turns, rebuilding a room, and compaction.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::{
+    sync::mpsc::UnboundedReceiver,
+    task::{JoinError, JoinSet, spawn_blocking},
+    time::sleep,
+};
+
+use super::Runtime;
+use crate::{
+    common::{ids::RoomId, origin::Tenant},
+    engine::{
+        compaction::{Compaction, Progress},
+        job::{Computation, Job},
+    },
+};
+
+const RETRY_AFTER: Duration = Duration::from_millis(250);
+
+/// Starts each job as it comes. Returns only if one of them panics.
+pub(super) async fn run(
+    runtime: Arc<Runtime>,
+    mut jobs: UnboundedReceiver<Job>,
+) -> Result<(), JoinError> {
+    let mut running = JoinSet::new();
+    loop {
+        tokio::select! {
+            Some(job) = jobs.recv() => drop(running.spawn(do_job(runtime.clone(), job))),
+            Some(ended) = running.join_next() => ended.flatten()?,
+        }
+    }
+}
+
+async fn do_job(runtime: Arc<Runtime>, job: Job) -> Result<(), JoinError> {
+    match job {
+        Job::BotTurn { room, tenant, computation } => {
+            play_bot_turn(&runtime, room, tenant, computation).await
+        }
+        Job::Rebuild(room) => rebuild(runtime, room).await?,
+        Job::Compaction => compact(runtime).await?,
+    }
+    Ok(())
+}
+
+async fn play_bot_turn(runtime: &Runtime, room: RoomId, tenant: Tenant, computation: Computation) {
+    // It is refused only when the server is stopping.
+    if let Ok(turn) = runtime.compute(tenant, || computation.run(&mut rand::rng())).await {
+        runtime.services().stall.until_running().await;
+        runtime.with_engine(|engine, cx| engine.finish_bot_turn(room, turn, cx));
+    }
+}
+
+async fn rebuild(runtime: Arc<Runtime>, room: RoomId) -> Result<(), JoinError> {
+    runtime.with_engine(|engine, cx| engine.prepare_rebuild(room, cx));
+    runtime.stored_eventually().await;
+    let stored = loop {
+        match runtime.read(Tenant::Server, move |reader| reader.room(room)).await {
+            Ok(Some(stored)) => break stored,
+            Ok(None) => return Ok(()),
+            Err(_) => sleep(RETRY_AFTER).await,
+        }
+    };
+    spawn_blocking(move || runtime.with_engine(|engine, cx| engine.rebuild(stored, cx))).await
+}
+
+/// Its steps take room locks, so they run at the usual priority and not in the pool.
+async fn compact(runtime: Arc<Runtime>) -> Result<(), JoinError> {
+    let mut compaction = Compaction::start(&runtime.engine);
+    loop {
+        let stepping = runtime.clone();
+        let step = spawn_blocking(move || {
+            let progress = stepping.with_engine(|engine, cx| compaction.step(engine, cx));
+            (progress == Progress::More).then_some(compaction)
+        });
+        let Some(unfinished) = step.await? else { return Ok(()) };
+        compaction = unfinished;
+        runtime.stored_eventually().await;
+    }
+}

@@ -1,0 +1,141 @@
+//! What drives the engine for real: time, threads and the disk.
+//!
+//! | Module | Does |
+//! |---|---|
+//! | [`caller`] | Takes one connection's requests through the engine |
+//! | [`committer`] | Stores each batch, and notices when that fails or hangs |
+//! | [`delivery`] | Encodes and sends what has been stored, on every core |
+//! | [`timers`] | Wakes rooms, and notices when the process has been paused |
+//! | [`jobs`], [`pool`] | Run slow work apart from moves, fairly between addresses |
+//! | [`budgets`] | Slow an address that has had more than its share |
+//! | [`login`], [`queries`] | Ask the store |
+//! | [`tasks`] | Starts all of these, and notices if one dies |
+
+mod budgets;
+pub(crate) mod caller;
+mod clock;
+mod committer;
+pub(crate) mod delivery;
+mod fair_queue;
+mod jobs;
+mod login;
+mod pool;
+pub(crate) mod queries;
+pub(crate) mod tasks;
+mod timers;
+
+use std::{
+    sync::atomic::{AtomicI64, Ordering::Relaxed},
+    time::Duration,
+};
+
+use portside_protocol::{Code, Refusal};
+
+use self::{budgets::Budgets, clock::Clock, delivery::Delivery, pool::Pool};
+use crate::{
+    common::{origin::Tenant, time::Moment},
+    engine::{
+        Engine,
+        context::{Context, Services},
+        hall::{Hall, HallContext},
+    },
+    store::{DbError, Reader},
+};
+
+/// A commit or a pause that lasts this long is a stall.
+const STALL_AFTER: Duration = Duration::from_secs(1);
+
+pub(crate) struct Runtime {
+    pub(crate) engine: Engine,
+    pub(crate) clock: Clock,
+    pub(crate) delivery: Delivery,
+    pub(crate) budgets: Budgets,
+    /// For work that needs only a processor. Its threads give way to all others.
+    computations: Pool<()>,
+    readers: Pool<Box<dyn Reader>>,
+    /// When the process was last known to be running.
+    last_tick: AtomicI64,
+}
+
+fn stopping() -> Refusal {
+    Code::ShuttingDown.because("the server is stopping")
+}
+
+impl Runtime {
+    pub(crate) fn services(&self) -> &Services {
+        &self.engine.services
+    }
+
+    pub(crate) fn now(&self) -> Moment {
+        self.observe(self.clock.now())
+    }
+
+    /// Every reading of the time passes through here, so that whoever is the first to run
+    /// after a pause restarts the clocks before they can be held against anyone.
+    fn observe(&self, now: Moment) -> Moment {
+        if now.since(Moment(self.last_tick.load(Relaxed))) >= STALL_AFTER {
+            self.services().stall.restart_clocks(now);
+        }
+        now
+    }
+
+    /// Runs one transaction at the present time, with the thread's generator, which the system
+    /// seeds.
+    pub(crate) fn with_engine<T>(&self, work: impl FnOnce(&Engine, &mut Context<'_>) -> T) -> T {
+        self.engine.execute(self.now(), &mut rand::rng(), |cx| work(&self.engine, cx))
+    }
+
+    pub(crate) fn with_hall<T>(
+        &self,
+        work: impl FnOnce(&mut Hall, &mut HallContext<'_>) -> T,
+    ) -> T {
+        self.with_engine(|engine, cx| engine.with_hall(cx, work))
+    }
+
+    /// Asks the store a question, as a job.
+    async fn read<T: Send + 'static>(
+        &self,
+        tenant: Tenant,
+        question: impl FnOnce(&dyn Reader) -> Result<T, DbError> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let job = self.readers.run(tenant, |reader| question(&**reader)).await?;
+        self.budgets.charge(tenant, job.cpu_time, self.now());
+        job.result.map_err(|cause| {
+            tracing::error!(%cause, "cannot read the records");
+            Code::Storage.because(format_args!("the server cannot read its records ({cause})"))
+        })
+    }
+
+    /// Runs slow work as a job.
+    async fn compute<T: Send + 'static>(
+        &self,
+        tenant: Tenant,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let job = self.computations.run(tenant, |()| work()).await?;
+        self.budgets.charge(tenant, job.cpu_time, self.now());
+        Ok(job.result)
+    }
+
+    /// Waits until all that is queued is stored. Refuses if the store stalls meanwhile.
+    pub(crate) async fn stored(&self) -> Result<(), Refusal> {
+        let Services { journal, stall, .. } = self.services();
+        stall.check()?;
+        let mut receipt = journal.receipt();
+        loop {
+            tokio::select! {
+                biased;
+                outcome = &mut receipt => return outcome.map_err(|_| stopping()),
+                () = stall.until_stalled() => stall.check()?,
+            }
+        }
+    }
+
+    /// Waits until all that is queued is stored, however long that takes.
+    async fn stored_eventually(&self) {
+        // If it never will be, the server is stopping, and this task with it.
+        if self.services().journal.receipt().await.is_err() {
+            std::future::pending::<()>().await;
+        }
+    }
+}

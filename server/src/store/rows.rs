@@ -1,0 +1,98 @@
+//! What a store gives back.
+
+use portside_protocol::{
+    Identity,
+    battleships::{GameId, RatingChange},
+};
+use portside_rules::Bytes32;
+
+use crate::common::{
+    ids::{Player, PlayerId, RoomId},
+    origin::AddressDigest,
+    time::Moment,
+};
+
+/// All that the server needs in memory. None of it grows with history.
+pub(crate) struct Recovered {
+    pub(crate) rooms: Vec<StoredRoom>,
+    pub(crate) invites: Vec<StoredInvite>,
+    /// The highest id that any room has had.
+    pub(crate) last_room: RoomId,
+    pub(crate) next_batch: i64,
+    pub(crate) journal_bytes: usize,
+    /// Commits that are known to have been confirmed, and are no longer there.
+    pub(crate) lost_commits: u64,
+}
+
+/// A room's checkpoint, and the facts after it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct StoredRoom {
+    pub(crate) id: RoomId,
+    pub(crate) kind: String,
+    /// Whose share of the rooms it counts against.
+    pub(crate) opened_from: Option<AddressDigest>,
+    /// When its last fact was stored.
+    pub(crate) touched: Moment,
+    /// The number of the last fact that the checkpoint covers.
+    pub(crate) sequence: i64,
+    pub(crate) checkpoint: Vec<u8>,
+    /// Each with its number.
+    pub(crate) facts: Vec<(i64, Vec<u8>)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct StoredInvite {
+    pub(crate) host: PlayerId,
+    pub(crate) made: Moment,
+    pub(crate) made_from: Option<AddressDigest>,
+    pub(crate) bytes: Vec<u8>,
+}
+
+/// A finished game, as one of its players sees it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct StoredGame {
+    /// Counts up across the server, in the order that games ended.
+    pub(crate) serial: u64,
+    pub(crate) id: GameId,
+    pub(crate) ended: Moment,
+    /// Which of the two players this one was: 0 or 1.
+    pub(crate) seat: u8,
+    pub(crate) opponent: Identity,
+    pub(crate) rating_change: Option<i32>,
+    pub(crate) record: Vec<u8>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Account {
+    pub(crate) player: Player,
+    /// Absent for the built-in bots, which nobody can log in as.
+    pub(crate) secret_hash: Option<Bytes32>,
+    pub(crate) banned: bool,
+    pub(crate) muted: bool,
+    pub(crate) visiting: Option<RoomId>,
+}
+
+/// What a commit worked out.
+#[derive(Debug, Default)]
+pub(crate) struct Committed {
+    /// One for each game that it ended.
+    pub(crate) standings: Vec<Standing>,
+    /// If it held a [`super::Write::Trim`], whether that left anything for another.
+    pub(crate) has_more_to_trim: Option<bool>,
+}
+
+/// Where two players stand after a game, in the order of their seats.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Standing {
+    pub(crate) game: GameId,
+    /// The games that each has ever won against the other.
+    pub(crate) wins: [u32; 2],
+    pub(crate) ratings: Option<[RatingChange; 2]>,
+}
+
+/// The generated TLS identity, in DER.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct KeyPair {
+    pub(crate) certificate: Vec<u8>,
+    pub(crate) private_key: Vec<u8>,
+}

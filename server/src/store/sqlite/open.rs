@@ -1,0 +1,129 @@
+//! Opening, checking and migrating the database.
+
+use std::{fs, path::Path};
+
+use rusqlite::{Connection, config::DbConfig};
+use rusqlite_migration::{M, Migrations};
+
+use super::{
+    SqliteStore,
+    folder::{DATABASE_FILE, Folder, file_error, private_file},
+    recovery,
+    sql::classify_error,
+};
+use crate::store::{StoreError, format::FORMAT};
+
+/// "PtSd", in the file's header.
+const APPLICATION_ID: u32 = 0x5074_5364;
+/// Append only: each runs once, in a transaction, on databases that lack it.
+const MIGRATIONS: &[M<'_>] = &[
+    M::up(concat!("PRAGMA application_id = 0x50745364;", include_str!("schema_1.sql"))),
+    M::up(include_str!("schema_2.sql")),
+];
+/// A larger file has only its live tables checked, so that start-up does not follow history.
+const FULL_CHECK_BYTES: u64 = 8 * 1024 * 1024;
+const LIVE_TABLES: [&str; 5] = ["server_key", "rooms", "journal", "invites", "checkpoint_parts"];
+
+/// Of the games only the last is looked at. The others are checked as they are read.
+const NEWEST_FORMAT: &str = "SELECT coalesce(max(format), 0) FROM (
+    SELECT format FROM rooms UNION ALL SELECT format FROM journal
+    UNION ALL SELECT format FROM invites
+    UNION ALL SELECT format FROM games WHERE serial = (SELECT max(serial) FROM games))";
+
+const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+    PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216; PRAGMA wal_autocheckpoint = 0;";
+
+impl SqliteStore {
+    /// Opens the database in a folder, making or migrating it as needed.
+    pub(crate) fn open(data_dir: &Path) -> Result<Self, StoreError> {
+        let folder = Folder::lock(data_dir)?;
+        let path = data_dir.join(DATABASE_FILE);
+        let size_of = |path: &Path| fs::metadata(path).ok().map(|file| file.len());
+        let log_size = size_of(&data_dir.join(format!("{DATABASE_FILE}-wal")));
+        let size = size_of(&path).unwrap_or(0);
+        // SQLite would delete the log, and start afresh without a word.
+        if size == 0 && log_size.is_some_and(|size| size > 0) {
+            let cause = "it is missing or empty, though its log is not".into();
+            return Err(StoreError::Corrupt { path, cause });
+        }
+        // Never open an existing file ourselves: closing it would drop SQLite's own locks.
+        if !path.exists() {
+            private_file().create_new(true).open(&path).map_err(file_error(&path))?;
+        }
+        let db = Connection::open(&path).map_err(|error| classify_error(&path, error))?;
+        let mut store = Self { db, path, logged_pages: 0, folder };
+        // Closing folds the log into the file, which is spared that until it has been recovered.
+        store.keep_log_on_close(log_size.is_some())?;
+        store.inspect(size)?;
+        store.migrate()?;
+        Ok(store)
+    }
+
+    pub(super) fn keep_log_on_close(&self, keep: bool) -> Result<bool, StoreError> {
+        self.db
+            .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep)
+            .map_err(|error| classify_error(&self.path, error))
+    }
+
+    /// Refuses a database that is newer, foreign or damaged. It only reads.
+    fn inspect(&self, size: u64) -> Result<(), StoreError> {
+        let path = self.path.clone();
+        let (found, known) = (self.number("PRAGMA user_version")?, MIGRATIONS.len() as u32);
+        if found > known {
+            return Err(StoreError::Newer { path, found, known });
+        }
+        if self.number("SELECT count(*) FROM sqlite_schema")? == 0 {
+            return Ok(());
+        }
+        if found == 0 || self.number("PRAGMA application_id")? != APPLICATION_ID {
+            return Err(StoreError::Corrupt {
+                path,
+                cause: "it is not a Portside database".into(),
+            });
+        }
+        self.check_pages(size)?;
+        let format = self.number(NEWEST_FORMAT)?;
+        if format > FORMAT {
+            return Err(StoreError::NewerFormat { path, found: format, known: FORMAT });
+        }
+        if found < known {
+            // Recovery would find this too, but only after the migration had changed the file.
+            recovery::read_journal(&self.db, |_, _| {})
+                .map_err(|error| classify_error(&self.path, error))?;
+        }
+        Ok(())
+    }
+
+    fn check_pages(&self, size: u64) -> Result<(), StoreError> {
+        let failed = |error| classify_error(&self.path, error);
+        let mut scopes = vec!["1"];
+        if size > FULL_CHECK_BYTES {
+            scopes = LIVE_TABLES.into();
+            // An older schema lacks some.
+            scopes.retain(|table| self.db.table_exists(None, *table).unwrap_or(true));
+        }
+        for scope in scopes {
+            let check = format!("PRAGMA quick_check({scope})");
+            let verdict: String =
+                self.db.query_row(&check, [], |row| row.get(0)).map_err(failed)?;
+            if verdict != "ok" {
+                let cause = verdict.lines().take(2).collect::<Vec<_>>().join(" ");
+                return Err(StoreError::Corrupt { path: self.path.clone(), cause });
+            }
+        }
+        Ok(())
+    }
+
+    fn number(&self, sql: &str) -> Result<u32, StoreError> {
+        let number = self.db.query_row(sql, [], |row| row.get(0));
+        number.map_err(|error| classify_error(&self.path, error))
+    }
+
+    fn migrate(&mut self) -> Result<(), StoreError> {
+        self.db.execute_batch(SETTINGS).map_err(|error| classify_error(&self.path, error))?;
+        self.db.set_prepared_statement_cache_capacity(40);
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut self.db).map_err(|error| {
+            StoreError::Database(format!("cannot migrate {}: {error}", self.path.display()))
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Questions about finished games. Each is answered from an index.
+
+use portside_protocol::{battleships::GameId, hall::Stats};
+use rusqlite::{Connection, Row};
+
+use super::accounts;
+use crate::{
+    common::{ids::PlayerId, time::Moment},
+    store::{DbError, StoredGame, format},
+};
+
+const TOP: &str = "SELECT * FROM players
+    WHERE rated_games > 0 AND NOT bot AND NOT banned AND secret_hash IS NOT NULL
+    ORDER BY rating DESC LIMIT 20";
+
+const HISTORY: &str = "SELECT own.*, id, name, bot FROM (
+        SELECT serial, room, number, ended, format, record, 0 AS seat,
+                player_b AS opponent, change_a AS change
+            FROM games WHERE player_a = ?1 AND serial < ?2
+        UNION ALL
+        SELECT serial, room, number, ended, format, record, 1, player_a, change_b
+            FROM games WHERE player_b = ?1 AND serial < ?2
+        ORDER BY serial DESC LIMIT ?3
+    ) AS own JOIN players ON id = opponent ORDER BY serial DESC";
+
+const GAME: &str = "SELECT games.*, id, name, bot, player_b = ?1 AS seat,
+        iif(player_b = ?1, change_b, change_a) AS change
+    FROM games JOIN players ON id = iif(player_b = ?1, player_a, player_b)
+    WHERE room = ?2 AND number = ?3 AND ?1 IN (player_a, player_b)";
+
+pub(super) fn stats(db: &Connection, player: PlayerId) -> rusqlite::Result<Stats> {
+    db.prepare_cached("SELECT * FROM players WHERE id = ?")?.query_row([player.0], read_stats)
+}
+
+pub(super) fn top(db: &Connection) -> rusqlite::Result<Vec<Stats>> {
+    db.prepare_cached(TOP)?.query_map([], read_stats)?.collect()
+}
+
+pub(super) fn history(
+    db: &Connection,
+    player: PlayerId,
+    before: Option<u64>,
+    count: u32,
+) -> Result<Vec<StoredGame>, DbError> {
+    let before = before.and_then(|serial| i64::try_from(serial).ok()).unwrap_or(i64::MAX);
+    db.prepare_cached(HISTORY)?.query_and_then((player.0, before, count), read_game)?.collect()
+}
+
+pub(super) fn game(
+    db: &Connection,
+    player: PlayerId,
+    game: GameId,
+) -> Result<Option<StoredGame>, DbError> {
+    let key = (player.0, game.room as i64, game.number);
+    db.prepare_cached(GAME)?.query_and_then(key, read_game)?.next().transpose()
+}
+
+fn read_stats(row: &Row<'_>) -> rusqlite::Result<Stats> {
+    Ok(Stats {
+        who: accounts::player(row)?.identity(),
+        wins: row.get("wins")?,
+        losses: row.get("losses")?,
+        rated_games: row.get("rated_games")?,
+        rating: row.get::<_, f64>("rating")?.round() as i32,
+        deviation: row.get::<_, f64>("deviation")?.round() as u32,
+        bouts: row.get("bouts")?,
+        bouts_won: row.get("bouts_won")?,
+    })
+}
+
+fn read_game(row: &Row<'_>) -> Result<StoredGame, DbError> {
+    format::check(row.get("format")?)?;
+    Ok(StoredGame {
+        serial: row.get::<_, i64>("serial")? as u64,
+        id: GameId { room: row.get::<_, i64>("room")? as u64, number: row.get("number")? },
+        ended: Moment(row.get("ended")?),
+        seat: row.get("seat")?,
+        opponent: accounts::player(row)?.identity(),
+        rating_change: row.get("change")?,
+        record: row.get("record")?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::sqlite::SqliteStore;
+
+    #[test]
+    fn no_question_scans_a_table() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = SqliteStore::open(folder.path()).unwrap();
+        let plan = |sql: &str| {
+            let mut explain = store.db.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
+            explain
+                .raw_query()
+                .mapped(|row| row.get::<_, String>(3))
+                .map(Result::unwrap)
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        assert_eq!(plan(TOP), "SCAN players USING INDEX leaderboard");
+        for plan in [plan(HISTORY), plan(GAME)] {
+            assert!(
+                plan.contains("SEARCH games USING INDEX")
+                    && !plan.contains("SCAN games")
+                    && !plan.contains("SCAN players"),
+                "{plan}"
+            );
+        }
+        assert!(plan(HISTORY).contains("MERGE"), "history must not sort all of a player's games");
+    }
+}

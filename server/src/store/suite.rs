@@ -1,0 +1,323 @@
+//! What any store must do. A new one is listed in `every_store!`, and must pass all of it.
+
+use portside_protocol::battleships::{GameId, RatingChange};
+use portside_rules::Bytes32;
+use tempfile::TempDir;
+
+use super::{
+    Account, Changes, Checkpoint, Committed, FinishedGame, KeyPair, Reader, Recovered, Sanction,
+    Standing, Store, StoredInvite, StoredRoom, Write, format, sqlite::SqliteStore,
+};
+use crate::common::{
+    ids::{Player, PlayerId, RoomId},
+    origin::AddressDigest,
+    time::Moment,
+};
+
+/// Somewhere that a store can be opened again and again. It starts empty.
+trait Backend: Default {
+    fn open(&self) -> Box<dyn Store>;
+}
+
+struct Sqlite(TempDir);
+
+impl Default for Sqlite {
+    fn default() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+}
+
+impl Backend for Sqlite {
+    fn open(&self) -> Box<dyn Store> {
+        Box::new(SqliteStore::open(self.0.path()).unwrap())
+    }
+}
+
+macro_rules! every_store {
+    ($($test:ident),* $(,)?) => {
+        mod sqlite {
+            $(#[test] fn $test() { super::$test(super::Subject::<super::Sqlite>::new()) })*
+        }
+    };
+}
+
+every_store![
+    a_room_comes_back_with_the_facts_after_its_checkpoint,
+    a_checkpoint_in_parts_counts_only_once_it_is_whole,
+    a_closed_room_stays_closed_and_its_id_is_never_given_again,
+    trimming_ends_and_keeps_what_no_checkpoint_covers,
+    a_retried_commit_counts_once_and_gives_the_same_standing,
+    a_commit_that_fails_stores_nothing,
+    the_first_claim_wins_a_name_and_its_look_alikes,
+    sanctions_last_and_keep_a_name_off_the_leaderboard,
+    history_pages_newest_first_and_a_game_is_only_its_players,
+    invites_visits_and_the_key_come_back,
+];
+
+const AT: Moment = Moment(1_000);
+
+struct Subject<B> {
+    store: Box<dyn Store>,
+    next_batch: i64,
+    backend: B,
+}
+
+impl<B: Backend> Subject<B> {
+    fn new() -> Self {
+        let backend = B::default();
+        let mut store = backend.open();
+        Self { next_batch: store.recover().unwrap().next_batch, store, backend }
+    }
+
+    fn reopen(self) -> (Self, Recovered) {
+        let Self { store, next_batch, backend } = self;
+        drop(store);
+        let mut store = backend.open();
+        let recovered = store.recover().unwrap();
+        assert_eq!((recovered.next_batch, recovered.lost_commits), (next_batch, 0));
+        (Self { store, next_batch, backend }, recovered)
+    }
+
+    fn commit(&mut self, changes: &Changes) -> Committed {
+        self.next_batch += 1;
+        let committed = self.store.commit(self.next_batch - 1, AT, changes).unwrap();
+        self.store.maintain().unwrap();
+        committed
+    }
+
+    fn write(&mut self, writes: impl IntoIterator<Item = Write>) -> Committed {
+        self.commit(&changes(writes))
+    }
+
+    fn add_fact(&mut self, room: i64, sequence: i64, fact: &str) {
+        let mut changes = Changes::default();
+        changes.add_fact(RoomId(room), sequence, &fact);
+        self.commit(&changes);
+    }
+
+    fn reader(&self) -> Box<dyn Reader> {
+        self.store.reader().unwrap()
+    }
+
+    fn account(&self, name: &str) -> Option<Account> {
+        self.reader().account(&name.parse().unwrap()).unwrap()
+    }
+
+    fn claim(&mut self, name: &str) -> Player {
+        self.write([claim(name, name)]);
+        self.account(name).unwrap().player
+    }
+
+    fn room(&self, id: i64) -> Option<StoredRoom> {
+        self.reader().room(RoomId(id)).unwrap()
+    }
+}
+
+fn changes(writes: impl IntoIterator<Item = Write>) -> Changes {
+    let mut changes = Changes::default();
+    writes.into_iter().for_each(|write| changes.write(write));
+    changes
+}
+
+fn claim(name: &str, secret: &str) -> Write {
+    Write::Claim { name: name.parse().unwrap(), secret_hash: Bytes32::sha256(secret) }
+}
+
+fn new_room(id: i64) -> StoredRoom {
+    StoredRoom {
+        id: RoomId(id),
+        kind: "any".into(),
+        opened_from: Some(AddressDigest(7)),
+        touched: AT,
+        sequence: 0,
+        checkpoint: b"opening".into(),
+        facts: Vec::new(),
+    }
+}
+
+fn open(id: i64) -> Write {
+    Write::OpenRoom(Box::new(new_room(id)))
+}
+
+fn checkpoint(room: i64, sequence: i64, parts: u32, bytes: &str) -> Write {
+    let (room, bytes) = (RoomId(room), bytes.into());
+    Write::Checkpoint(Checkpoint { room, sequence, touched: AT, parts, bytes })
+}
+
+fn part(sequence: i64, index: u32, bytes: &str) -> Write {
+    Write::CheckpointPart { room: RoomId(1), sequence, index, bytes: bytes.into() }
+}
+
+fn fact(sequence: i64, text: &str) -> (i64, Vec<u8>) {
+    (sequence, format::encode(&text))
+}
+
+fn game_id(number: u32) -> GameId {
+    GameId { room: 1, number }
+}
+
+fn game(number: u32, players: [&Player; 2], winner: Option<u8>) -> Write {
+    let (id, players) = (game_id(number), players.map(Player::clone));
+    let record = number.to_string().into();
+    Write::Game(Box::new(FinishedGame { id, players, winner, rated: true, record }))
+}
+
+fn a_room_comes_back_with_the_facts_after_its_checkpoint(mut subject: Subject<impl Backend>) {
+    subject.write([open(1), open(2)]);
+    for (room, sequence, fact) in [(1, 1, "a"), (2, 1, "other"), (1, 2, "b"), (1, 3, "c")] {
+        subject.add_fact(room, sequence, fact);
+    }
+    subject.write([checkpoint(1, 1, 0, "after a")]);
+    let (subject, recovered) = subject.reopen();
+    let facts = vec![fact(2, "b"), fact(3, "c")];
+    let first = StoredRoom { sequence: 1, checkpoint: "after a".into(), facts, ..new_room(1) };
+    let second = StoredRoom { facts: vec![fact(1, "other")], ..new_room(2) };
+    assert_eq!(subject.room(1).as_ref(), Some(&first));
+    assert_eq!(recovered.rooms, [first, second]);
+}
+
+fn a_checkpoint_in_parts_counts_only_once_it_is_whole(mut subject: Subject<impl Backend>) {
+    subject.write([open(1), part(5, 0, "cut "), part(5, 1, "off "), part(5, 2, "by a crash")]);
+    let (mut subject, recovered) = subject.reopen();
+    assert_eq!(recovered.rooms, [new_room(1)]);
+
+    subject.write([part(5, 0, "one ")]);
+    subject.write([part(5, 1, "two "), checkpoint(1, 5, 2, "three")]);
+    subject.write([Write::Trim { below: subject.next_batch }, part(6, 0, "later")]);
+    assert_eq!(subject.room(1).unwrap().checkpoint, b"one two three");
+}
+
+fn a_closed_room_stays_closed_and_its_id_is_never_given_again(mut subject: Subject<impl Backend>) {
+    subject.write([open(1), open(2)]);
+    subject.add_fact(2, 1, "a");
+    subject.write([Write::Quarantine(Box::new(new_room(1))), Write::CloseRoom(RoomId(2))]);
+    subject.write([checkpoint(2, 1, 0, "late")]);
+    let (subject, recovered) = subject.reopen();
+    assert_eq!((recovered.rooms, recovered.last_room, subject.room(2)), (vec![], RoomId(2), None));
+}
+
+fn trimming_ends_and_keeps_what_no_checkpoint_covers(mut subject: Subject<impl Backend>) {
+    subject.write([open(1)]);
+    for sequence in 1..=30 {
+        subject.add_fact(1, sequence, &"x".repeat(100_000));
+    }
+    let below = subject.next_batch;
+    subject.add_fact(1, 31, "kept");
+    subject.write([checkpoint(1, 30, 0, "all but one")]);
+    let trims =
+        (1..100).find(|_| subject.write([Write::Trim { below }]).has_more_to_trim == Some(false));
+    assert!(trims.is_some_and(|trims| trims > 1), "{trims:?}");
+    let (_, recovered) = subject.reopen();
+    assert_eq!(recovered.rooms[0].facts, [fact(31, "kept")]);
+    assert!(recovered.journal_bytes < 1_000);
+}
+
+fn a_retried_commit_counts_once_and_gives_the_same_standing(mut subject: Subject<impl Backend>) {
+    let [ann, bob] = ["ann", "bob"].map(|name| subject.claim(name));
+    let bout = Write::Bout { players: vec![ann.id, bob.id], winner: Some(bob.id) };
+    let batch = changes([game(1, [&ann, &bob], Some(1)), bout]);
+    let ratings =
+        [(1338, -162), (1662, 162)].map(|(rating, change)| RatingChange { rating, change });
+    for _ in 0..2 {
+        let committed = subject.store.commit(subject.next_batch, AT, &batch).unwrap();
+        let expected = Standing { game: game_id(1), wins: [0, 1], ratings: Some(ratings) };
+        assert_eq!(committed.standings, [expected]);
+    }
+    let stats = subject.reader().stats(bob.id).unwrap();
+    assert_eq!(
+        [stats.wins, stats.losses, stats.rated_games, stats.bouts, stats.bouts_won],
+        [1, 0, 1, 1, 1]
+    );
+    assert_eq!(subject.reader().head_to_head(bob.id, ann.id).unwrap(), [1, 0]);
+}
+
+fn a_commit_that_fails_stores_nothing(mut subject: Subject<impl Backend>) {
+    subject.write([open(1)]);
+    let mut doomed = changes([claim("ann", ""), open(1)]);
+    doomed.add_fact(RoomId(1), 1, &"a");
+    assert!(subject.store.commit(subject.next_batch, AT, &doomed).is_err());
+    let (subject, recovered) = subject.reopen();
+    assert!(subject.account("ann").is_none() && recovered.rooms == [new_room(1)]);
+}
+
+fn the_first_claim_wins_a_name_and_its_look_alikes(mut subject: Subject<impl Backend>) {
+    let bot = Player { id: PlayerId(1), name: "easy-bot".parse().unwrap(), bot: true };
+    for _ in 0..2 {
+        subject.store.reserve(std::slice::from_ref(&bot)).unwrap();
+    }
+    subject.write([claim("Alice", "first"), claim("\u{430}lice", "second"), claim("EASY-bot", "")]);
+    let alice = subject.account("aIice").unwrap();
+    assert_eq!(alice.player.name.as_str(), "Alice");
+    assert_eq!(alice.secret_hash, Some(Bytes32::sha256("first")));
+    let reserved = subject.account("easy-bot").unwrap();
+    assert_eq!((reserved.player, reserved.secret_hash), (bot, None));
+}
+
+fn sanctions_last_and_keep_a_name_off_the_leaderboard(mut subject: Subject<impl Backend>) {
+    let [ann, bob, cat, dan] = ["ann", "bob", "cat", "dan"].map(|name| subject.claim(name));
+    subject.write([game(1, [&ann, &bob], Some(0)), game(2, [&cat, &dan], Some(1))]);
+    let leaders = |subject: &Subject<_>| -> Vec<_> {
+        subject.reader().top().unwrap().iter().map(|stats| stats.who.name.to_string()).collect()
+    };
+    let sanctions = [(&ann, Sanction::Mute), (&cat, Sanction::Ban), (&dan, Sanction::Release)];
+    subject.write(sanctions.map(|(player, sanction)| Write::Sanction(player.id, sanction)));
+    let (mut subject, _) = subject.reopen();
+    assert_eq!(leaders(&subject), ["ann", "bob"]);
+    assert!(subject.account("ann").unwrap().muted && subject.account("cat").unwrap().banned);
+    assert_ne!(subject.claim("dan").id, dan.id);
+
+    subject.write([Write::Sanction(ann.id, Sanction::Unmute), Write::DeclareBot(bob.id)]);
+    subject.write([Write::Sanction(cat.id, Sanction::Unban)]);
+    assert_eq!(leaders(&subject), ["ann", "cat"]);
+    assert!(!subject.account("ann").unwrap().muted && subject.account("bob").unwrap().player.bot);
+}
+
+fn history_pages_newest_first_and_a_game_is_only_its_players(mut subject: Subject<impl Backend>) {
+    let [ann, bob, cat] = ["ann", "bob", "cat"].map(|name| subject.claim(name));
+    let games = [
+        ([&ann, &bob], Some(0)),
+        ([&bob, &cat], Some(0)),
+        ([&cat, &ann], None),
+        ([&bob, &ann], Some(0)),
+    ];
+    subject
+        .write((1..).zip(games).map(|(number, (players, winner))| game(number, players, winner)));
+    let reader = subject.reader();
+    let newest = reader.history(ann.id, None, 2).unwrap();
+    let oldest = reader.history(ann.id, Some(newest[1].serial), 2).unwrap();
+    let seen: Vec<_> = (newest.iter().chain(&oldest))
+        .map(|game| {
+            (
+                game.id.number,
+                game.seat,
+                game.opponent.name.as_str(),
+                game.rating_change.map(i32::signum),
+            )
+        })
+        .collect();
+    assert_eq!(seen, [(4, 1, "bob", Some(-1)), (3, 1, "cat", None), (1, 0, "bob", Some(1))]);
+    assert_eq!((oldest[0].ended, &oldest[0].record[..]), (AT, &b"1"[..]));
+    assert_eq!(reader.game(ann.id, game_id(4)).unwrap().as_ref(), Some(&newest[0]));
+    assert_eq!(reader.game(ann.id, game_id(2)).unwrap(), None);
+}
+
+fn invites_visits_and_the_key_come_back(mut subject: Subject<impl Backend>) {
+    let [ann, bob] = ["ann", "bob"].map(|name| subject.claim(name).id);
+    let invite = |host, bytes: &str| StoredInvite {
+        host,
+        made: AT,
+        made_from: Some(AddressDigest(9)),
+        bytes: bytes.into(),
+    };
+    subject
+        .write([invite(ann, "old"), invite(ann, "new"), invite(bob, "spent")].map(Write::Invite));
+    subject.write([Write::Uninvite(bob), Write::Visit(bob, Some(RoomId(4)))]);
+    let pair = KeyPair { certificate: vec![1], private_key: vec![2] };
+    assert_eq!(subject.store.key_pair().unwrap(), None);
+    subject.store.set_key_pair(&pair).unwrap();
+
+    let (mut subject, recovered) = subject.reopen();
+    assert_eq!(recovered.invites, [invite(ann, "new")]);
+    assert_eq!(subject.account("bob").unwrap().visiting, Some(RoomId(4)));
+    assert_eq!(subject.store.key_pair().unwrap(), Some(pair));
+}
