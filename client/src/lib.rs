@@ -1,12 +1,45 @@
 //! The Portside client, and in [`link`] the library for bots written in Rust.
+//!
+//! A bot needs only [`link`]. Turn off the default feature, `cli`, to leave out the program, and
+//! with it the line editor, the server and SQLite:
+//!
+//! ```toml
+//! portside = { version = "1", default-features = false }
+//! ```
+//!
+//! # Map
+//!
+//! Each module uses only those below it. The console itself is the crate `portside-console`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `cli` | The program's arguments, and a file for each family of commands |
+//! | `session` | A console's link and workspace on this machine |
+//! | `terminal` | Its display: the line editor, or plain lines on a pipe |
+//! | `host` | A server inside this process |
+//! | [`link`] | TLS, identities, and reconnecting |
+//! | `files` | The tolerant table reader, and the JSON formats |
+//! | `save` | Writing a file whole or not at all |
 
+// Parts of `link` and `save` are there for the program alone.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
+#[cfg(feature = "cli")]
 mod cli;
-mod console;
+#[cfg(feature = "cli")]
 mod files;
 #[cfg(test)]
+#[cfg(feature = "cli")]
+#[path = "../../console/src/fuzz.rs"]
 mod fuzz;
+#[cfg(feature = "cli")]
+mod host;
 pub mod link;
+mod save;
+#[cfg(feature = "cli")]
 mod session;
+#[cfg(feature = "cli")]
 mod terminal;
 
+#[cfg(feature = "cli")]
 pub use cli::main;

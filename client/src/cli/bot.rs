@@ -1,13 +1,14 @@
 //! `portside bot`: a built-in bot as an ordinary network player.
 
 use anyhow::{bail, ensure};
+use portside_console::{Console, Style, Verdict};
 use portside_protocol::hall::InviteCode;
 use portside_rules::battleships::Level;
 
 use crate::{
-    console::{Console, Look},
+    host::Serving,
     link::Options,
-    session::{Session, Verdict},
+    session::{self, Session},
     terminal::Lines,
 };
 
@@ -17,21 +18,22 @@ const MAX_REFUSALS: u32 = 20;
 
 pub(super) async fn play(
     options: Options,
-    look: Look,
+    style: Style,
     level: Level,
     games: u32,
     code: Option<InviteCode>,
 ) -> anyhow::Result<()> {
-    let look = Look { is_interactive: false, is_plain: true, ..look };
-    let mut session = Session::open(
+    let style = Style { is_interactive: false, is_plain: true, ..style };
+    let mut session = session::open(
         Options { bot: true, ..options },
-        look,
+        Serving::Never,
+        style,
         Box::new(Lines::default()),
         |_, _| {},
     )
     .await?;
     let outcome = play_series(&mut session, level, games, code).await;
-    session.close("portside bot").await?;
+    session::close(session, "portside bot").await?;
     outcome
 }
 
@@ -43,7 +45,7 @@ async fn play_series(
 ) -> anyhow::Result<()> {
     session.flush()?;
     for game in 1..=games {
-        while session.run_errand().await? {}
+        while session.run_background_step().await? {}
         let start = match &code {
             None => "play".into(),
             Some(code) if game == 1 => format!("join {code}"),
@@ -56,17 +58,17 @@ async fn play_series(
         }
         play_game(session, level).await?;
     }
-    while session.run_errand().await? {}
+    while session.run_background_step().await? {}
     // The score follows the ending.
     Ok(session.sync().await?)
 }
 
 /// Returns whether there is a game to play. It may be one that the bot has come back to.
 async fn start_game(session: &mut Session, command: &str) -> anyhow::Result<bool> {
-    let mut losses = None;
+    let mut losses_at_last_try = None;
     // The command is tried again only if a lost connection may have undone it.
-    while !session.console().is_playing() && losses.replace(session.losses) != Some(session.losses)
-    {
+    while !session.console().is_playing() && losses_at_last_try != Some(session.losses()) {
+        losses_at_last_try = Some(session.losses());
         session.execute(command).await?;
         let is_pending = |console: &Console| console.is_waiting() && !console.is_playing();
         session.pump_while(|console| !console.is_online() || is_pending(console)).await?;

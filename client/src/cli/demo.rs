@@ -7,13 +7,14 @@ use std::{
 };
 
 use anyhow::ensure;
+use portside_console::{Display, Output, Style, Verdict};
 use portside_protocol::Address;
 use portside_rules::battleships::Level;
 
 use crate::{
-    console::Look,
-    link::{Home, Options, Serving},
-    session::{Display, Session, Verdict},
+    host::Serving,
+    link::{Home, Options},
+    session::{self, Session},
     terminal::Lines,
 };
 
@@ -52,7 +53,7 @@ const VISIT: &str = "village\n1\n1\n2\n3\n7\n4\nPip\nOtter\n12\n8\nsequential\n2
 struct Unseen;
 
 impl Display for Unseen {
-    fn show(&mut self, _: Vec<String>, _: bool, _: String) -> io::Result<()> {
+    fn show(&mut self, _: Output) -> io::Result<()> {
         Ok(())
     }
 }
@@ -64,24 +65,22 @@ struct Demo {
     pace: Duration,
 }
 
-pub(super) async fn run(look: Look) -> anyhow::Result<()> {
+pub(super) async fn run(style: Style) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
-    let look = Look { is_interactive: false, ..look };
-    let options = |name: &str, address, serving| Options {
+    let style = Style { is_interactive: false, ..style };
+    let options = |name: &str, address| Options {
         name: name.parse().ok(),
-        serving,
         ..Options::new(address, Home::at(folder.path()))
     };
     let any_port = (Ipv4Addr::LOCALHOST, 0).into();
     let mut address = Address::from(any_port);
-    let first = options("alice", address.clone(), Serving::Always(any_port));
-    let alice = Session::open(first, look, Box::new(Lines::default()), |_, arrival| {
-        address = arrival.address.clone()
+    let (first, shown) = (options("alice", address.clone()), Box::new(Lines::default()));
+    let alice = session::open(first, Serving::Always(any_port), style, shown, |_, server| {
+        address = server.clone();
     })
     .await?;
-    let bob =
-        Session::open(options("bob", address, Serving::Never), look, Box::new(Unseen), |_, _| {})
-            .await?;
+    let second = options("bob", address);
+    let bob = session::open(second, Serving::Never, style, Box::new(Unseen), |_, _| {}).await?;
 
     let mut demo = Demo {
         alice,
@@ -92,9 +91,9 @@ pub(super) async fn run(look: Look) -> anyhow::Result<()> {
         outcome = demo.perform() => outcome,
         _ = tokio::signal::ctrl_c() => Ok(()),
     };
-    demo.bob.close("portside").await?;
+    session::close(demo.bob, "portside").await?;
     // Nothing of a throwaway server is worth resuming.
-    demo.alice.abandon().await;
+    session::abandon(demo.alice).await;
     outcome
 }
 

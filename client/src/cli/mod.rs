@@ -19,7 +19,8 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Arguments, Command, IdentityCommand};
 use crate::{
     files::Problems,
-    link::{self, Home, Options, Serving},
+    host::Serving,
+    link::{self, Home, Options},
     terminal,
 };
 
@@ -56,35 +57,35 @@ fn command_line(arguments: &[OsString]) -> String {
 
 fn run(arguments: Arguments, command_line: &str) -> anyhow::Result<()> {
     let Arguments { name, home, plain, command } = arguments;
-    let look = terminal::look(plain);
+    let style = terminal::style(plain);
     let home = || {
         home.clone()
             .map(Home::at)
             .or_else(Home::standard)
             .context("there is no home folder; give one with --home")
     };
-    let options = |address, serving| {
-        anyhow::Ok(Options { name: name.clone(), serving, ..Options::new(address, home()?) })
-    };
+    let options =
+        |address| anyhow::Ok(Options { name: name.clone(), ..Options::new(address, home()?) });
     let port = || arguments::default_port().map_err(anyhow::Error::msg);
     let local = || anyhow::Ok(SocketAddr::from((Ipv4Addr::LOCALHOST, port()?)).into());
-    let play = |options, code| block_on(play::play(options, look, code, command_line));
+    let play =
+        |options, serving, code| block_on(play::play(options, serving, style, code, command_line));
     match command {
-        None => play(options(local()?, Serving::IfNeeded)?, None),
+        None => play(options(local()?)?, Serving::IfNeeded, None),
         Some(Command::Host { listen }) => {
             let listen = listen.unwrap_or((Ipv6Addr::UNSPECIFIED, port()?).into());
-            play(options(local()?, Serving::Always(listen))?, None)
+            play(options(local()?)?, Serving::Always(listen), None)
         }
-        Some(Command::Join { address, code }) => play(options(address, Serving::Never)?, code),
+        Some(Command::Join { address, code }) => play(options(address)?, Serving::Never, code),
         Some(Command::Bot { address, code, level, games }) => {
-            block_on(bot::play(options(address, Serving::Never)?, look, level, games, code))
+            block_on(bot::play(options(address)?, style, level, games, code))
         }
-        Some(Command::Demo) => block_on(demo::run(look)),
+        Some(Command::Demo) => block_on(demo::run(style)),
         Some(Command::Trust { address }) => block_on(async {
             Ok(writeln!(io::stdout(), "{}", link::trust(&home()?, &address).await?)?)
         }),
         Some(Command::Simulate { info, actions }) => offline::simulate(&info, &actions),
-        Some(Command::Replay { file }) => offline::replay(&file, look),
+        Some(Command::Replay { file }) => offline::replay(&file, style),
         Some(Command::Identity(IdentityCommand::Export { file })) => {
             offline::export_identities(&home()?, name.as_ref(), file.as_deref())
         }

@@ -7,21 +7,19 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
+use portside_console::{Display, GameFile, Screen, Style, show_replay};
 use portside_rules::{
     combat::Roster,
     text::{PlayerName, Text},
 };
 
 use crate::{
-    console::{Look, Screen, show_replay},
     files::{
-        Access, Document, Problems, Source,
+        Document, Problems, Source,
         combat::{INFO_FILE, Script, read_roster},
-        game::GameFile,
-        save,
     },
     link::{self, Home, Identities},
-    session::Display,
+    save::{Access, save},
     terminal::Lines,
 };
 
@@ -63,11 +61,11 @@ pub(super) fn simulate(info: &Path, actions: &Path) -> anyhow::Result<()> {
     Ok(played.map_err(Problems::from)?)
 }
 
-pub(super) fn replay(path: &Path, look: Look) -> anyhow::Result<()> {
+pub(super) fn replay(path: &Path, style: Style) -> anyhow::Result<()> {
     let file = GameFile::read(&Source::open(path)?)?;
-    let mut screen = Screen::new(look);
+    let mut screen = Screen::new(style);
     let verdict = show_replay(&mut screen, &file);
-    let shown = Lines::default().show(screen.take().0, false, String::new());
+    let shown = Lines::default().show(screen.take(String::new()));
     verdict.with_context(|| format!("{} is inconsistent", path.display()))?;
     Ok(shown?)
 }

@@ -6,14 +6,15 @@ use std::{
     time::Duration,
 };
 
-use portside_protocol::hall::InviteCode;
+use portside_console::{Console, Display, Style, Verdict};
+use portside_protocol::{Address, hall::InviteCode};
 use portside_server::{StartError, StoreError};
 use tokio::sync::mpsc;
 
 use crate::{
-    console::{Console, Look},
-    link::{Arrival, LinkError, Options, Serving},
-    session::{Display, Session, Verdict},
+    host::Serving,
+    link::{LinkError, Options},
+    session::{self, Session},
     terminal::{self, Editor, Lines},
 };
 
@@ -22,23 +23,24 @@ const SCRIPT_PATIENCE: Duration = Duration::from_secs(65);
 
 pub(super) async fn play(
     mut options: Options,
-    look: Look,
+    serving: Serving,
+    style: Style,
     code: Option<InviteCode>,
     command_line: &str,
 ) -> anyhow::Result<()> {
-    if !look.is_interactive {
+    if !style.is_interactive {
         options.patience = SCRIPT_PATIENCE;
     }
-    let (serving, history) = (options.serving, options.home.history());
-    let editor = (look.is_interactive && !terminal::is_dumb()).then(Editor::default);
+    let history = options.home.history();
+    let editor = (style.is_interactive && !terminal::is_dumb()).then(Editor::default);
     let display: Box<dyn Display> = match &editor {
         Some(editor) => Box::new(editor.clone()),
-        None if look.is_interactive => Box::new(Lines::with_prompt()),
+        None if style.is_interactive => Box::new(Lines::with_prompt()),
         None => Box::new(Lines::default()),
     };
     let signalled = signalled()?;
-    let opened = Session::open(options, look, display, |console, arrival| {
-        introduce(console, arrival, serving)
+    let opened = session::open(options, serving, style, display, |console, address| {
+        introduce(console, address, serving)
     });
     tokio::pin!(signalled);
     let mut session = tokio::select! {
@@ -60,7 +62,7 @@ pub(super) async fn play(
         () = signalled => Ok(()),
     };
     drop(editing);
-    let closed = session.close(command_line).await;
+    let closed = session::close(session, command_line).await;
     outcome?;
     if let Some(cause) = editor.and_then(|editor| editor.take_failure()) {
         anyhow::bail!("cannot edit lines on this terminal ({cause}); try TERM=dumb");
@@ -79,27 +81,27 @@ async fn converse(
         let is_in = session.execute(&format!("join {code}")).await? == Verdict::Done;
         // A person can try another code from the hall. A script would play on into nothing.
         anyhow::ensure!(
-            is_in || session.console().screen.look.is_interactive,
+            is_in || session.console().screen.style.is_interactive,
             "cannot join the match {code}; ask its host for a new code"
         );
     }
     Ok(session.converse(lines).await?)
 }
 
-fn introduce(console: &mut Console, arrival: &Arrival, serving: Serving) {
+fn introduce(console: &mut Console, server: &Address, serving: Serving) {
     let Serving::Always(listen) = serving else { return };
     let addresses: Vec<_> = reachable_at(listen.ip())
         .into_iter()
-        .map(|ip| SocketAddr::new(ip, arrival.address.port()))
+        .map(|ip| SocketAddr::new(ip, server.port()))
         .collect();
     console.screen.line(match addresses[..] {
         [only] if only.ip().is_loopback() => "Hosting, but only this machine can reach it:",
         [_] => "Hosting. Send your friend this line:",
         _ => "Hosting. Send your friend the line for the network you share:",
     });
-    addresses
-        .iter()
-        .for_each(|address| console.screen.heading(format_args!("  portside join {address}")));
+    for address in &addresses {
+        console.screen.heading(format_args!("  portside join {address}"));
+    }
     if let Some(address) = addresses.first() {
         console.set_join_address(address.to_string());
     }

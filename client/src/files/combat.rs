@@ -2,20 +2,18 @@
 
 use std::{borrow::Cow, ops::ControlFlow, str::FromStr};
 
+use portside_console::notation::{NumberError, OrderError, read_order, whole_number};
 use portside_rules::{
     combat::{
-        Action, CharacterId, Kind, Order, Profile, Roster, RosterError, Strength, UnknownAction,
-        UnknownKind,
+        Action, CharacterId, Kind, Order, Profile, Roster, RosterError, Strength, UnknownKind,
     },
-    text::{Name, TextError, excerpt, tidy},
+    text::{Name, TextError, tidy},
 };
 
 use super::{
     Problem, Problems, Source,
     cells::join_rows,
-    number::NumberError,
     table::{Layout, Likeness, Row, Table},
-    whole_number,
 };
 
 pub(crate) const INFO_FILE: &str = "characterInfo.txt";
@@ -26,14 +24,8 @@ pub(crate) const ACTIONS_FILE: &str = "characterActions.txt";
 pub(crate) enum RowError {
     #[error("a character is written as type,name,strength")]
     NotACharacter,
-    #[error("an action is written as name,action or name,attack,target")]
-    NotAnAction,
     #[error("the strength is missing; write type,name,strength")]
     NoStrength,
-    #[error("an attack needs a target; write name,attack,target")]
-    NoTarget,
-    #[error("{0} takes no target, but {1} follows it")]
-    SpareTarget(&'static str, String),
     #[error("the name {0}")]
     Name(#[from] TextError),
     #[error("the strength {0}")]
@@ -41,7 +33,7 @@ pub(crate) enum RowError {
     #[error(transparent)]
     Kind(#[from] UnknownKind),
     #[error(transparent)]
-    Action(#[from] UnknownAction),
+    Order(#[from] OrderError),
     #[error(transparent)]
     Roster(#[from] RosterError),
     #[error("{0}")]
@@ -170,26 +162,6 @@ where
     problems.or(table.notes)
 }
 
-/// The order in the cells `name,action[,target]`.
-pub(crate) fn read_order<N: AsRef<str>>(
-    cells: &[Cow<'_, str>],
-    roster: &Roster<N>,
-) -> Result<Order<CharacterId>, RowError> {
-    let (actor, action, target) = match cells {
-        [actor, action] => (actor, action, ""),
-        [actor, action, target] => (actor, action, target.as_ref()),
-        _ => return Err(RowError::NotAnAction),
-    };
-    let (actor, action) = (roster.find(actor)?, Action::from_words(action)?);
-    match (action, target.is_empty()) {
-        (Action::Attack(()), true) => Err(RowError::NoTarget),
-        (Action::Attack(()), false) | (_, true) => {
-            Ok(Order { actor, action: action.try_map(|()| roster.find(target))? })
-        }
-        (_, false) => Err(RowError::SpareTarget(action.words(), excerpt(target))),
-    }
-}
-
 /// A file of actions. It is read afresh for each pass, so its length costs no memory.
 pub(crate) struct Script<'a, N> {
     source: &'a Source,
@@ -231,7 +203,7 @@ impl<'a, N: AsRef<str>> Script<'a, N> {
     }
 
     fn order(&self, row: &Row<'_>) -> Result<Order<CharacterId>, RowError> {
-        read_order(&row.cells, self.roster)
+        Ok(read_order(&row.cells, self.roster)?)
     }
 }
 

@@ -75,3 +75,7 @@ pub(crate) trait Document: Serialize + DeserializeOwned {
         render(Self::FORMAT, self)
     }
 }
+
+impl Document for portside_console::GameFile {
+    const FORMAT: &str = "portside-game";
+}

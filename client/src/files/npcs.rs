@@ -2,8 +2,9 @@
 
 use std::{borrow::Cow, collections::HashMap, path::Path};
 
+use portside_console::notation::{FieldError, read_coordinate, read_dialogue_order, read_text};
 use portside_rules::{
-    text::{NameKeys, TextError, excerpt, fold},
+    text::{NameKeys, fold},
     village::{DialogueError, DialogueOrder, Npc, Position, PositionError},
 };
 use serde::{Deserialize, Serialize};
@@ -13,9 +14,7 @@ use super::{
     Problem, Problems, Source,
     cells::join_rows,
     document::{self, Heading},
-    number::NumberError,
     table::{Layout, Likeness, Table},
-    whole_number,
 };
 
 const JSON_FORMAT: &str = "portside-npcs";
@@ -46,39 +45,14 @@ pub(crate) enum NpcError {
     NotAnObject,
     #[error("{0} is missing")]
     Missing(&'static str),
-    #[error("{0} {1}")]
-    Text(&'static str, TextError),
-    #[error("{0}: {1}")]
-    Number(&'static str, NumberError),
-    #[error("{0} is not an order; write sequential or random")]
-    Order(String),
+    #[error(transparent)]
+    Field(#[from] FieldError),
     #[error(transparent)]
     Position(#[from] PositionError),
     #[error(transparent)]
     Dialogue(#[from] DialogueError),
     #[error("that name is on line {0} already")]
     Duplicate(u64),
-}
-
-pub(crate) fn read_order(text: &str) -> Result<DialogueOrder, NpcError> {
-    match fold(text).as_str() {
-        "sequential" | "seq" | "s" => Ok(DialogueOrder::Sequential),
-        "random" | "rand" | "r" => Ok(DialogueOrder::Random),
-        _ => Err(NpcError::Order(excerpt(text))),
-    }
-}
-
-pub(crate) fn read_coordinate(axis: &'static str, text: &str) -> Result<u16, NpcError> {
-    whole_number(text, Position::MAX.into(), true)
-        .map(|number| number as u16)
-        .map_err(|error| NpcError::Number(axis, error))
-}
-
-pub(crate) fn read_text<T: std::str::FromStr<Err = TextError>>(
-    what: &'static str,
-    text: &str,
-) -> Result<T, NpcError> {
-    text.parse().map_err(|error| NpcError::Text(what, error))
 }
 
 /// The NPC in the cells `name,race,x,y,order,line,…`, from either format.
@@ -98,7 +72,7 @@ fn read_npc(cells: &[Cow<'_, str>]) -> Result<Npc, NpcError> {
         name: read_text("the name", name)?,
         race: read_text("the race", race)?,
         position: Position::new(read_coordinate("x", x)?, read_coordinate("y", y)?)?,
-        order: read_order(order)?,
+        order: read_dialogue_order(order)?,
         dialogue: lines.collect::<Result<Vec<_>, _>>()?.try_into()?,
     })
 }
@@ -124,7 +98,7 @@ impl Layout for NpcLayout {
         match (
             is_number(2),
             is_number(3),
-            cells.iter().skip(1).any(|cell| read_order(cell).is_ok()),
+            cells.iter().skip(1).any(|cell| read_dialogue_order(cell).is_ok()),
         ) {
             (true, true, _) => Likeness::Data,
             (false, false, false) => Likeness::Nothing,

@@ -3,9 +3,13 @@
 
 use std::{borrow::Cow, fmt, ops::ControlFlow};
 
+use portside_console::notation::{NumberError, split_cells, whole_number};
 use portside_rules::text::{excerpt, fold};
 
-use super::{Problem, Problems, Source, cells::split_cells, number::NumberError, whole_number};
+use super::{
+    problem::{Problem, Problems},
+    source::Source,
+};
 
 const DELIMITERS: [char; 3] = [',', ';', '\t'];
 /// How many lines are searched for the start of the table.

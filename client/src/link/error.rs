@@ -26,6 +26,7 @@ pub enum LinkError {
     Protocol(String),
     #[error("cannot use {path}: {cause}")]
     File { path: PathBuf, cause: io::Error },
+    #[cfg(feature = "cli")]
     #[error(transparent)]
     Serve(#[from] portside_server::StartError),
 }

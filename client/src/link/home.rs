@@ -6,7 +6,7 @@ use std::{
 use etcetera::BaseStrategy;
 
 use super::LinkError;
-use crate::files::{Access, save};
+use crate::save::{Access, save};
 
 /// The folder where a client keeps its identities, the servers it knows, and its history.
 ///
@@ -29,7 +29,7 @@ impl Home {
         self.0.join("history")
     }
 
-    pub(super) fn server_data(&self) -> PathBuf {
+    pub(crate) fn server_data(&self) -> PathBuf {
         self.0.join("server")
     }
 

@@ -20,7 +20,7 @@ use super::{
     Home, LinkError,
     home::{self, file_error},
 };
-use crate::files::Access;
+use crate::save::Access;
 
 /// What a server proved: `key-HASH`, or `host-NAME` when a certificate authority vouched.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,7 +99,7 @@ impl PlayerFiles {
 }
 
 /// Marks a name as in use by this process, until it is dropped.
-pub(super) struct Hold {
+pub(super) struct NameLock {
     _file: File,
     /// Whether no other running client had the name.
     pub(super) is_alone: bool,
@@ -159,9 +159,9 @@ impl Keyring {
         }
     }
 
-    pub(super) fn hold(&self, name: &PlayerName) -> Result<Hold, LinkError> {
+    pub(super) fn lock(&self, name: &PlayerName) -> Result<NameLock, LinkError> {
         let path = self.files(name).path("lock");
-        let hold = || {
+        let lock = || {
             match home::write(&path, &rand::random::<u32>().to_string(), Access::NewSecret) {
                 Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
                 _ => {}
@@ -180,9 +180,9 @@ impl Keyring {
             // Shared, so that a client that takes the name over still holds it when this one exits.
             file.lock_shared()?;
             let own = io::read_to_string(&file)?.trim().parse().ok().filter(|_| is_alone);
-            Ok(Hold { _file: file, is_alone, instance: own.unwrap_or_else(rand::random) })
+            Ok(NameLock { _file: file, is_alone, instance: own.unwrap_or_else(rand::random) })
         };
-        hold().map_err(file_error(&path))
+        lock().map_err(file_error(&path))
     }
 
     pub(super) fn last_used(&self) -> Result<Option<PlayerName>, LinkError> {

@@ -1,21 +1,21 @@
 //! Choosing a name and proving it.
 
-use portside_protocol::{Code, Event, Hello, ServerMessage, VERSION};
+use portside_protocol::{Code, Event, Hello, ServerMessage};
 use portside_rules::text::PlayerName;
 
 use super::{
     Arrival, Connection, Dialled, LinkError, Options,
-    keyring::{Hold, Keyring, ServerId},
+    keyring::{Keyring, NameLock, ServerId},
     trust,
 };
 
 const MAX_FALLBACKS: u32 = 99;
 
 /// A name that this process has been welcomed under.
-pub(super) struct Standing {
+pub(super) struct HeldName {
     server: ServerId,
     name: PlayerName,
-    hold: Hold,
+    lock: NameLock,
 }
 
 /// The system's name for the user, made legal.
@@ -53,11 +53,11 @@ fn first_choice(options: &Options, keyring: &Keyring) -> Result<PlayerName, Link
 pub(super) async fn log_in(
     options: &Options,
     dialled: Dialled,
-    standing: &mut Option<Standing>,
+    held_name: &mut Option<HeldName>,
 ) -> Result<(Connection, Arrival), LinkError> {
     let server = trust::judge(&options.home, &options.address, &dialled)?;
     let keyring = Keyring::new(&options.home, &server);
-    if let Some(held) = standing.as_ref().filter(|held| held.server == server) {
+    if let Some(held) = held_name.as_ref().filter(|held| held.server == server) {
         return greet(options, dialled, &keyring, held, false).await;
     }
 
@@ -65,8 +65,8 @@ pub(super) async fn log_in(
     let is_chosen = options.name.is_some();
     let (mut line, mut note, mut is_usual) = (Some(dialled), None, true);
     for name in (1..=MAX_FALLBACKS).map(|number| numbered(&wanted, number)) {
-        let held = Standing { server: server.clone(), hold: keyring.hold(&name)?, name };
-        let refused = if held.hold.is_alone || is_chosen {
+        let held = HeldName { server: server.clone(), lock: keyring.lock(&name)?, name };
+        let refused = if held.lock.is_alone || is_chosen {
             let dialled = match line.take() {
                 Some(dialled) => dialled,
                 None => redial(options, &server).await?,
@@ -84,7 +84,7 @@ pub(super) async fn log_in(
                         keyring.note_used(&arrival.welcome.you.name)?;
                     }
                     trust::remember(&options.home, &options.address, &server, &held.name)?;
-                    *standing = Some(held);
+                    *held_name = Some(held);
                     return Ok((connection, Arrival { note, ..arrival }));
                 }
             }
@@ -119,21 +119,21 @@ async fn greet(
     options: &Options,
     dialled: Dialled,
     keyring: &Keyring,
-    held: &Standing,
+    held: &HeldName,
     take_over: bool,
 ) -> Result<(Connection, Arrival), LinkError> {
     let (secret, is_new) = keyring.secret(&held.name)?;
     let hello = Hello {
-        version: VERSION,
+        version: options.version.number(),
         name: held.name.clone(),
         secret,
         bot: options.bot,
-        instance: held.hold.instance,
+        instance: held.lock.instance,
         take_over,
     };
     let (mut connection, welcome) = dialled.greet(&hello).await.inspect_err(|error| {
-        if is_new && matches!(error, LinkError::Refused(refusal) if refusal.code == Code::NameTaken)
-        {
+        let is_unused = |code| matches!(code, Code::NameTaken | Code::Version);
+        if is_new && matches!(error, LinkError::Refused(refusal) if is_unused(refusal.code)) {
             keyring.forget(&held.name);
         }
     })?;
@@ -149,7 +149,6 @@ async fn greet(
         welcome,
         snapshot,
         note: None,
-        is_serving: false,
         files: keyring.files(&held.name),
     };
     Ok((connection, arrival))

@@ -26,24 +26,29 @@ mod connection;
 mod error;
 mod handle;
 mod home;
-mod hosting;
-mod keeper;
 mod keyring;
 mod login;
+mod reconnector;
 #[cfg(test)]
+#[cfg(feature = "cli")]
 mod tests;
 mod tls;
+#[cfg(feature = "cli")]
 mod transfer;
 mod trust;
+mod types;
 
 pub use connection::{Connection, Dialled};
 pub use error::LinkError;
-pub use handle::{Arrival, Link, Options, Update};
+pub use handle::Link;
 pub use home::Home;
 pub use tls::Proof;
+#[doc(hidden)]
+pub use tls::client_config;
+pub use types::{Arrival, Options, Update};
+#[cfg(feature = "cli")]
 pub(crate) use {
-    handle::Serving,
-    keyring::PlayerFiles,
     transfer::{Identities, export_identities, import_identities},
     trust::trust,
+    types::LocalServer,
 };

@@ -1,8 +1,14 @@
-use std::path::Path;
+use std::{net::SocketAddr, path::Path};
 
 use portside_protocol::Address;
 
-use super::{Dialled, Home, LinkError, Options, hosting::Hosted, login::log_in, trust};
+use super::{Dialled, Home, LinkError, Options, login::log_in, trust};
+use crate::host::Host;
+
+struct Hosted {
+    address: SocketAddr,
+    host: Host,
+}
 
 /// Logs in as alice, as if from another machine.
 async fn greet(server: &Hosted, home: &Home) -> Result<(), LinkError> {
@@ -13,7 +19,8 @@ async fn greet(server: &Hosted, home: &Home) -> Result<(), LinkError> {
 }
 
 async fn start(data: &Path, port: u16) -> Hosted {
-    Hosted::start(&Home::at(data), ([127, 0, 0, 1], port).into()).await.unwrap()
+    let host = Host::new(&Home::at(data), ([127, 0, 0, 1], port).into());
+    Hosted { address: host.start().await.unwrap(), host }
 }
 
 #[tokio::test]
@@ -23,7 +30,7 @@ async fn a_changed_key_is_refused_before_any_secret_is_sent() {
     let real = start(&folder.path().join("real"), 0).await;
     greet(&real, &home).await.unwrap();
     let address = real.address;
-    real.stop().await;
+    real.host.stop().await;
 
     let impostor = start(&folder.path().join("impostor"), address.port()).await;
     let error = greet(&impostor, &home).await.unwrap_err();
@@ -48,7 +55,7 @@ async fn trust_carries_names_over_to_a_new_key() {
     let old = start(&folder.path().join("old"), 0).await;
     greet(&old, &home).await.unwrap();
     let (address, secret) = (old.address, secrets().remove(0));
-    old.stop().await;
+    old.host.stop().await;
 
     let new = start(&folder.path().join("new"), address.port()).await;
     assert!(trust(&home, &Address::from(address)).await.unwrap().ends_with("Names kept: 1."));

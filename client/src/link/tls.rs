@@ -47,19 +47,24 @@ static AUTHORITIES: LazyLock<Option<Arc<WebPkiServerVerifier>>> = LazyLock::new(
     WebPkiServerVerifier::builder_with_provider(roots.into(), PROVIDER.clone()).build().ok()
 });
 
+/// The client's TLS settings. They accept any key, so the caller must judge it.
+pub fn client_config() -> Result<Arc<ClientConfig>, rustls::Error> {
+    let mut config = ClientConfig::builder_with_provider(PROVIDER.clone())
+        .with_safe_default_protocol_versions()?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(AnyProvenKey))
+        .with_no_client_auth();
+    config.resumption = Resumption::disabled();
+    Ok(Arc::new(config))
+}
+
 pub(super) async fn secure(
     stream: TcpStream,
     address: &Address,
 ) -> io::Result<(TlsStream<TcpStream>, Proof)> {
     let name = ServerName::try_from(address.host().to_owned()).map_err(io::Error::other)?;
-    let mut config = ClientConfig::builder_with_provider(PROVIDER.clone())
-        .with_safe_default_protocol_versions()
-        .map_err(io::Error::other)?
-        .dangerous()
-        .with_custom_certificate_verifier(Arc::new(AnyProvenKey))
-        .with_no_client_auth();
-    config.resumption = Resumption::disabled();
-    let stream = TlsConnector::from(Arc::new(config)).connect(name.clone(), stream).await?;
+    let connector = TlsConnector::from(client_config().map_err(io::Error::other)?);
+    let stream = connector.connect(name.clone(), stream).await?;
 
     let chain = stream.get_ref().1.peer_certificates().unwrap_or_default();
     let (own, intermediates) =

@@ -87,8 +87,12 @@ pub(crate) fn import_identities(home: &Home, identities: &Identities) -> Result<
     }
     for Server { server, addresses, last_used, names } in &identities.servers {
         let keyring = Keyring::new(home, server);
-        names.iter().try_for_each(|credential| keyring.add(credential.clone()).map(drop))?;
-        last_used.iter().try_for_each(|name| keyring.note_used(name))?;
+        for credential in names {
+            keyring.add(credential.clone())?;
+        }
+        if let Some(name) = last_used {
+            keyring.note_used(name)?;
+        }
         for address in
             addresses.iter().filter_map(|address| Address::parse(address, DEFAULT_PORT).ok())
         {

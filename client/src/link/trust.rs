@@ -10,7 +10,7 @@ use super::{
     home::{self, file_error},
     keyring::{Keyring, ServerId},
 };
-use crate::files::Access;
+use crate::save::Access;
 
 fn pin_file(home: &Home, address: &Address) -> PathBuf {
     home.known_servers().join(format!("{}@{}", address.host().replace(':', "~"), address.port()))
@@ -111,7 +111,9 @@ pub(crate) async fn trust(home: &Home, address: &Address) -> Result<String, Link
         Some(known) => {
             let (old, new) = (Keyring::new(home, &known), Keyring::new(home, &server));
             let kept = new.adopt(&old)?;
-            old.last_used()?.iter().try_for_each(|name| new.note_used(name))?;
+            if let Some(name) = old.last_used()? {
+                new.note_used(&name)?;
+            }
             kept.to_string()
         }
         None => "0".into(),

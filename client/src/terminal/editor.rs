@@ -12,6 +12,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use portside_console::{Display, Output, SharedConsole};
 use reedline::{
     Color, ColumnarMenu, Completer, CompletionResult, Emacs, ExternalOutput, FileBackedHistory,
     Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt, PromptEditMode, PromptHistorySearch,
@@ -20,8 +21,6 @@ use reedline::{
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use crate::session::{Display, SharedConsole};
-
 const POLL: Duration = Duration::from_millis(20);
 const HISTORY_LINES: usize = 1_000;
 const TYPEAHEAD_LINES: usize = 1_000;
@@ -29,7 +28,7 @@ const MENU: &str = "completions";
 
 /// What the session leaves for the editor's thread to show.
 #[derive(Default)]
-struct Board {
+struct Pending {
     lines: Vec<String>,
     ring: bool,
     prompt: String,
@@ -39,8 +38,10 @@ struct Board {
 }
 
 /// A handle on the editor. As a [`Display`] it works before, during and after the editing.
+///
+/// The session and the editor's thread share the lock, and take no other while they hold it.
 #[derive(Clone, Default)]
-pub(crate) struct Editor(Arc<Mutex<Board>>);
+pub(crate) struct Editor(Arc<Mutex<Pending>>);
 
 /// The running editor. Dropping it gives the terminal back as it was.
 pub(crate) struct Editing {
@@ -93,7 +94,7 @@ impl Editor {
     }
 
     fn build(&self, console: SharedConsole, history: PathBuf) -> Reedline {
-        let has_colour = console.lock().screen.look.has_colour;
+        let has_colour = console.lock().screen.style.has_colour;
         let mut keys = reedline::default_emacs_keybindings();
         keys.add_binding(
             KeyModifiers::NONE,
@@ -133,32 +134,35 @@ impl Drop for Editing {
         // Not a join: once its terminal has closed, the editor spins and never returns.
         let _ = self.finished.recv_timeout(Duration::from_secs(2));
         self.editor.0.lock().repaint = None;
-        let _ = self.editor.show(Vec::new(), false, String::new());
+        let _ = self.editor.show(Output::default());
     }
 }
 
 impl Display for Editor {
-    fn show(&mut self, lines: Vec<String>, ring: bool, prompt: String) -> io::Result<()> {
-        let board = &mut *self.0.lock();
-        board.lines.extend(super::wrap(lines));
-        board.ring |= ring;
-        match &board.repaint {
-            Some(repaint) if board.prompt != prompt => repaint.request_repaint(),
+    fn show(&mut self, output: Output) -> io::Result<()> {
+        let pending = &mut *self.0.lock();
+        pending.lines.extend(super::render(&output));
+        let Output { ring, prompt, .. } = output;
+        pending.ring |= ring;
+        match &pending.repaint {
+            Some(repaint) if pending.prompt != prompt => repaint.request_repaint(),
             Some(_) => {}
-            None => board.lines.drain(..).try_for_each(|line| writeln!(io::stdout(), "{line}"))?,
+            None => {
+                pending.lines.drain(..).try_for_each(|line| writeln!(io::stdout(), "{line}"))?
+            }
         }
-        board.prompt = prompt;
+        pending.prompt = prompt;
         Ok(())
     }
 }
 
 impl ExternalOutput for Editor {
     fn drain(&mut self) -> io::Result<Vec<String>> {
-        let mut board = self.0.lock();
-        if std::mem::take(&mut board.ring) {
+        let mut pending = self.0.lock();
+        if std::mem::take(&mut pending.ring) {
             emit(b"\x07")?;
         }
-        Ok(board.lines.drain(..).map(|line| line + "\n").collect())
+        Ok(pending.lines.drain(..).map(|line| line + "\n").collect())
     }
 }
 

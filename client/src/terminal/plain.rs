@@ -2,9 +2,8 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use portside_console::{Display, Output};
 use tokio::sync::mpsc;
-
-use crate::session::Display;
 
 /// Longer than any command. The rest of such a line is dropped, and what is kept is refused.
 const MAX_LINE_BYTES: u64 = 64 * 1024;
@@ -23,8 +22,9 @@ impl Lines {
 }
 
 impl Display for Lines {
-    fn show(&mut self, lines: Vec<String>, ring: bool, prompt: String) -> io::Result<()> {
-        let mut text: String = super::wrap(lines).into_iter().map(|line| line + "\n").collect();
+    fn show(&mut self, output: Output) -> io::Result<()> {
+        let mut text: String = super::render(&output).into_iter().map(|line| line + "\n").collect();
+        let Output { ring, prompt, .. } = output;
         if let Some(shown) = &mut self.prompt {
             text.extend(ring.then_some('\x07'));
             if *shown != prompt && !prompt.is_empty() {

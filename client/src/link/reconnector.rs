@@ -1,0 +1,268 @@
+//! The task behind a [`super::Link`]: it connects, relays, and connects again.
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use portside_protocol::{Code, Event, Request, ServerMessage, battleships, hall};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep, sleep_until, timeout},
+};
+
+use super::{
+    connection::{Connection, Dialled},
+    error::LinkError,
+    login::{HeldName, log_in},
+    types::{Arrival, LocalServer, Options, Update},
+};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+/// The longest gap between tries for the first minute, and after it.
+const EARLY_PAUSE: Duration = Duration::from_millis(1800);
+const LATE_PAUSE: Duration = Duration::from_secs(10);
+/// How long to allow for another terminal that is starting, or stopping, the local server.
+const HANDOVER: Duration = Duration::from_secs(3);
+
+pub(super) struct Reconnector {
+    options: Options,
+    requests: mpsc::UnboundedReceiver<Request>,
+    updates: mpsc::Sender<Result<Update, LinkError>>,
+    held_name: Option<HeldName>,
+    connection: Option<Connection>,
+    local: Option<Arc<dyn LocalServer>>,
+    in_flight: Option<InFlight>,
+    /// The request that put us in a queue. The server forgets queues with the connection.
+    queued_by: Option<Request>,
+}
+
+struct InFlight {
+    request: Request,
+    /// When to send it, until it is sent.
+    due: Option<Instant>,
+    id: u64,
+    /// False for the link's own requests, whose answers nobody waits for.
+    is_callers: bool,
+}
+
+impl InFlight {
+    fn new(request: Request, is_callers: bool) -> Self {
+        Self { request, due: Some(Instant::now()), id: 0, is_callers }
+    }
+}
+
+impl Reconnector {
+    pub(super) fn new(
+        options: Options,
+        local: Option<Arc<dyn LocalServer>>,
+        requests: mpsc::UnboundedReceiver<Request>,
+        updates: mpsc::Sender<Result<Update, LinkError>>,
+    ) -> Self {
+        Self {
+            options,
+            requests,
+            updates,
+            held_name: None,
+            connection: None,
+            local,
+            in_flight: None,
+            queued_by: None,
+        }
+    }
+
+    pub(super) async fn run(mut self) {
+        let updates = self.updates.clone();
+        tokio::select! {
+            Err(error) = self.keep_connected() => drop(updates.send(Err(error)).await),
+            () = updates.closed() => {}
+        }
+        if let Some(connection) = self.connection.take() {
+            connection.close().await;
+        }
+    }
+
+    async fn keep_connected(&mut self) -> Result<Infallible, LinkError> {
+        let mut arrival = self.connect_first().await?;
+        loop {
+            let per_request =
+                Duration::from_secs(1) / arrival.welcome.limits.requests_per_second.max(1);
+            self.resume(arrival).await;
+            let Err(loss) = self.relay(per_request).await;
+            self.connection = None;
+            if !loss.is_passing() {
+                return Err(loss);
+            }
+            self.tell(Update::Lost(loss)).await;
+            let cut_off =
+                self.in_flight.take_if(|sent| sent.due.is_none() && !is_shot(&sent.request));
+            if cut_off.is_some_and(|sent| sent.is_callers) {
+                self.tell(Update::Uncertain).await;
+            }
+            arrival = self.reconnect().await?;
+        }
+    }
+
+    async fn tell(&self, update: Update) {
+        // If nobody is listening, `run` is about to end this.
+        let _ = self.updates.send(Ok(update)).await;
+    }
+
+    async fn connect_first(&mut self) -> Result<Arrival, LinkError> {
+        let started = Instant::now();
+        loop {
+            match self.connect(Duration::MAX).await {
+                Err(error)
+                    if self.local.as_ref().is_some_and(|local| local.is_handover(&error))
+                        && started.elapsed() < HANDOVER =>
+                {
+                    sleep(FIRST_PAUSE).await
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn reconnect(&mut self) -> Result<Arrival, LinkError> {
+        let lost = Instant::now();
+        let (mut tried, mut pause) = (lost, FIRST_PAUSE);
+        loop {
+            // Jitter, so that a server's clients do not all come back in one instant.
+            sleep_until(tried + pause.mul_f64(rand::random_range(0.5..=1.0))).await;
+            let longest =
+                if lost.elapsed() < Duration::from_secs(60) { EARLY_PAUSE } else { LATE_PAUSE };
+            (tried, pause) = (Instant::now(), longest.min(2 * pause));
+            match self.connect(longest).await {
+                Err(error) if error.is_passing() && lost.elapsed() < self.options.patience => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// One try, in each version from the newest wanted until the server knows one.
+    async fn connect(&mut self, time_to_dial: Duration) -> Result<Arrival, LinkError> {
+        let mut version = self.options.version;
+        loop {
+            let dialled = self.dial(time_to_dial).await?;
+            let options = Options { version, ..self.options.clone() };
+            match (log_in(&options, dialled, &mut self.held_name).await, version.previous()) {
+                (Ok((connection, arrival)), _) => {
+                    self.connection = Some(connection);
+                    return Ok(arrival);
+                }
+                (Err(LinkError::Refused(refusal)), Some(older))
+                    if refusal.code == Code::Version =>
+                {
+                    version = older;
+                }
+                (Err(error), _) => return Err(error),
+            }
+        }
+    }
+
+    /// A network that swallows packets is given up after `time_to_dial`.
+    async fn dial(&mut self, time_to_dial: Duration) -> Result<Dialled, LinkError> {
+        let dialled = timeout(time_to_dial, Dialled::new(&self.options.address)).await;
+        let dialled = dialled.unwrap_or(Err(LinkError::Silent));
+        if let (Err(LinkError::Unreachable { .. }), Some(local)) = (&dialled, &self.local)
+            && let Some(address) = local.start_unless_running().await?
+        {
+            self.options.address = address;
+            return Dialled::new(&self.options.address).await;
+        }
+        dialled
+    }
+
+    async fn resume(&mut self, mut arrival: Arrival) {
+        if let Some(in_flight) = &mut self.in_flight {
+            in_flight.due = Some(Instant::now());
+        } else if let (
+            Some(request),
+            Event::Hall(hall::Event::Snapshot { waiting: waiting @ None }),
+        ) = (&self.queued_by, &mut arrival.snapshot)
+        {
+            // As the caller sees it, the wait was never broken.
+            *waiting = waiting_for(request);
+            self.in_flight = Some(InFlight::new(request.clone(), false));
+        }
+        self.note_place(&arrival.snapshot);
+        self.tell(Update::Connected(Box::new(arrival))).await;
+    }
+
+    fn note_place(&mut self, event: &Event) {
+        use hall::Waiting::{Fighters, Opponent};
+        match event {
+            Event::Hall(hall::Event::Snapshot {
+                waiting: Some(Opponent { .. } | Fighters { .. }),
+            }) => {
+                let cause = self
+                    .in_flight
+                    .as_ref()
+                    .map(|sent| &sent.request)
+                    .filter(|request| waiting_for(request).is_some());
+                self.queued_by = cause.cloned().or(self.queued_by.take());
+            }
+            event if event.is_snapshot() => self.queued_by = None,
+            _ => {}
+        }
+    }
+
+    async fn relay(&mut self, per_request: Duration) -> Result<Infallible, LinkError> {
+        loop {
+            let connection = self.connection.as_mut().ok_or(LinkError::Closed)?;
+            if let Some(sent) = self
+                .in_flight
+                .as_mut()
+                .filter(|sent| sent.due.is_some_and(|due| due <= Instant::now()))
+            {
+                (sent.id, sent.due) = (connection.send(sent.request.clone()), None);
+            }
+            let due = self.in_flight.as_ref().and_then(|sent| sent.due);
+            let message = tokio::select! {
+                message = connection.next() => message?,
+                Some(request) = self.requests.recv(), if self.in_flight.is_none() => {
+                    self.in_flight = Some(InFlight::new(request, true));
+                    continue;
+                }
+                () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => continue,
+            };
+            let (id, answer) = match message {
+                ServerMessage::Reply { id, reply } => (id, Ok(reply)),
+                ServerMessage::Refused { id, refusal } => (id, Err(refusal)),
+                ServerMessage::Event(event) => {
+                    self.note_place(&event);
+                    self.tell(Update::Event(event)).await;
+                    continue;
+                }
+                _ => continue,
+            };
+            match (self.in_flight.take_if(|sent| sent.id == id), answer) {
+                (Some(sent), Err(refusal)) if refusal.code == Code::RateLimited => {
+                    self.in_flight =
+                        Some(InFlight { due: Some(Instant::now() + per_request), ..sent })
+                }
+                (Some(sent), answer) if sent.is_callers => self.tell(Update::Answer(answer)).await,
+                // The caller was told that the wait goes on, and it does not.
+                (Some(_), Err(_)) if self.queued_by.take().is_some() => {
+                    self.tell(Update::Event(hall::Event::Snapshot { waiting: None }.into())).await
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A shot can safely be sent again: it names its turn, so it cannot be fired twice.
+fn is_shot(request: &Request) -> bool {
+    matches!(request, Request::Battleships(battleships::Request::Fire { .. }))
+}
+
+/// The wait that a request starts, if it is one that ends with the connection.
+fn waiting_for(request: &Request) -> Option<hall::Waiting> {
+    match request {
+        Request::Hall(hall::Request::Play { terms }) => {
+            Some(hall::Waiting::Opponent { terms: terms.clone() })
+        }
+        Request::Hall(hall::Request::Bout { .. }) => {
+            Some(hall::Waiting::Fighters { missing: 1, bots_in_seconds: None })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,123 @@
+//! A console's workspace: this machine's files and processors.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use portside_console::{
+    CommandError, Files, GameFile, Memory, MemoryKey, Notes, OrderCheck, Workspace,
+};
+use portside_rules::{
+    combat::{Order, Profile, Roster},
+    text::Name,
+    village::Npc,
+};
+
+use crate::{
+    files::{
+        Document, Problem, Problems, Source,
+        combat::{self, ACTIONS_FILE, INFO_FILE, RowError, Script},
+        npcs::{self, Format},
+    },
+    save::{Access, save},
+};
+
+pub(crate) struct Disk;
+
+impl Workspace for Disk {
+    /// Without a memory, the console only says that it cannot verify a game in progress.
+    fn recall(&self, key: &MemoryKey) -> Memory {
+        serde_json::from_slice(&fs::read(&key.0).unwrap_or_default()).unwrap_or_default()
+    }
+
+    fn remember(&self, key: &MemoryKey, memory: &Memory) -> io::Result<()> {
+        save(&key.0, &serde_json::to_vec(memory)?, Access::Private)
+    }
+
+    async fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, CommandError> {
+        Ok(tokio::task::spawn_blocking(work).await?)
+    }
+
+    fn files(&self) -> Result<&dyn Files, CommandError> {
+        Ok(self)
+    }
+}
+
+impl Files for Disk {
+    /// `~/` is understood as a shell would.
+    fn locate(&self, typed: &Path) -> PathBuf {
+        let in_home = typed.to_str().and_then(|text| text.strip_prefix("~/"));
+        match in_home.zip(std::env::home_dir()) {
+            Some((rest, home)) => home.join(rest),
+            None => typed.into(),
+        }
+    }
+
+    fn read_roster(&self, path: &Path, roster: &mut Roster) -> Result<Notes, CommandError> {
+        combat::read_roster(&Source::open(path)?, roster).map(notes).map_err(summarise)
+    }
+
+    fn read_script(
+        &self,
+        path: &Path,
+        roster: &Roster,
+        check: OrderCheck<'_>,
+    ) -> Result<Notes, CommandError> {
+        let source = Source::open(path)?;
+        let checked =
+            Script::open(&source, roster)?.check(|order| check(order).map_err(RowError::Forbidden));
+        checked.map(notes).map_err(summarise)
+    }
+
+    fn write_arena(
+        &self,
+        folder: &Path,
+        characters: &[Profile],
+        script: &[Order<Name>],
+    ) -> Result<(), CommandError> {
+        fs::create_dir_all(folder).map_err(|error| {
+            Problem::with_file(folder, format_args!("cannot make the folder: {error}"))
+        })?;
+        write(&folder.join(INFO_FILE), &combat::write_roster(characters))?;
+        write(&folder.join(ACTIONS_FILE), &combat::write_script(script))
+    }
+
+    fn read_npcs(&self, path: &Path) -> Result<(Vec<Npc>, Notes), CommandError> {
+        let format = Format::of(path).unwrap_or(Format::Csv);
+        let (npcs, remarks) = npcs::read(&Source::open(path)?, format).map_err(summarise)?;
+        Ok((npcs, notes(remarks)))
+    }
+
+    fn check_npc_file_name(&self, path: &Path) -> Result<(), CommandError> {
+        npc_format(path).map(drop)
+    }
+
+    fn write_npcs(&self, path: &Path, npcs: &[Npc]) -> Result<(), CommandError> {
+        write(path, &npcs::write(npcs, npc_format(path)?))
+    }
+
+    fn write_game(&self, path: &Path, game: &GameFile) -> Result<(), CommandError> {
+        write(path, &game.to_bytes())
+    }
+}
+
+fn npc_format(path: &Path) -> Result<Format, CommandError> {
+    Format::of(path).ok_or_else(|| CommandError::new("the file's name must end in .csv or .json"))
+}
+
+fn notes(remarks: Vec<Problem>) -> Notes {
+    remarks.iter().map(Problem::to_string).collect()
+}
+
+fn summarise(problems: Problems) -> CommandError {
+    CommandError::new(problems.summary())
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<(), CommandError> {
+    let failed = |error| Problem::with_file(path, format_args!("cannot write it: {error}"));
+    Ok(save(path, bytes, Access::Ordinary).map_err(failed)?)
+}

@@ -1,0 +1,171 @@
+//! In an arena.
+
+use portside_protocol::{
+    Reply,
+    combat::{self, ArenaEvent, ArenaView, Fighter, Request},
+};
+use portside_rules::{
+    combat::{Action, Order, Profile, Strength},
+    text::Name,
+};
+
+use super::{
+    CommandError, Console, Outcome, Place, Step, arguments, fighters, screen::counted, words,
+};
+use crate::notation::whole_number;
+
+pub(super) struct Arena {
+    /// Kept up to date in who is here and how long the transcript is, but not in health.
+    pub(super) view: ArenaView,
+    pub(super) active: Option<Name>,
+}
+
+impl Arena {
+    pub(super) fn prompt(&self) -> String {
+        self.active.as_ref().map_or("arena".into(), |name| format!("arena, {name}"))
+    }
+}
+
+impl Console {
+    fn arena(&self) -> Option<&Arena> {
+        if let Place::Arena(arena) = &self.place { Some(arena) } else { None }
+    }
+
+    pub(crate) fn owns(&self, fighter: &Fighter) -> bool {
+        fighter.owner.as_ref() == Some(&self.me)
+    }
+
+    pub(super) fn hear_arena(&mut self, event: ArenaEvent) {
+        match (event, &mut self.place) {
+            (ArenaEvent::Snapshot(view), _) => self.enter_arena(*view),
+            (ArenaEvent::Acted(line), Place::Arena(arena)) => {
+                arena.view.length = arena.view.length.saturating_add(1);
+                self.screen.line(line);
+            }
+            (ArenaEvent::Spawned { owner, profile }, Place::Arena(arena)) => {
+                self.screen.hint(format_args!(
+                    "{owner} spawned {} ({}, strength {}).",
+                    profile.name, profile.kind, profile.strength
+                ));
+                if owner == self.me {
+                    arena.active = Some(profile.name.clone());
+                }
+                arena.view.fighters.push(Fighter {
+                    profile,
+                    health: 100,
+                    weapons: 0,
+                    potions: 0,
+                    owner: Some(owner),
+                });
+            }
+            (ArenaEvent::Cleared { clearings }, Place::Arena(arena)) => {
+                (arena.view.clearings, arena.view.length, arena.view.fighters, arena.active) =
+                    (clearings, 0, Vec::new(), None);
+                self.screen.warn("The arena has been cleared.");
+            }
+            _ => {}
+        }
+    }
+
+    fn enter_arena(&mut self, view: ArenaView) {
+        let before = self.arena().filter(|arena| {
+            (&arena.view.name, arena.view.clearings) == (&view.name, view.clearings)
+        });
+        let (seen, active) = before.map(|arena| (arena.view.length, arena.active.clone())).unzip();
+        let unseen = view.length.saturating_sub(seen.unwrap_or(0)) as usize;
+        let title = view
+            .name
+            .as_ref()
+            .map_or("the public arena".into(), |name| format!("the arena {name}"));
+        self.screen.heading(format_args!(
+            "You are in {title}, with {}.",
+            counted(view.fighters.len(), "character")
+        ));
+        if seen.is_none() {
+            self.screen.hint(
+                "Try: spawn wizard Merlin 20, then speak, attack NAME, status, help or leave.",
+            );
+        }
+        if unseen > 0 {
+            self.screen.hint(match unseen.min(view.recent.len()) {
+                shown if shown == view.length as usize => "So far:".into(),
+                shown => format!("The last {shown} of {} lines:", view.length),
+            });
+            view.recent
+                .iter()
+                .skip(view.recent.len().saturating_sub(unseen))
+                .for_each(|line| self.screen.line(line));
+        }
+        let newest = || {
+            view.fighters
+                .iter()
+                .rfind(|fighter| self.owns(fighter))
+                .map(|fighter| fighter.profile.name.clone())
+        };
+        self.place =
+            Place::Arena(Box::new(Arena { active: active.flatten().or_else(newest), view }));
+    }
+
+    pub(super) fn spawn(&mut self, rest: &str) -> Outcome {
+        let (kind, rest) = words::first(rest);
+        if kind.is_empty() {
+            return Err(arguments::missing("a type and a name", "spawn"));
+        }
+        let (name, strength) = match words::last(rest) {
+            (name, number)
+                if number.contains(char::is_numeric)
+                    && number.chars().all(|c| c.is_numeric() || "+-.,".contains(c)) =>
+            {
+                let strength = whole_number(number, Strength::MAX, true)
+                    .map_err(|error| CommandError::new(format_args!("the strength {error}")))?;
+                (name, Strength::try_from(strength)?)
+            }
+            _ => (rest, Strength::default()),
+        };
+        Ok(Step::send(Request::Spawn {
+            characters: vec![Profile {
+                kind: kind.parse()?,
+                name: arguments::name(name, "spawn")?,
+                strength,
+            }],
+        }))
+    }
+
+    pub(super) fn switch_character(&mut self, name: &str) -> Outcome {
+        arguments::name(name, "as")?;
+        let fighter = self.fighter(name)?;
+        let name = fighter.profile.name.clone();
+        if !self.owns(fighter) {
+            return Err(CommandError::new(format_args!(
+                "{name} is not yours; you command only your own characters"
+            )));
+        }
+        self.screen.line(format_args!("You now command {name}."));
+        if let Place::Arena(arena) = &mut self.place {
+            arena.active = Some(name);
+        }
+        Ok(Step::Done)
+    }
+
+    pub(super) fn display_health(&mut self, name: &str) -> Outcome {
+        let actor =
+            if name.is_empty() { self.actor()? } else { self.fighter(name)?.profile.name.clone() };
+        Ok(fighters::order(Order { actor, action: Action::DisplayHealth }))
+    }
+
+    pub(super) fn arena_status(&mut self) -> Outcome {
+        Ok(Step::ask(Request::Status, |console, reply| {
+            let Reply::Combat(combat::Reply::Status(view)) = reply else {
+                return Err(CommandError::odd_reply());
+            };
+            console.screen.heading(format_args!(
+                "{} in this arena",
+                counted(view.fighters.len(), "character")
+            ));
+            fighters::show(&mut console.screen, &view.fighters, |fighter| {
+                fighter.owner.as_ref().map(|owner| format!("owned by {owner}"))
+            });
+            Ok(Step::Done)
+        }))
+    }
+}

@@ -1,0 +1,181 @@
+//! Fair play: the client's own copy of a game, and the check of the reveal against it.
+
+use portside_protocol::{
+    Code, Event as AnyEvent, Reply,
+    battleships::{Event, GameId, View},
+    hall::{self, Query},
+};
+use portside_rules::{
+    Bytes32,
+    battleships::{Placement, Record, RecordError, Ruleset, Side, Turn},
+};
+use serde::{Deserialize, Serialize};
+
+use super::sentences;
+use crate::{Console, Step};
+
+/// Copies kept of games whose endings are still to be fetched.
+const MAX_UNCHECKED: usize = 10;
+
+/// A game as it was first told. Nothing that the server says later changes any of it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct GameLog {
+    game: GameId,
+    side: Side,
+    rules: Ruleset,
+    first: Side,
+    ships: Vec<Option<Placement>>,
+    commitments: [Bytes32; 2],
+    turns: Vec<Turn>,
+    /// Whether a snapshot has ever disagreed with this copy.
+    is_retold: bool,
+    /// Whether the ending has been checked and told.
+    is_settled: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum VerifyError {
+    #[error(transparent)]
+    Record(#[from] RecordError),
+    #[error("the server has changed its account of the game")]
+    Retold,
+    #[error("the fleet revealed as yours is not the one you placed")]
+    OwnFleet,
+    #[error("the server has no record of the game, so the fleets were never revealed")]
+    Vanished,
+}
+
+impl GameLog {
+    /// A commitment proves something only if it came before the player's first shot.
+    fn begin(view: &View) -> Option<Self> {
+        let you = view.you.as_ref()?;
+        let is_in_time =
+            view.ending().is_none() && view.turns.iter().all(|turn| turn.side != you.side);
+        let commitments = view.commitments.filter(|_| is_in_time)?;
+        let (rules, ships) = (view.rules.clone(), you.ships.clone());
+        Some(Self {
+            game: view.game,
+            side: you.side,
+            rules,
+            first: view.first,
+            ships,
+            commitments,
+            turns: view.turns.clone(),
+            is_retold: false,
+            is_settled: false,
+        })
+    }
+
+    fn check(&self, told: &Record) -> Result<(), VerifyError> {
+        let unseen = told.turns.iter().skip(self.turns.len());
+        let turns = self.turns.iter().chain(unseen).cloned().collect();
+        let own = Record {
+            rules: self.rules.clone(),
+            first: self.first,
+            commitments: Some(self.commitments),
+            turns,
+            ..told.clone()
+        };
+        own.verify()?;
+        if !told.fleets.iter().all(|fleets| {
+            fleets[self.side].ships.iter().copied().map(Some).eq(self.ships.iter().copied())
+        }) {
+            return Err(VerifyError::OwnFleet);
+        }
+        if own == *told && !self.is_retold { Ok(()) } else { Err(VerifyError::Retold) }
+    }
+}
+
+impl Console {
+    /// Adds what is new in `view` to the copy, or starts a copy if the game may be new.
+    pub(super) fn log_game(&mut self, view: &View, may_be_new: bool) {
+        match &mut self.memory.game_log {
+            Some(log) if log.game == view.game && !log.is_settled => {
+                let unseen = view.turns.iter().skip(log.turns.len());
+                let is_retold = !view.turns.starts_with(&log.turns)
+                    || view.commitments != Some(log.commitments);
+                self.has_new_memory |= unseen.len() > 0 || is_retold;
+                log.is_retold |= is_retold;
+                log.turns.extend(unseen.cloned());
+            }
+            kept => {
+                if let Some(log) = may_be_new.then(|| GameLog::begin(view)).flatten() {
+                    *kept = Some(log);
+                    self.has_new_memory = true;
+                }
+            }
+        }
+    }
+
+    pub(super) fn has_settled(&self, game: GameId) -> bool {
+        self.memory.game_log.as_ref().is_some_and(|log| log.game == game && log.is_settled)
+    }
+
+    /// Checks the ending of the game in `view`, and says how that went.
+    pub(super) fn settle(&mut self, view: &View, told: &Record) {
+        match self.memory.game_log.as_mut().filter(|log| log.game == view.game) {
+            Some(log) => {
+                log.is_settled = true;
+                self.has_new_memory = true;
+                sentences::tell_verdict(&mut self.screen, log.check(told));
+            }
+            // Spectators are not shown the fleets.
+            None if view.side().is_none() => {}
+            None => match told.verify() {
+                Err(cause) => sentences::tell_verdict(&mut self.screen, Err(cause)),
+                Ok(()) if told.commitments.is_some() => self
+                    .screen
+                    .warn("This client cannot verify that game: it has no copy of the commitment."),
+                Ok(()) => {}
+            },
+        }
+    }
+
+    /// A snapshot of anywhere else means that the logged game ended unseen.
+    pub(crate) fn look_for_missed_ending(&mut self, snapshot: &AnyEvent) {
+        let is_on = |game| matches!(snapshot, AnyEvent::Battleships(Event::Snapshot(view)) if view.game == game);
+        if let Some(log) = self.memory.game_log.take_if(|log| !log.is_settled && !is_on(log.game)) {
+            self.background.push_back(fetch_ending(log.game));
+            self.memory.unchecked.truncate(MAX_UNCHECKED - 1);
+            self.memory.unchecked.insert(0, log);
+            self.has_new_memory = true;
+        }
+    }
+
+    /// Tries again for the endings that could not be fetched before.
+    pub(crate) fn fetch_unchecked_endings(&mut self) {
+        self.background.extend(self.memory.unchecked.iter().map(|log| fetch_ending(log.game)));
+    }
+
+    fn check_missed_ending(&mut self, game: GameId, told: Option<&Record>) {
+        let unchecked = &mut self.memory.unchecked;
+        let Some(log) = unchecked.extract_if(.., |log| log.game == game).next() else {
+            return;
+        };
+        self.has_new_memory = true;
+        self.screen.line("Your last game ended while you were away.");
+        if let Some(told) = told {
+            sentences::tell_ending(&mut self.screen, told);
+        }
+        let verdict = told.map_or(Err(VerifyError::Vanished), |told| log.check(told));
+        sentences::tell_verdict(&mut self.screen, verdict);
+    }
+}
+
+fn fetch_ending(game: GameId) -> Step {
+    Step::Ask(
+        Query::Record { game: Some(game) }.into(),
+        Box::new(move |console, answer| {
+            match answer {
+                Ok(Reply::Hall(hall::Reply::Record { record, .. })) => {
+                    console.check_missed_ending(game, Some(&record))
+                }
+                Err(refusal) if refusal.code != Code::NotFound => console
+                    .screen
+                    .warn(format_args!("This client cannot verify your last game yet: {refusal}.")),
+                _ => console.check_missed_ending(game, None),
+            }
+            Ok(Step::Done)
+        }),
+    )
+}

@@ -1,0 +1,233 @@
+//! In a Battleships match: what the events say.
+
+mod boards;
+mod game_log;
+mod grid;
+mod orders;
+mod review;
+mod sentences;
+
+use portside_protocol::battleships::{Event, RatingChange, Stage, View};
+use portside_rules::battleships::Side;
+
+pub(crate) use self::game_log::GameLog;
+pub use self::review::show_replay;
+pub(super) use self::{
+    boards::LEGEND,
+    orders::looks_like_squares,
+    sentences::{abort_words, victory_words},
+};
+use super::{
+    Console, Place,
+    screen::{counted, listed},
+};
+
+pub(super) fn prompt(view: &View) -> String {
+    match (view.stage, view.side()) {
+        (_, None) => "watching".into(),
+        (Stage::Placing { .. }, _) if view.must_place() => "placing".into(),
+        (Stage::Placing { .. }, Some(side)) => {
+            format!("{} is placing", view.players[side.other()].name)
+        }
+        (Stage::Battle(due), Some(side)) if due.side == side => "your turn".into(),
+        (Stage::Battle(due), _) => format!("{}'s turn", view.players[due.side].name),
+        (Stage::Over(_), _) => "game over".into(),
+    }
+}
+
+impl Console {
+    pub(super) fn hear_match(&mut self, event: Event) {
+        // Taken out while it is told of, so that the telling can use the rest of the console.
+        let view = match (event, std::mem::replace(&mut self.place, Place::Hall(None))) {
+            (Event::Snapshot(view), Place::Match(before)) if before.game == view.game => {
+                self.enter_match(view, Some(&before))
+            }
+            (Event::Snapshot(view), _) => self.enter_match(view, None),
+            (event, Place::Match(mut view)) => {
+                let was_placing = matches!(view.stage, Stage::Placing { .. });
+                view.follow(&event);
+                self.log_game(&view, was_placing);
+                self.tell_event(&view, &event);
+                view
+            }
+            (_, elsewhere) => return self.place = elsewhere,
+        };
+        self.place = Place::Match(view);
+    }
+
+    /// Tells where a game stands. `before` is what was known of it before a lost connection.
+    fn enter_match(&mut self, view: Box<View>, before: Option<&View>) -> Box<View> {
+        view.players.iter().for_each(|player| self.meet(&player.name));
+        self.log_game(&view, true);
+        let seen = before.map_or(view.turns.len().saturating_sub(2), |before| before.turns.len());
+        if before.is_none() {
+            sentences::introduce(&mut self.screen, &view);
+        }
+        for turn in view.turns.iter().skip(seen) {
+            sentences::tell_turn(&mut self.screen, &view, turn);
+        }
+        match view.stage {
+            Stage::Placing { .. } => self.tell_placing(&view),
+            Stage::Battle(_) => self.tell_due(&view, true),
+            Stage::Over(_) if before.is_some_and(|before| before.ending().is_some()) => {}
+            Stage::Over(_) if self.has_settled(view.game) => {
+                self.screen.line("That game has ended. Type rematch, review or leave.")
+            }
+            Stage::Over(ending) => {
+                self.tell_ending(&view);
+                self.background.extend(ending.winner().and(orders::ask_score(&view)));
+            }
+        }
+        for side in Side::BOTH.into_iter().filter(|&side| view.offered[side]) {
+            self.tell_offer(&view, side);
+        }
+        for side in Side::BOTH.into_iter().filter(|&side| view.left[side]) {
+            self.tell_event(&view, &Event::Left { side });
+        }
+        view
+    }
+
+    fn tell_event(&mut self, view: &View, event: &Event) {
+        let name = |side: Side| &view.players[side].name;
+        match *event {
+            Event::Arranged { .. } => boards::show_placing(&mut self.screen, view),
+            Event::Readied { side } if Some(side) != view.side() => {
+                self.screen.line(format_args!("{} is ready.", name(side)))
+            }
+            Event::Readied { side } if view.stage != (Stage::Placing { ready: [true; 2] }) => {
+                self.screen
+                    .line(format_args!("You are ready. {} is still placing.", name(side.other())));
+            }
+            Event::Started { commitments, due } => {
+                if let Some(side) = view.side() {
+                    self.screen.hint(format_args!(
+                        "{}'s fleet is sealed by commitment {:.12}.",
+                        name(side.other()),
+                        commitments[side.other()].to_string()
+                    ));
+                }
+                self.screen.line(format_args!(
+                    "The battle begins, and {} has the first shot.",
+                    name(due.side)
+                ));
+                self.tell_due(view, true);
+            }
+            Event::Fired { ref turn, due } => {
+                sentences::tell_turn(&mut self.screen, view, turn);
+                if due.is_some() {
+                    self.tell_due(view, false);
+                }
+            }
+            Event::Warned { ref sides, seconds } => self.tell_warning(view, sides, seconds),
+            Event::Offered { side } => self.tell_offer(view, side),
+            Event::Ended { .. } => self.tell_ending(view),
+            Event::Scored { ref score, rating } => {
+                sentences::tell_score(&mut self.screen, score);
+                if let Some(RatingChange { rating, change }) = rating {
+                    self.screen.line(format_args!("Your rating: {rating} ({change:+})."));
+                }
+                if view.side().is_some() {
+                    self.screen.hint("Next: rematch, review, export FILE or leave.");
+                }
+            }
+            Event::Left { side } if Some(side) != view.side() => {
+                self.screen.line(format_args!("{} has left the match.", name(side)))
+            }
+            _ => {}
+        }
+    }
+
+    fn tell_placing(&mut self, view: &View) {
+        if !view.must_place() {
+            return self.screen.line("The fleets are being placed.");
+        }
+        let time = view
+            .seconds_left
+            .map(|seconds| format!(" within {}", counted(seconds, "second")))
+            .unwrap_or_default();
+        self.screen.heading(format_args!("Place your ships{time}: type random, then ready."));
+        let (ship, length) = view
+            .rules
+            .ships()
+            .next()
+            .map(|(ship, length)| (view.rules.ship_name(ship).to_lowercase(), length))
+            .unwrap_or_default();
+        self.screen
+            .hint(format_args!("Or by hand: place {ship} A1 across, or place A1-A{length}."));
+        if self.screen.style.is_interactive
+            || view.you.as_ref().is_some_and(|you| you.ships.iter().any(Option::is_some))
+        {
+            boards::show_placing(&mut self.screen, view);
+        }
+        self.screen.ring();
+    }
+
+    /// Says whose move it is. The boards come with each turn of the player's own.
+    fn tell_due(&mut self, view: &View, is_fresh: bool) {
+        let due = view.must_fire();
+        let style = self.screen.style;
+        if style.is_interactive
+            && !style.is_plain
+            && (is_fresh || due.is_some() || view.side().is_none())
+        {
+            boards::show_both(&mut self.screen, view);
+            if is_fresh {
+                self.screen.hint(boards::LEGEND);
+            } else {
+                boards::recall_latest(&mut self.screen, view);
+            }
+        }
+        let Some(due) = due else { return };
+        let is_first = view.turns.iter().all(|turn| turn.side != due.side);
+        self.screen.heading(match (due.shots, is_first) {
+            (1, true) => "Your turn. Type a square, such as B3.".into(),
+            (1, false) => "Your turn.".into(),
+            (shots, _) => format!("Your turn: fire at {shots} squares, on one line."),
+        });
+        // A bot answers at once, so a bell would only echo the player's own Enter.
+        if !view.players[due.side.other()].bot {
+            self.screen.ring();
+        }
+    }
+
+    fn tell_warning(&mut self, view: &View, late: &[Side], seconds: u32) {
+        let time = counted(seconds, "second");
+        if view.side().is_some_and(|side| late.contains(&side)) {
+            self.screen.warn(format_args!(
+                "Warning: {time} left to {}.",
+                if view.must_place() { "place your ships and type ready" } else { "fire" }
+            ));
+            self.screen.ring();
+        } else {
+            self.screen.hint(format_args!(
+                "{time} left for {}.",
+                listed(late.iter().map(|&side| &view.players[side].name))
+            ));
+        }
+    }
+
+    fn tell_offer(&mut self, view: &View, side: Side) {
+        let what = if view.ending().is_some() { "rematch" } else { "reset" };
+        let name = &view.players[side].name;
+        match view.side() {
+            Some(me) if me == side => self.screen.line(format_args!("You asked for a {what}.")),
+            Some(me) if !view.offered[me] => {
+                self.screen.heading(format_args!("{name} asks for a {what}. Type {what} to agree."))
+            }
+            _ => self.screen.line(format_args!("{name} asks for a {what}.")),
+        }
+    }
+
+    fn tell_ending(&mut self, view: &View) {
+        let Some(record) = view.record() else { return };
+        if self.screen.style.is_interactive && !self.screen.style.is_plain && !view.turns.is_empty()
+        {
+            boards::show_both(&mut self.screen, view);
+        }
+        sentences::tell_ending(&mut self.screen, &record);
+        self.settle(view, &record);
+        if view.side().is_some() {
+            self.screen.ring();
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The commands of a match.
+
+use portside_protocol::{
+    Reply,
+    battleships::{Request, Stage, View},
+    hall::{self, Query},
+};
+use portside_rules::{
+    battleships::{Direction, PlaceError, Placement, Ruleset, ShipId, Square},
+    text::{did_you_mean, excerpt, fold},
+};
+
+use super::{boards, sentences};
+use crate::{CommandError, Console, Outcome, Step, arguments, words};
+
+/// Whether a line that is no command was meant as a shot.
+pub(crate) fn looks_like_squares(line: &str) -> bool {
+    line.contains(char::is_numeric)
+        && words::first(line).0.chars().filter(|c| c.is_alphabetic()).count() <= 2
+        || Square::parse_list(line).is_ok()
+}
+
+pub(super) fn ask_score(view: &View) -> Option<Step> {
+    let name = view.players[view.side()?.other()].name.clone();
+    Some(Step::ask(Query::Score { name }, |console, reply| {
+        let Reply::Hall(hall::Reply::Score(score)) = reply else {
+            return Err(CommandError::odd_reply());
+        };
+        sentences::tell_score(&mut console.screen, &score);
+        Ok(Step::Done)
+    }))
+}
+
+impl Console {
+    /// The game, and the screen to show it on.
+    pub(super) fn table(&mut self) -> Result<(&View, &mut crate::Screen), CommandError> {
+        match &self.place {
+            crate::Place::Match(view) => Ok((view, &mut self.screen)),
+            _ => Err(CommandError::new("you are not in a game")),
+        }
+    }
+
+    pub(crate) fn fire(&mut self, text: &str) -> Outcome {
+        let squares = Square::parse_list(text.strip_prefix("at ").unwrap_or(text))?;
+        if squares.is_empty() {
+            return Err(arguments::missing("a square", "fire"));
+        }
+        // At any other stage the server says why not, whatever the number.
+        let number = if let Stage::Battle(due) = self.table()?.0.stage { due.number } else { 0 };
+        Ok(Step::send(Request::Fire { number, squares }))
+    }
+
+    pub(crate) fn place(&mut self, text: &str) -> Outcome {
+        let (view, _) = self.table()?;
+        let placed = view.you.as_ref().map_or(&[][..], |you| &you.ships);
+        let text = fold(text);
+        if text.is_empty() {
+            return Err(arguments::missing("a ship, square and direction", "place"));
+        }
+        let Some((ship, length, rest)) = named_ship(&view.rules, placed, &text)? else {
+            return Ok(Step::send(Request::Place {
+                ship: None,
+                at: text.replace(" to ", "-").parse()?,
+            }));
+        };
+        let (square, direction) = match words::last(rest) {
+            (square, "across" | "h" | "horizontal") if !square.is_empty() => {
+                (square, Direction::Across)
+            }
+            (square, "down" | "v" | "vertical") if !square.is_empty() => (square, Direction::Down),
+            _ if length == 1 && rest.parse::<Square>().is_ok() => (rest, Direction::Across),
+            _ => {
+                let at = rest
+                    .parse()
+                    .map_err(|_| arguments::missing("a square, and across or down", "place"))?;
+                return Ok(Step::send(Request::Place { ship: Some(ship), at }));
+            }
+        };
+        let at = Placement::new(square.parse()?, direction, length)
+            .ok_or_else(|| PlaceError::OffBoard(view.rules.ship_name(ship)))?;
+        Ok(Step::send(Request::Place { ship: Some(ship), at }))
+    }
+
+    pub(crate) fn board(&mut self) -> Outcome {
+        let (view, screen) = self.table()?;
+        boards::show_both(screen, view);
+        if !screen.style.is_plain {
+            screen.hint(boards::LEGEND);
+        }
+        Ok(Step::Done)
+    }
+
+    pub(crate) fn match_status(&mut self) -> Outcome {
+        let (view, screen) = self.table()?;
+        boards::show_status(screen, view);
+        Ok(Step::Done)
+    }
+
+    pub(crate) fn score(&mut self) -> Outcome {
+        ask_score(self.table()?.0).ok_or_else(|| {
+            CommandError::new("you are only watching; the score is told when a game ends")
+        })
+    }
+}
+
+/// The ship that `text` starts by naming, its length, and the rest. Of several that share
+/// a name but for their number, the first that is not placed is meant.
+fn named_ship<'a>(
+    rules: &Ruleset,
+    placed: &[Option<Placement>],
+    text: &'a str,
+) -> Result<Option<(ShipId, u8, &'a str)>, CommandError> {
+    let (word, rest) = words::first(text);
+    let word = word.trim_start_matches('"');
+    if word.chars().take_while(|c| c.is_alphabetic()).count() <= 2 {
+        return Ok(None);
+    }
+    let names: Vec<_> = rules
+        .ships()
+        .map(|(ship, length)| (ship, length, rules.ship_name(ship).to_lowercase()))
+        .collect();
+    let (number, after_number) = words::first(rest);
+    let spellings = [
+        (format!("{word} {}", number.trim_end_matches('"')), after_number),
+        (word.trim_end_matches('"').into(), rest),
+    ];
+    for (spelling, rest) in spellings {
+        if let Some(&(ship, length, _)) =
+            names.iter().find(|(.., name)| name.replace(' ', "") == spelling.replace(' ', ""))
+        {
+            return Ok(Some((ship, length, rest)));
+        }
+    }
+    let alike: Vec<_> = names.iter().filter(|(.., name)| words::first(name).0 == word).collect();
+    match (
+        alike.iter().find(|(ship, ..)| placed.get(ship.index()).is_none_or(Option::is_none)),
+        alike.first(),
+    ) {
+        (Some(&&(ship, length, _)), _) => Ok(Some((ship, length, rest))),
+        (None, Some((.., name))) => Err(CommandError::new(format_args!(
+            "every {word} is placed; to move one, name it, as in: {name}"
+        ))),
+        (None, None) => {
+            let advice = did_you_mean(word, names.iter().map(|(.., name)| words::first(name).0));
+            Err(CommandError::new(format_args!(
+                "no ship is called {}; {}",
+                excerpt(word),
+                advice.as_deref().unwrap_or("type status for the list")
+            )))
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Every command: where it works, how it is written, and what runs it.
+
+use portside_protocol::{battleships::Request as Move, combat, hall::Request as Hall};
+use portside_rules::{
+    combat::Action,
+    text::{did_you_mean, excerpt},
+};
+
+use super::{CommandError, Console, FileTask, Outcome, Step, terms, words};
+
+/// A kind of place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    Hall,
+    Match,
+    Arena,
+    Bout,
+    Village,
+}
+
+pub(super) struct Command {
+    /// Its first word is the command's name.
+    pub(super) usage: &'static str,
+    pub(super) about: &'static str,
+    pub(super) example: &'static str,
+    pub(super) run: fn(&mut Console, &str) -> Outcome,
+}
+
+impl Command {
+    pub(super) fn name(&self) -> &'static str {
+        words::first(self.usage).0
+    }
+}
+
+/// Commands that belong together. With no scopes, they work anywhere.
+pub(super) struct Group {
+    pub(super) title: &'static str,
+    pub(super) scopes: &'static [Scope],
+    pub(super) commands: &'static [Command],
+}
+
+const fn command(
+    usage: &'static str,
+    about: &'static str,
+    example: &'static str,
+    run: fn(&mut Console, &str) -> Outcome,
+) -> Command {
+    Command { usage, about, example, run }
+}
+
+/// A command that takes nothing more and only sends a request.
+macro_rules! bare {
+    ($name:literal, $about:literal, $request:expr) => {
+        command($name, $about, $name, |_, rest| {
+            words::nothing_more(rest, $name).map(|()| Step::send($request))
+        })
+    };
+}
+
+/// A command that takes nothing more and calls a method.
+macro_rules! call {
+    ($name:literal, $about:literal, $method:path) => {
+        command($name, $about, $name, |console, rest| {
+            words::nothing_more(rest, $name).and_then(|()| $method(console))
+        })
+    };
+}
+
+/// Where two commands share a name, the first that fits the place is meant.
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    Group { title: "In a game", scopes: &[Scope::Match], commands: &[
+        command("place SHIP SQUARE across|down", "Place or move a ship; or: place A1-A5", "place carrier A1 across", Console::place),
+        bare!("random", "Place what is left, or deal again", Move::Random),
+        bare!("clear", "Take all your ships off the board", Move::Clear),
+        bare!("ready", "Fix your fleet and start", Move::Ready),
+        command("fire SQUARE", "Shoot; the square alone will do", "fire B7", Console::fire),
+        call!("board", "Show both grids", Console::board),
+        call!("status", "Your ships, and the damage you have done", Console::match_status),
+        call!("score", "Games won between you two", Console::score),
+        call!("hint", "The likeliest squares; against bots only", Console::hint),
+        bare!("resign", "Give up this game", Move::Resign),
+        bare!("claim", "Take the win from an absent opponent", Move::Claim),
+        bare!("reset", "Start this game again, if both ask", Move::Reset),
+        bare!("rematch", "Play another game, if both ask", Move::Rematch),
+    ] },
+    Group { title: "After a game", scopes: &[Scope::Match, Scope::Hall], commands: &[
+        call!("review", "Judge each shot of your last game", Console::review),
+        command("export FILE", "Save your last game for portside replay", "export game.json", Console::export_game),
+    ] },
+    Group { title: "In an arena", scopes: &[Scope::Arena], commands: &[
+        command("spawn TYPE NAME [STRENGTH]", "Make a basic, warrior, wizard or alien", "spawn wizard Harry Potter 20", Console::spawn),
+        command("as NAME", "Switch to another of your characters", "as Harry Potter", Console::switch_character),
+        command("health [NAME]", "Display someone's health", "health Khan", Console::display_health),
+        call!("status", "Everyone, with health, items and owners", Console::arena_status),
+        command("load INFO", "Bring in a file of characters as yours", "load characterInfo.txt", |_, rest| Ok(Step::File(FileTask::LoadRoster, words::path(rest, "load characterInfo.txt")?))),
+        command("run ACTIONS", "Play a file of actions", "run characterActions.txt", |_, rest| Ok(Step::File(FileTask::RunScript, words::path(rest, "run characterActions.txt")?))),
+        command("export DIR", "Save both files, for portside simulate", "export fight", |_, rest| Ok(Step::File(FileTask::SaveArena, words::path(rest, "export FOLDER")?))),
+        bare!("reset", "Clear an arena that you made", combat::Request::Reset),
+    ] },
+    Group { title: "In a bout", scopes: &[Scope::Bout], commands: &[
+        command("health [NAME]", "Style at someone's health; costs no turn", "health Ajax", Console::bout_health),
+        call!("status", "The fighters, the round and the loot", Console::bout_status),
+        bare!("resign", "Drop out", combat::Request::Resign),
+    ] },
+    Group { title: "Fighting", scopes: &[Scope::Arena, Scope::Bout], commands: &[
+        command("attack NAME", "Strike; or: Hercules,attack,Khan", "attack Khan", Console::attack),
+        command("speak", "Say your character's line", "speak", |console, rest| words::nothing_more(rest, "speak").and_then(|()| console.act(Action::Speak))),
+        command("find weapon|potion", "Collect one, if your type can carry it", "find weapon", |console, rest| console.use_item("find", rest)),
+        command("use potion", "Go back to full health", "use potion", |console, rest| console.use_item("use", rest)),
+    ] },
+    Group { title: "In the village", scopes: &[Scope::Village], commands: &[
+        command("menu [PAGE]", "List the NPCs; then type a number", "menu 2", Console::menu),
+        command("next", "The menu's next page", "next", |console, rest| words::nothing_more(rest, "next").and_then(|()| console.turn_page(1))),
+        command("previous", "The menu's previous page", "previous", |console, rest| words::nothing_more(rest, "previous").and_then(|()| console.turn_page(-1))),
+        command("talk NAME", "Hear an NPC's next line", "talk Old Tobin", Console::talk),
+        command("info NAME", "Show all about an NPC", "info Mira", Console::info),
+        command("walk NAME up|down|left|right", "Move an NPC one step", "walk Mira up", Console::walk),
+        call!("create", "Make an NPC, question by question", Console::create),
+        command("edit NAME", "Change an NPC that you made", "edit Pip", Console::edit),
+        command("remove NAME", "Remove an NPC that you made", "remove Pip", Console::remove),
+        call!("map", "See who stands where", Console::map),
+        command("import FILE", "Create the NPCs in a .csv or .json file", "import npcs.csv", |_, rest| Ok(Step::File(FileTask::ImportNpcs, words::path(rest, "import npcs.csv")?))),
+        command("export FILE", "Save every NPC as .csv or .json", "export npcs.csv", |_, rest| Ok(Step::File(FileTask::ExportNpcs, words::path(rest, "export npcs.csv")?))),
+    ] },
+    Group { title: "Starting something", scopes: &[], commands: &[
+        command("bot [LEVEL] [RULES]", "Play the computer: easy, normal or hard", "bot hard russian", Console::play_bot),
+        command("play [RULES]", "Play the next person who wants those rules", "play salvo", |console, rest| Ok(console.go(Hall::Play { terms: terms::parse(rest)? }))),
+        command("invite [RULES]", "Get a code for a private match", "invite size=8 clock=30", |console, rest| Ok(console.go(Hall::Invite { terms: terms::parse(rest)? }))),
+        command("join CODE", "Join a private match", "join K7WQ4M", Console::join),
+        command("challenge NAME [RULES]", "Ask someone for a private match", "challenge bob first=them", Console::challenge),
+        command("accept [NAME]", "Agree to a challenge or a spectator", "accept bob", Console::accept),
+        command("decline [NAME]", "Turn one down", "decline bob", Console::decline),
+        call!("games", "List the matches you can watch", Console::games),
+        command("watch NAME", "Watch someone's match", "watch bob", Console::watch),
+        command("arena [NAME]", "Enter the public arena, or a named one", "arena The Pit", Console::go_to_arena),
+        call!("arenas", "List the arenas", Console::arenas),
+        command("bout TYPE [seats=N] [bots=N]", "Fight a contest for 2 to 8", "bout wizard bots=3", Console::enter_bout),
+        command("village", "Visit the NPCs", "village", |console, rest| words::nothing_more(rest, "village").map(|()| console.go(Hall::Village))),
+    ] },
+    Group { title: "Anywhere", scopes: &[], commands: &[
+        command("say TEXT", "Chat to your room", "say good luck", Console::say),
+        call!("who", "List who is connected", Console::who),
+        command("ignore NAME", "Hide someone's chat and challenges", "ignore bob", |console, rest| console.set_ignored(rest, true)),
+        command("unignore NAME", "Show them again", "unignore bob", |console, rest| console.set_ignored(rest, false)),
+        command("stats [NAME]", "A player's record and rating", "stats bob", Console::stats),
+        call!("top", "The leaderboard", Console::top),
+        command("history [more]", "Your past games", "history", Console::history),
+        command("wait", "For scripts: return when you must act", "wait", Console::wait),
+        bare!("leave", "Go back to the hall, or stop waiting", Hall::Leave),
+        command("help [COMMAND]", "Explain a command, or rules, or all", "help fire", Console::help),
+        command("quit", "Exit; a running game keeps your seat", "quit", |_, rest| words::nothing_more(rest, "quit").map(|()| Step::Quit)),
+    ] },
+];
+
+impl Group {
+    pub(super) fn works_in(&self, scope: Scope) -> bool {
+        self.scopes.is_empty() || self.scopes.contains(&scope)
+    }
+}
+
+pub(super) fn all() -> impl Iterator<Item = (&'static Group, &'static Command)> {
+    GROUPS.iter().flat_map(|group| group.commands.iter().map(move |command| (group, command)))
+}
+
+pub(super) fn names_in(scope: Scope) -> impl Iterator<Item = &'static str> {
+    all().filter(move |(group, _)| group.works_in(scope)).map(|(_, command)| command.name())
+}
+
+pub(super) fn example(name: &str) -> &'static str {
+    all().find(|(_, command)| command.name() == name).map_or("help", |(_, command)| command.example)
+}
+
+/// The command that a word means here.
+pub(super) fn find(word: &str, scope: Scope) -> Result<&'static Command, CommandError> {
+    let name = match word.to_lowercase().as_str() {
+        "exit" => "quit".into(),
+        "?" => "help".into(),
+        "prev" => "previous".into(),
+        name => name.to_owned(),
+    };
+    let named = || all().filter(|(_, command)| command.name() == name);
+    if let Some((_, command)) = named().find(|(group, _)| group.works_in(scope)) {
+        return Ok(command);
+    }
+    Err(CommandError::new(match named().next().map(|(group, _)| group.scopes) {
+        Some([Scope::Match, Scope::Hall]) => format!("{name} works after a game; type leave first"),
+        Some([Scope::Match]) => format!("{name} works in a game; start one with play or bot"),
+        Some([Scope::Village]) => format!("{name} works in the village; type village to go there"),
+        Some(_) => format!("{name} works in an arena; type arena to go there"),
+        None => {
+            let advice = did_you_mean(word, names_in(scope))
+                .or_else(|| did_you_mean(word, all().map(|(_, command)| command.name())));
+            format!(
+                "unknown command {}; {}",
+                excerpt(word),
+                advice.as_deref().unwrap_or("type help for a list")
+            )
+        }
+    }))
+}

@@ -1,0 +1,164 @@
+//! What arenas and bouts have in common: giving orders, and showing fighters.
+
+use portside_protocol::combat::{BoutView, Fighter, Request};
+use portside_rules::{
+    combat::{Action, Order, Roster},
+    text::{Name, PlayerName, excerpt, fold},
+};
+
+use super::{
+    CommandError, Console, Outcome, Place, Screen, Step, arguments,
+    screen::{counted, padded},
+    words,
+};
+use crate::{
+    notation::{read_order, split_cells},
+    text::{Line, Tone},
+};
+
+impl Console {
+    pub(crate) fn fighters(&self) -> &[Fighter] {
+        match &self.place {
+            Place::Arena(arena) => &arena.view.fighters,
+            Place::Bout(view) => &view.fighters,
+            _ => &[],
+        }
+    }
+
+    /// The characters here, for looking names up.
+    pub(crate) fn roster(&self) -> Roster {
+        let mut roster = Roster::default();
+        // The server allows no two of one name.
+        for fighter in self.fighters() {
+            let _ = roster.add(fighter.profile.clone());
+        }
+        roster
+    }
+
+    /// The fighter that `text` names. In a bout, where bots have long names, its start will do.
+    pub(super) fn fighter(&self, text: &str) -> Result<&Fighter, CommandError> {
+        let roster = self.roster();
+        let start = fold(words::unquoted(text));
+        let mut starting = self
+            .fighters()
+            .iter()
+            .filter(|fighter| fold(fighter.profile.name.as_str()).starts_with(&start));
+        match (
+            roster.id_of(text).map_or_else(|| roster.find(words::unquoted(text)), Ok),
+            starting.next(),
+            starting.next(),
+        ) {
+            (Ok(id), ..) => Ok(&self.fighters()[id.index()]),
+            (_, Some(only), None) if matches!(self.place, Place::Bout(_)) => Ok(only),
+            (Err(unknown), ..) => Err(unknown.into()),
+        }
+    }
+
+    /// The character that the player is commanding.
+    pub(super) fn actor(&self) -> Result<Name, CommandError> {
+        match &self.place {
+            Place::Arena(arena) => arena.active.clone().ok_or_else(|| {
+                CommandError::new("you have no character yet; make one, as in: spawn wizard Merlin")
+            }),
+            _ => Ok(self.me.clone().into()),
+        }
+    }
+
+    pub(super) fn act(&mut self, action: Action<Name>) -> Outcome {
+        Ok(order(Order { actor: self.actor()?, action }))
+    }
+
+    pub(super) fn attack(&mut self, target: &str) -> Outcome {
+        let target = match (target, &self.place) {
+            ("", Place::Bout(view)) => match foes(view, &self.me)[..] {
+                [only] => only,
+                _ => return Err(arguments::missing("a name", "attack")),
+            },
+            ("", _) => return Err(arguments::missing("a name", "attack")),
+            _ => self.fighter(target)?,
+        };
+        self.act(Action::Attack(target.profile.name.clone()))
+    }
+
+    pub(super) fn use_item(&mut self, verb: &str, item: &str) -> Outcome {
+        let unknown = || match item {
+            "" => arguments::missing("an item", verb),
+            _ => CommandError::new(format_args!(
+                "cannot {verb} {}; try find weapon, find potion or use potion",
+                excerpt(item)
+            )),
+        };
+        let action = Action::from_words(&format!("{verb} {}", fold(item).trim_start_matches("a ")))
+            .map_err(|_| unknown())?;
+        self.act(action.try_map(|()| Err(unknown()))?)
+    }
+
+    /// An order written as a line of an actions file.
+    pub(super) fn file_form(&mut self, line: &str) -> Outcome {
+        let roster = self.roster();
+        Ok(order(read_order(&split_cells(line, ',')?, &roster)?.map(|&id| roster.name(id).clone())))
+    }
+
+    /// [`Self::file_form`] for a line that began like a command, as `Top Gun,speak` does.
+    pub(super) fn read_file_form(&mut self, line: &str) -> Option<Outcome> {
+        let (name, _) = line.split_once(',')?;
+        self.roster().id_of(name).map(|_| self.file_form(line))
+    }
+}
+
+pub(super) fn order(order: Order<Name>) -> Step {
+    Step::send(Request::Act { orders: vec![order] })
+}
+
+/// A line for each fighter, with a health bar. `remark` adds to its end.
+pub(super) fn show(
+    screen: &mut Screen,
+    fighters: &[Fighter],
+    remark: impl Fn(&Fighter) -> Option<String>,
+) {
+    const BAR: usize = 10;
+    let name_width = fighters
+        .iter()
+        .map(|fighter| unicode_width::UnicodeWidthStr::width(fighter.profile.name.as_str()))
+        .max()
+        .unwrap_or(0);
+    for fighter in fighters {
+        let Fighter { profile, health, weapons, potions, .. } = fighter;
+        let items = [(*weapons, "weapon"), (*potions, "potion")]
+            .into_iter()
+            .filter(|&(count, _)| count > 0)
+            .map(|(count, item)| counted(count, item));
+        let details: Vec<_> = (*health == 0)
+            .then(|| "dead".into())
+            .into_iter()
+            .chain(items)
+            .chain(remark(fighter))
+            .collect();
+        let (name, kind, strength, details) =
+            (&profile.name, profile.kind, profile.strength, details.join(", "));
+        if screen.style.is_plain {
+            screen.line(format_args!(
+                "{name}, {kind} of strength {strength}, has {health} health. {details}"
+            ));
+            continue;
+        }
+        let filled = usize::from(*health).div_ceil(100 / BAR).min(BAR);
+        let tone = if *health > 50 { Tone::Good } else { Tone::Bad };
+        screen.push(
+            Line::from(format!("  {}  [", padded(name.as_str(), name_width)))
+                .then(tone.paint("#".repeat(filled)))
+                .then(Tone::Faint.paint("-".repeat(BAR - filled)))
+                .then(format!("] {health:>3}  {kind:<7} {strength:>3}  {details}")),
+        );
+    }
+}
+
+/// The others who are still standing.
+pub(super) fn foes<'a>(view: &'a BoutView, me: &PlayerName) -> Vec<&'a Fighter> {
+    let is_foe = |fighter: &&Fighter| {
+        fighter.health > 0
+            && fighter.owner.as_ref() != Some(me)
+            && !view.withdrawn.contains(&fighter.profile.name)
+    };
+    view.fighters.iter().filter(is_foe).collect()
+}

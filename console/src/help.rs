@@ -1,0 +1,160 @@
+//! `help`, and what Tab offers.
+
+use portside_rules::{
+    battleships::{Level, Settings},
+    combat::Kind,
+    village::Heading,
+};
+
+use super::{
+    Console, Outcome, Place, Step,
+    battleships::LEGEND,
+    commands::{self, GROUPS, Group, Scope},
+    terms,
+};
+
+const RULES: [[&str; 2]; 9] = [
+    ["classic", "10x10; ships of 5, 4, 3, 3 and 2; one shot a turn"],
+    ["russian", "Ten ships that may not touch; shoot again after a hit"],
+    ["salvo", "One shot for each of your floating ships"],
+    ["size=5..26", "Rows and columns"],
+    ["fleet=5,4,3", "The length of each ship"],
+    ["touching=yes|no", "Whether ships may touch, at corners too"],
+    ["again=yes|no", "Whether a hit earns another shot"],
+    ["clock=SECONDS|off", "Time for a turn: 60 from play, otherwise off"],
+    ["first=me|them|random", "Who fires first, in private and bot games"],
+];
+
+impl Console {
+    pub(super) fn help(&mut self, topic: &str) -> Outcome {
+        let scope = self.scope();
+        match topic.to_lowercase().as_str() {
+            "" => {
+                // What matters here is explained and the rest only named, to fit one screen.
+                let is_central = |group: &Group| {
+                    if scope == Scope::Hall {
+                        group.title == "Starting something"
+                    } else {
+                        group.scopes.contains(&scope)
+                    }
+                };
+                let (central, others): (Vec<_>, Vec<_>) = GROUPS
+                    .iter()
+                    .filter(|group| group.works_in(scope))
+                    .partition(|group| is_central(group));
+                self.explain(central);
+                let names: Vec<_> = others
+                    .iter()
+                    .flat_map(|group| group.commands)
+                    .map(|command| command.name())
+                    .collect();
+                self.screen.heading("Also");
+                names
+                    .chunks(11)
+                    .for_each(|names| self.screen.line(format_args!("  {}", names.join(" "))));
+                self.screen.hint("More: help COMMAND, help rules, help all");
+            }
+            "all" => self.explain(GROUPS),
+            "rules" => {
+                self.screen
+                    .heading("RULES is a preset, options, or both, as in: play russian clock=30");
+                self.screen.table(RULES.map(|row| row.map(String::from).into()));
+            }
+            name => {
+                let elsewhere = |error| {
+                    commands::all()
+                        .map(|(_, command)| command)
+                        .find(|command| command.name() == name)
+                        .ok_or(error)
+                };
+                let command = commands::find(name, scope).or_else(elsewhere)?;
+                self.screen.heading(command.usage);
+                self.screen.line(format_args!("  {}.", command.about));
+                self.screen.line(format_args!("  Example: {}", command.example));
+                match command.name() {
+                    "board" => self.screen.line(format_args!("  {LEGEND}")),
+                    "fire" => self.screen.line("  A salvo goes on one line: fire B7 C2 F9"),
+                    _ => {}
+                }
+                if command.usage.contains("RULES") {
+                    self.screen.line("  For RULES, type help rules.");
+                }
+            }
+        }
+        Ok(Step::Done)
+    }
+
+    fn explain<'a>(&mut self, groups: impl IntoIterator<Item = &'a Group>) {
+        for group in groups {
+            self.screen.heading(group.title);
+            self.screen.table(
+                group
+                    .commands
+                    .iter()
+                    .map(|command| vec![format!("{:28}", command.usage), command.about.into()]),
+            );
+        }
+    }
+
+    /// What could follow `line`: where the last argument starts, and each way to write it.
+    pub fn complete(&self, line: &str) -> (usize, Vec<String>) {
+        fn texts<T: ToString>(items: impl IntoIterator<Item = T>) -> Vec<String> {
+            items.into_iter().map(|item| item.to_string()).collect()
+        }
+        let last_word = line.rfind(' ').map_or(0, |space| space + 1);
+        let Some((word, rest)) = line.trim_start().split_once(' ').filter(|_| !self.is_in_form())
+        else {
+            let commands = commands::names_in(self.scope()).filter(|_| !self.is_in_form());
+            return (last_word, starting_with(&line[last_word..], texts(commands)));
+        };
+        // Names may hold spaces, so they are matched against all of the rest.
+        let all_the_rest = line.len() - rest.trim_start().len();
+        let is_first = all_the_rest == last_word;
+        let rules = || texts(Settings::PRESETS.into_iter().chain(terms::OPTIONS));
+        let (start, choices) = match (word.to_lowercase().as_str(), &self.place) {
+            ("talk" | "info" | "walk" | "edit" | "remove", Place::Village(village)) => {
+                let names = starting_with(&line[all_the_rest..], texts(village.known_names()));
+                if names.is_empty() && word.eq_ignore_ascii_case("walk") {
+                    (last_word, texts(Heading::ALL))
+                } else {
+                    return (all_the_rest, names);
+                }
+            }
+            ("attack" | "health" | "as", _) => {
+                (all_the_rest, texts(self.fighters().iter().map(|fighter| &fighter.profile.name)))
+            }
+            ("place", Place::Match(view)) if is_first => {
+                (last_word, texts(view.rules.ships().map(|(ship, _)| view.rules.ship_name(ship))))
+            }
+            ("place", _) => (last_word, texts(["across", "down"])),
+            ("challenge" | "accept" | "decline" | "watch" | "stats" | "ignore" | "unignore", _)
+                if is_first =>
+            {
+                (last_word, texts(&self.acquaintances))
+            }
+            ("bot", _) if is_first => (last_word, [texts(Level::ALL), rules()].concat()),
+            ("bot" | "play" | "invite" | "challenge", _) => (last_word, rules()),
+            ("spawn" | "bout", _) if is_first => {
+                (last_word, texts(Kind::ALL.map(|kind| kind.as_str().to_lowercase())))
+            }
+            ("bout", _) => (last_word, texts(["seats=", "bots="])),
+            ("find", _) => (last_word, texts(["weapon", "potion"])),
+            ("use", _) => (last_word, texts(["potion"])),
+            ("help", _) => {
+                (last_word, texts(commands::names_in(self.scope()).chain(["rules", "all"])))
+            }
+            _ => (last_word, Vec::new()),
+        };
+        (start, starting_with(&line[start..], choices))
+    }
+}
+
+fn starting_with(typed: &str, mut choices: Vec<String>) -> Vec<String> {
+    const MAX_CHOICES: usize = 60;
+    let typed = typed.to_lowercase();
+    choices.retain(|choice| choice.to_lowercase().starts_with(&typed));
+    choices.sort();
+    choices.dedup();
+    choices.truncate(MAX_CHOICES);
+    choices
+}

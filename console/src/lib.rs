@@ -1,0 +1,370 @@
+//! Portside's console: a line in, requests out; an event in, styled text out.
+//!
+//! It never touches the disk, the environment or the process's terminal, so a client or a
+//! server can run it. A [`Session`] drives a [`Console`] over three traits: a [`Link`] to the
+//! server, a [`Display`], and a [`Workspace`] for files, memory and slow work.
+//!
+//! # Map
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `session` | The loop, and its traits |
+//! | `commands`, `help` | The table of every command; help and completion |
+//! | `hall`, `battleships`, `arena`, `bout`, `village` | Each place's commands, and what its events say |
+//! | `room`, `records`, `fighters` | What several places share: chat, records, combat orders |
+//! | `words`, `arguments`, `terms`, [`notation`] | Reading what was typed |
+//! | `step` | What a command asks the session to do next |
+//! | `screen`, `text` | Output as styled lines |
+//! | `game_file` | An exported game |
+
+mod arena;
+mod arguments;
+mod battleships;
+mod bout;
+mod commands;
+mod fighters;
+#[cfg(test)]
+#[allow(clippy::disallowed_methods, clippy::disallowed_macros)]
+mod fuzz;
+mod game_file;
+mod hall;
+mod help;
+pub mod notation;
+mod records;
+mod room;
+mod screen;
+mod session;
+mod step;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod text;
+mod village;
+mod words;
+
+use std::collections::{BTreeSet, VecDeque};
+
+use portside_protocol::{
+    Address, Event, Request, Version, Welcome,
+    battleships::View,
+    combat::BoutView,
+    hall::{Event as HallEvent, Request as HallRequest, Waiting},
+};
+use portside_rules::{
+    battleships::Square,
+    text::{PlayerName, fold},
+};
+use serde::{Deserialize, Serialize};
+
+use self::{
+    arena::Arena,
+    battleships::GameLog,
+    commands::Scope,
+    step::{FileTask, Outcome, Step},
+    village::Village,
+};
+pub use self::{
+    battleships::show_replay,
+    game_file::{GameFile, Inconsistency},
+    screen::{Output, Screen, Style},
+    session::{
+        Arrival, Display, Ended, Files, Link, MemoryKey, Notes, OrderCheck, Session, SharedConsole,
+        Update, Verdict, Workspace,
+    },
+    step::CommandError,
+    text::{Line, Span, Tone},
+};
+
+/// Where the player is, as far as the console knows it.
+enum Place {
+    Hall(Option<Waiting>),
+    Match(Box<View>),
+    Arena(Box<Arena>),
+    Bout(Box<BoutView>),
+    Village(Box<Village>),
+}
+
+/// What must outlive the process, for one name on one server.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    /// Folded names.
+    ignored: BTreeSet<String>,
+    #[serde(rename = "witness")]
+    game_log: Option<GameLog>,
+    /// Games that ended unseen, newest first.
+    unchecked: Vec<GameLog>,
+}
+
+/// All that one player's console knows.
+pub struct Console {
+    pub screen: Screen,
+    /// The protocol version that the server speaks.
+    version: u32,
+    me: PlayerName,
+    /// The address that a friend would join, if there is one that could work.
+    join_address: Option<String>,
+    away_seconds: u32,
+    place: Place,
+    is_online: bool,
+    memory: Memory,
+    has_new_memory: bool,
+    /// Players heard of, for Tab to complete.
+    acquaintances: BTreeSet<PlayerName>,
+    /// The serial of the oldest game that `history` has shown.
+    history_cursor: Option<u64>,
+    /// What the console wants done for its own sake, when no command is running.
+    background: VecDeque<Step>,
+}
+
+/// The rule book's words for `health`.
+fn is_display_health(line: &str) -> bool {
+    let (verb, rest) = words::first(line);
+    verb.eq_ignore_ascii_case("display") && words::first(rest).0.eq_ignore_ascii_case("health")
+}
+
+impl Console {
+    /// A console that has just been welcomed. [`Self::arrive`] comes next.
+    pub(crate) fn new(style: Style, address: &Address, welcome: &Welcome) -> Self {
+        let mut screen = Screen::new(style);
+        screen.line(format!("Connected to {address} as {}.", welcome.you.name));
+        let is_local = address.host() == "localhost"
+            || address.host().parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
+        Self {
+            screen,
+            version: welcome.version,
+            me: welcome.you.name.clone(),
+            join_address: (!is_local).then(|| address.to_string()),
+            away_seconds: welcome.limits.away_seconds,
+            // Anywhere but the hall, so that arriving there brings its greeting.
+            place: Place::Village(Box::default()),
+            is_online: false,
+            memory: Memory::default(),
+            has_new_memory: false,
+            acquaintances: BTreeSet::new(),
+            history_cursor: None,
+            background: VecDeque::new(),
+        }
+    }
+
+    /// Sets the `HOST:PORT` that an invite tells a friend to join.
+    pub fn set_join_address(&mut self, address: String) {
+        self.join_address = Some(address);
+    }
+
+    pub(crate) fn recall(&mut self, memory: Memory) {
+        self.memory = memory;
+    }
+
+    /// The memory, if it has changed since this was last asked.
+    pub(crate) fn take_new_memory(&mut self) -> Option<&Memory> {
+        std::mem::take(&mut self.has_new_memory).then_some(&self.memory)
+    }
+
+    /// Takes in the snapshot that follows the first welcome.
+    pub(crate) fn arrive(&mut self, welcome: &Welcome, snapshot: Event) {
+        self.note_welcome(welcome);
+        self.hear(snapshot);
+    }
+
+    /// Takes in the snapshot that follows a reconnection.
+    pub(crate) fn arrive_again(&mut self, welcome: &Welcome, snapshot: Event) {
+        self.screen.good("Reconnected.");
+        self.note_welcome(welcome);
+        // A menu or a form that is open must go on meaning what it meant.
+        let is_unchanged = match (&self.place, &snapshot) {
+            (Place::Village(_), Event::Village(_)) => true,
+            // The link is queueing again, and that is told in its turn.
+            (Place::Hall(Some(_)), Event::Hall(HallEvent::Snapshot { waiting })) => {
+                matches!(waiting, Some(Waiting::Opponent { .. } | Waiting::Fighters { .. }))
+            }
+            _ => false,
+        };
+        if !is_unchanged {
+            self.hear(snapshot);
+        }
+    }
+
+    fn note_welcome(&mut self, welcome: &Welcome) {
+        if welcome.you.name != self.me {
+            self.screen.line(format!("On this server you are {}.", welcome.you.name));
+        }
+        self.me = welcome.you.name.clone();
+        self.version = welcome.version;
+        self.away_seconds = welcome.limits.away_seconds;
+        self.is_online = true;
+        self.fetch_unchecked_endings();
+    }
+
+    /// A request that does nothing, and whose reply follows every earlier event.
+    pub(crate) fn ordered_no_op(&self) -> Request {
+        if self.version >= Version::V2.number() {
+            Request::Sync
+        } else {
+            HallRequest::Arenas.into()
+        }
+    }
+
+    pub(crate) fn lose_connection(&mut self, cause: &str) {
+        self.is_online = false;
+        self.screen.warn(format!("Connection lost: {cause}. Trying again…"));
+    }
+
+    /// False from a lost connection until the next welcome.
+    pub fn is_online(&self) -> bool {
+        self.is_online
+    }
+
+    pub(crate) fn hear(&mut self, event: Event) {
+        if event.is_snapshot() {
+            self.look_for_missed_ending(&event);
+        }
+        match event {
+            Event::Room(event) => self.hear_room(event),
+            Event::Hall(event) => self.hear_hall(event),
+            Event::Battleships(event) => self.hear_match(event),
+            Event::Arena(event) => self.hear_arena(event),
+            Event::Bout(event) => self.hear_bout(event),
+            Event::Village(event) => self.hear_village(event),
+            Event::Notice(notice) => self.screen.warn(notice),
+            _ => {}
+        }
+    }
+
+    /// What to do about a line that the player typed.
+    pub(crate) fn read(&mut self, line: &str) -> Outcome {
+        let line = line.trim().trim_start_matches('\u{feff}').replace('\t', " ");
+        if self.is_in_form() {
+            return self.answer_form(&line);
+        }
+        let (word, rest) = words::first(&line);
+        if word.is_empty() {
+            return Ok(Step::Done);
+        }
+        match commands::find(word, self.scope()) {
+            Ok(command) => (command.run)(self, rest)
+                .or_else(|error| self.read_file_form(&line).unwrap_or(Err(error))),
+            Err(error) => self.read_shorthand(&line).unwrap_or(Err(error)),
+        }
+    }
+
+    /// A square, a menu number, or a line of a combat file.
+    fn read_shorthand(&mut self, line: &str) -> Option<Outcome> {
+        let as_command = |name| commands::find(name, self.scope()).err().map(Err);
+        match self.place {
+            _ if line.eq_ignore_ascii_case("/cancel") => Some(Err(CommandError::new(
+                "no form is open; to stop waiting or go back, type leave",
+            ))),
+            Place::Match(_) => battleships::looks_like_squares(line).then(|| self.fire(line)),
+            Place::Village(_) => line
+                .trim_end_matches('.')
+                .parse::<f64>()
+                .is_ok_and(f64::is_finite)
+                .then(|| self.choose(line.trim_end_matches('.'))),
+            Place::Arena(_) | Place::Bout(_) if is_display_health(line) => {
+                Some(self.read(words::first(line).1))
+            }
+            Place::Arena(_) | Place::Bout(_) => line.contains(',').then(|| self.file_form(line)),
+            Place::Hall(_) if line.parse::<Square>().is_ok() => as_command("fire"),
+            Place::Hall(_) if line.contains(",attack,") => as_command("attack"),
+            Place::Hall(_) => None,
+        }
+    }
+
+    pub(crate) fn is_quit(&self, line: &str) -> bool {
+        !self.is_in_form()
+            && commands::find(line.trim(), self.scope())
+                .is_ok_and(|command| command.name() == "quit")
+    }
+
+    pub(crate) fn take_background_step(&mut self) -> Option<Step> {
+        self.background.pop_front_if(|_| self.is_online)
+    }
+
+    fn scope(&self) -> Scope {
+        match self.place {
+            Place::Hall(_) => Scope::Hall,
+            Place::Match(_) => Scope::Match,
+            Place::Arena(_) => Scope::Arena,
+            Place::Bout(_) => Scope::Bout,
+            Place::Village(_) => Scope::Village,
+        }
+    }
+
+    /// The game that the player is in or watching.
+    pub fn view(&self) -> Option<&View> {
+        if let Place::Match(view) = &self.place { Some(view) } else { None }
+    }
+
+    /// Whether the player has a seat in a game that is not over.
+    pub fn is_playing(&self) -> bool {
+        self.view().is_some_and(|view| view.side().is_some() && view.ending().is_none())
+    }
+
+    /// Whether `wait` has something to wait for.
+    pub fn is_waiting(&self) -> bool {
+        match &self.place {
+            Place::Hall(waiting) => waiting.is_some(),
+            Place::Match(view) if view.ending().is_some() => {
+                view.side().is_some_and(|side| view.offered[side])
+            }
+            Place::Match(view) => !view.must_place() && view.must_fire().is_none(),
+            Place::Bout(view) => {
+                view.to_move.as_ref().is_some_and(|name| !self.is_me(name.as_str()))
+            }
+            Place::Arena(_) | Place::Village(_) => false,
+        }
+    }
+
+    fn wait(&mut self, rest: &str) -> Outcome {
+        words::nothing_more(rest, "wait")?;
+        if self.is_waiting() || matches!(self.place, Place::Match(_) | Place::Bout(_)) {
+            return Ok(Step::Wait);
+        }
+        Err(CommandError::new(
+            "there is nothing to wait for; start something with play, bot or bout",
+        ))
+    }
+
+    /// The last thing to do before hanging up. A finished game is left, so that the
+    /// opponent does not wait for a rematch; a running one keeps its seat.
+    pub(crate) fn parting(&mut self) -> Option<Request> {
+        let (is_seated, is_over) = match &self.place {
+            Place::Match(view) => (view.side().is_some(), view.ending().is_some()),
+            Place::Bout(view) => (true, view.winner.is_some()),
+            _ => (false, false),
+        };
+        if is_seated && !is_over && self.screen.style.is_interactive {
+            self.screen.hint("Your seat is kept: start Portside again to go on.");
+        }
+        (is_over && self.is_online).then(|| HallRequest::Leave.into())
+    }
+
+    /// Where the player is, in a few words.
+    pub fn prompt(&self) -> String {
+        match &self.place {
+            _ if !self.is_online => "offline".into(),
+            Place::Hall(None) => "hall".into(),
+            Place::Hall(Some(_)) => "hall, waiting".into(),
+            Place::Match(view) => battleships::prompt(view),
+            Place::Arena(arena) => arena.prompt(),
+            Place::Bout(view) => bout::prompt(view, &self.me),
+            Place::Village(village) => village.prompt(),
+        }
+    }
+
+    fn is_me(&self, name: &str) -> bool {
+        self.me.as_str() == name
+    }
+
+    fn ignores(&self, name: &PlayerName) -> bool {
+        self.memory.ignored.contains(&fold(name.as_str()))
+    }
+
+    fn meet(&mut self, name: &PlayerName) {
+        const MAX_ACQUAINTANCES: usize = 1_000;
+        if self.acquaintances.len() < MAX_ACQUAINTANCES && *name != self.me {
+            self.acquaintances.insert(name.clone());
+        }
+    }
+}

@@ -1,0 +1,352 @@
+//! The loop that drives a console: requests go out, and answers and events come back.
+
+mod arena_files;
+mod autoplay;
+mod npc_files;
+#[cfg(test)]
+mod tests;
+mod traits;
+
+use std::{io, path::Path, pin::Pin, sync::Arc, time::Duration};
+
+use parking_lot::{Mutex, MutexGuard};
+use portside_protocol::{Code, Refusal, Reply, Request};
+use tokio::sync::mpsc;
+
+pub use self::traits::{
+    Arrival, Display, Files, Link, MemoryKey, Notes, OrderCheck, Update, Workspace,
+};
+use crate::{
+    Console,
+    screen::{Screen, Style},
+    step::{CommandError, FileTask, Outcome, Step},
+};
+
+/// How long the last request gets, before the link is closed.
+const PARTING_TIME: Duration = Duration::from_secs(1);
+
+/// Shared so that Tab can look at it while a line is being edited. It is never locked across a
+/// wait.
+pub type SharedConsole = Arc<Mutex<Console>>;
+
+/// Why a session cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Ended {
+    /// The link's own error.
+    #[error(transparent)]
+    Link(Box<dyn std::error::Error + Send + Sync>),
+    #[error("cannot write the output")]
+    Output(#[from] io::Error),
+}
+
+/// Why a command stopped: its own error, or the end of the session.
+enum Stop {
+    Refused(CommandError),
+    Ended(Ended),
+}
+
+impl From<Ended> for Stop {
+    fn from(ended: Ended) -> Self {
+        Self::Ended(ended)
+    }
+}
+
+impl From<CommandError> for Stop {
+    fn from(error: CommandError) -> Self {
+        Self::Refused(error)
+    }
+}
+
+/// How a command went.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Done,
+    Refused,
+    Quit,
+}
+
+/// A console, with the link, display and workspace that it runs on.
+pub struct Session<L, W> {
+    link: L,
+    display: Box<dyn Display>,
+    workspace: W,
+    console: SharedConsole,
+    memory: MemoryKey,
+    /// Whether the player has been told that the server runs in this process.
+    is_serving: bool,
+    losses: u32,
+}
+
+impl<L: Link, W: Workspace> Session<L, W> {
+    /// Starts on a link that has just connected. `introduce` may add to the console's first
+    /// lines, ahead of the room's greeting.
+    pub fn new(
+        link: L,
+        display: Box<dyn Display>,
+        workspace: W,
+        style: Style,
+        arrival: Arrival,
+        introduce: impl FnOnce(&mut Console),
+    ) -> Self {
+        let Arrival { address, welcome, snapshot, note, is_serving, memory } = arrival;
+        let mut console = Console::new(style, &address, &welcome);
+        if let Some(note) = note {
+            console.screen.line(format_args!("{note}, so you are {}.", welcome.you.name));
+        }
+        introduce(&mut console);
+        console.recall(workspace.recall(&memory));
+        console.arrive(&welcome, snapshot);
+        let console = Arc::new(Mutex::new(console));
+        Self { link, display, workspace, console, memory, is_serving, losses: 0 }
+    }
+
+    pub fn console(&self) -> MutexGuard<'_, Console> {
+        self.console.lock()
+    }
+
+    pub fn shared_console(&self) -> SharedConsole {
+        self.console.clone()
+    }
+
+    /// How often the connection has been lost.
+    pub fn losses(&self) -> u32 {
+        self.losses
+    }
+
+    /// Saves what the console has learnt, and only then shows it.
+    pub fn flush(&mut self) -> Result<(), Ended> {
+        let mut console = self.console.lock();
+        if let Some(memory) = console.take_new_memory()
+            && let Err(error) = self.workspace.remember(&self.memory, memory)
+        {
+            console.screen.warn(format_args!("Cannot save {}: {error}", self.memory.0.display()));
+        }
+        let prompt = console.prompt();
+        let output = console.screen.take(prompt);
+        drop(console);
+        Ok(self.display.show(output)?)
+    }
+
+    /// Takes in one update, and returns it if it is an answer. Cancelling it loses nothing.
+    async fn pump(&mut self) -> Result<Option<Result<Reply, Refusal>>, Ended> {
+        match self.link.next().await.map_err(|error| Ended::Link(error.into()))? {
+            Update::Answer(answer) => return Ok(Some(answer)),
+            Update::Uncertain => {
+                let cause = "the connection was lost, so it is uncertain whether that was done";
+                return Ok(Some(Err(Code::TimedOut.because(cause))));
+            }
+            Update::Event(event) => self.console().hear(event),
+            Update::Lost(cause) => {
+                self.losses += 1;
+                self.console().lose_connection(&cause);
+            }
+            Update::Connected(arrival) => self.reconnect(*arrival),
+        }
+        self.flush()?;
+        Ok(None)
+    }
+
+    fn reconnect(&mut self, arrival: Arrival) {
+        let mut console = self.console.lock();
+        if arrival.memory != self.memory {
+            self.memory = arrival.memory;
+            console.recall(self.workspace.recall(&self.memory));
+        }
+        if arrival.is_serving && !self.is_serving {
+            self.is_serving = true;
+            console.screen.hint("This terminal now runs the local server.");
+        }
+        console.arrive_again(&arrival.welcome, arrival.snapshot);
+    }
+
+    async fn exchange(&mut self, request: Request) -> Result<Result<Reply, Refusal>, Ended> {
+        self.flush()?;
+        self.link.send(request);
+        loop {
+            if let Some(answer) = self.pump().await? {
+                return Ok(answer);
+            }
+        }
+    }
+
+    /// [`Self::exchange`] for a file task, which a refusal ends.
+    async fn ask(&mut self, request: impl Into<Request>) -> Result<Reply, Stop> {
+        Ok(self.exchange(request.into()).await?.map_err(CommandError::from)?)
+    }
+
+    /// Takes in updates for as long as `holds` is true.
+    pub async fn pump_while(&mut self, holds: impl Fn(&Console) -> bool) -> Result<(), Ended> {
+        while holds(&self.console()) {
+            self.pump().await?;
+        }
+        Ok(())
+    }
+
+    fn is_interactive(&self) -> bool {
+        self.console().screen.style.is_interactive
+    }
+
+    /// Carries out a line, to its last effect.
+    pub async fn execute(&mut self, line: &str) -> Result<Verdict, Ended> {
+        // A script's next line waits for the link to come back. A person is told at once.
+        if !self.is_interactive() && !self.console().is_quit(line) {
+            self.pump_while(|console| !console.is_online()).await?;
+        }
+        let outcome = self.console().read(line);
+        self.follow(outcome).await
+    }
+
+    async fn follow(&mut self, mut outcome: Outcome) -> Result<Verdict, Ended> {
+        let verdict = loop {
+            outcome = match outcome {
+                Ok(Step::Done) => break Verdict::Done,
+                Ok(Step::Quit) => break Verdict::Quit,
+                Err(error) => {
+                    self.console().screen.error(error);
+                    break Verdict::Refused;
+                }
+                Ok(Step::Ask(request, then)) => {
+                    let answer = self.exchange_unless_offline(request).await?;
+                    then(&mut self.console(), answer)
+                }
+                Ok(Step::Wait) => {
+                    self.wait().await?;
+                    break Verdict::Done;
+                }
+                Ok(Step::Compute(draw)) => self.compute(draw).await?,
+                Ok(Step::File(task, path)) => match self.do_file_task(task, &path).await {
+                    Ok(report) => {
+                        self.console().screen.line(report);
+                        break Verdict::Done;
+                    }
+                    Err(Stop::Refused(error)) => Err(error),
+                    Err(Stop::Ended(ended)) => return Err(ended),
+                },
+            };
+        };
+        self.flush()?;
+        Ok(verdict)
+    }
+
+    async fn exchange_unless_offline(
+        &mut self,
+        request: Request,
+    ) -> Result<Result<Reply, Refusal>, Ended> {
+        if self.is_interactive() && !self.console().is_online() {
+            let cause = "not connected; still trying (to give up, type quit)";
+            return Ok(Err(Code::TimedOut.because(cause)));
+        }
+        self.exchange(request).await
+    }
+
+    async fn wait(&mut self) -> Result<(), Ended> {
+        // At a prompt, events show as they come, and there is nothing to hold back.
+        if self.is_interactive() {
+            return Ok(());
+        }
+        self.pump_while(|console| console.is_waiting() || !console.is_online()).await?;
+        // The score follows the ending, and the input may stop here.
+        if self.console().view().is_some_and(|view| view.ending().is_some()) {
+            self.sync().await?;
+        }
+        Ok(())
+    }
+
+    async fn compute(
+        &mut self,
+        draw: Box<dyn FnOnce(&mut Screen) + Send>,
+    ) -> Result<Outcome, Ended> {
+        self.flush()?;
+        let mut screen = Screen::new(self.console().screen.style);
+        // Boxed, or the compiler cannot see that this future is `Send`.
+        let drawn: Pin<Box<dyn Future<Output = _> + Send>> =
+            Box::pin(self.workspace.compute(move || {
+                draw(&mut screen);
+                screen
+            }));
+        Ok(drawn.await.map(|screen| {
+            self.console().screen.append(screen);
+            Step::Done
+        }))
+    }
+
+    /// Returns what to report.
+    async fn do_file_task(&mut self, task: FileTask, typed: &Path) -> Result<String, Stop> {
+        let path = self.workspace.files()?.locate(typed);
+        match task {
+            FileTask::SaveGame(game) => {
+                self.workspace.files()?.write_game(&path, &game)?;
+                Ok(format!("Saved the game to {}. See it with portside replay.", path.display()))
+            }
+            FileTask::LoadRoster => self.load_roster(&path).await,
+            FileTask::RunScript => self.run_script(&path).await,
+            FileTask::SaveArena => self.save_arena(&path).await,
+            FileTask::ImportNpcs => self.import_npcs(&path).await,
+            FileTask::ExportNpcs => self.export_npcs(&path).await,
+        }
+    }
+
+    fn show_notes(&self, notes: &Notes) {
+        for note in notes {
+            self.console().screen.hint(note);
+        }
+    }
+
+    /// Carries out lines as they come, until one is `quit` or there are no more.
+    pub async fn converse(&mut self, lines: &mut mpsc::Receiver<String>) -> Result<(), Ended> {
+        self.flush()?;
+        loop {
+            // A script must see a background step's lines before its next command's. A person
+            // comes first.
+            let is_free = lines.is_empty() || !self.is_interactive();
+            if is_free && self.run_background_step().await? {
+                continue;
+            }
+            tokio::select! {
+                biased;
+                line = lines.recv() => {
+                    let Some(line) = line else { return Ok(()) };
+                    self.catch_up().await?;
+                    if self.execute(&line).await? == Verdict::Quit {
+                        return Ok(());
+                    }
+                }
+                pumped = self.pump() => drop(pumped?),
+            }
+        }
+    }
+
+    /// Does one thing that the console wants done for its own sake. Returns whether there was any.
+    pub async fn run_background_step(&mut self) -> Result<bool, Ended> {
+        let Some(step) = self.console().take_background_step() else { return Ok(false) };
+        self.follow(Ok(step)).await?;
+        Ok(true)
+    }
+
+    /// Takes in what has arrived already, so that a command is read in the present.
+    async fn catch_up(&mut self) -> Result<(), Ended> {
+        for _ in 0..self.link.backlog() {
+            self.pump().await?;
+        }
+        Ok(())
+    }
+
+    /// Takes in everything that the server had sent before now.
+    pub async fn sync(&mut self) -> Result<(), Ended> {
+        let request = self.console().ordered_no_op();
+        self.exchange(request).await.map(drop)
+    }
+
+    /// Says the last words, and gives back the link to be closed, and the display.
+    pub async fn finish(mut self) -> (L, Box<dyn Display>) {
+        let parting = self.console().parting();
+        // The display may be what has failed.
+        let _ = self.flush();
+        if let Some(request) = parting {
+            self.link.send(request);
+            let answered = async { while let Ok(Update::Event(_)) = self.link.next().await {} };
+            let _ = tokio::time::timeout(PARTING_TIME, answered).await;
+        }
+        (self.link, self.display)
+    }
+}

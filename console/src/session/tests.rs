@@ -1,0 +1,112 @@
+//! The loop, on a link and a workspace that are nothing but lists.
+
+use std::{collections::VecDeque, io, sync::Arc};
+
+use parking_lot::Mutex;
+use portside_protocol::{Address, Reply, Request, Welcome, hall, village};
+
+use super::{Arrival, Display, Files, Link, MemoryKey, Session, Update, Verdict, Workspace};
+use crate::{
+    CommandError, Memory, Output, Style,
+    tests::{empty_village, welcome},
+};
+
+/// Answers every request with `Done`.
+#[derive(Default)]
+struct Agreeable {
+    sent: Mutex<Vec<Request>>,
+    updates: Mutex<VecDeque<Update>>,
+}
+
+impl Link for Agreeable {
+    type Error = io::Error;
+
+    fn send(&self, request: Request) {
+        self.sent.lock().push(request);
+        self.updates.lock().push_back(Update::Answer(Ok(Reply::Done)));
+    }
+
+    async fn next(&mut self) -> io::Result<Update> {
+        self.updates.lock().pop_front().ok_or(io::ErrorKind::UnexpectedEof.into())
+    }
+
+    fn backlog(&self) -> usize {
+        self.updates.lock().len()
+    }
+}
+
+/// Both what is shown and what is remembered, in the order that they happen.
+#[derive(Clone, Default)]
+struct Transcript(Arc<Mutex<Vec<String>>>);
+
+impl Display for Transcript {
+    fn show(&mut self, output: Output) -> io::Result<()> {
+        self.0.lock().extend(output.render(None));
+        Ok(())
+    }
+}
+
+impl Workspace for Transcript {
+    fn recall(&self, _: &MemoryKey) -> Memory {
+        Memory::default()
+    }
+
+    fn remember(&self, _: &MemoryKey, _: &Memory) -> io::Result<()> {
+        self.0.lock().push("(remembered)".into());
+        Ok(())
+    }
+
+    async fn compute<T>(&self, work: impl FnOnce() -> T) -> Result<T, CommandError> {
+        Ok(work())
+    }
+
+    fn files(&self) -> Result<&dyn Files, CommandError> {
+        Err(CommandError::new("there are no files here"))
+    }
+}
+
+fn session(version: u32) -> (Session<Agreeable, Transcript>, Transcript) {
+    let arrival = Arrival {
+        address: Address::parse("localhost", 1).unwrap(),
+        welcome: Welcome { version, ..welcome() },
+        snapshot: village::Event::Snapshot(empty_village()).into(),
+        note: None,
+        is_serving: false,
+        memory: MemoryKey("alice".into()),
+    };
+    let (link, transcript) = (Agreeable::default(), Transcript::default());
+    let display = Box::new(transcript.clone());
+    let mut session =
+        Session::new(link, display, transcript.clone(), Style::default(), arrival, |_| {});
+    session.flush().unwrap();
+    transcript.0.lock().clear();
+    (session, transcript)
+}
+
+#[tokio::test]
+async fn without_files_a_file_command_is_refused_and_sends_nothing() {
+    let (mut session, transcript) = session(2);
+    // On a task, as a server would run it.
+    let session = tokio::spawn(async move {
+        assert_eq!(session.execute("export ~/npcs.csv").await.unwrap(), Verdict::Refused);
+        session
+    });
+    assert_eq!(*session.await.unwrap().link.sent.lock(), []);
+    assert_eq!(*transcript.0.lock(), ["Error: there are no files here"]);
+}
+
+#[tokio::test]
+async fn a_change_is_remembered_before_it_is_shown() {
+    let (mut session, transcript) = session(2);
+    session.execute("ignore bob").await.unwrap();
+    assert_eq!(*transcript.0.lock(), ["(remembered)", "Ignoring bob."]);
+}
+
+#[tokio::test]
+async fn an_old_server_is_sent_no_new_request() {
+    for (version, request) in [(1, hall::Request::Arenas.into()), (2, Request::Sync)] {
+        let (mut session, _) = session(version);
+        session.sync().await.unwrap();
+        assert_eq!(*session.link.sent.lock(), [request]);
+    }
+}

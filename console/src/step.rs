@@ -1,0 +1,84 @@
+//! What the console asks of whoever runs it.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use portside_protocol::{Refusal, Reply, Request};
+
+use crate::{Console, game_file::GameFile, screen::Screen};
+
+pub(crate) type Outcome = Result<Step, CommandError>;
+
+/// Goes on with a command once its request has been answered.
+pub(crate) type Then = Box<dyn FnOnce(&mut Console, Result<Reply, Refusal>) -> Outcome + Send>;
+
+pub(crate) enum Step {
+    Done,
+    Ask(Request, Then),
+    /// Take in events until [`Console::is_waiting`] is false.
+    Wait,
+    /// Slow work, to be done once the screen is up to date.
+    Compute(Box<dyn FnOnce(&mut Screen) + Send>),
+    /// With the path as it was typed.
+    File(FileTask, PathBuf),
+    Quit,
+}
+
+/// A command that needs a file or a folder.
+pub(crate) enum FileTask {
+    SaveGame(Box<GameFile>),
+    LoadRoster,
+    RunScript,
+    SaveArena,
+    ImportNpcs,
+    ExportNpcs,
+}
+
+impl Step {
+    /// A request whose events say all there is to say.
+    pub(crate) fn send(request: impl Into<Request>) -> Self {
+        Self::ask(request, |_, _| Ok(Self::Done))
+    }
+
+    /// A request, and what to do if it is carried out.
+    pub(crate) fn ask(
+        request: impl Into<Request>,
+        then: impl FnOnce(&mut Console, Reply) -> Outcome + Send + 'static,
+    ) -> Self {
+        Self::Ask(request.into(), Box::new(|console, answer| then(console, answer?)))
+    }
+}
+
+/// Why a command did nothing. It becomes one line that starts `Error: `.
+#[derive(Debug, PartialEq, Eq)]
+pub struct CommandError(String);
+
+impl CommandError {
+    /// The cause starts in lower case, and has no full stop.
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
+
+    pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::new(format_args!("{}: {cause}", path.display()))
+    }
+
+    /// For a reply of the wrong kind.
+    pub(crate) fn odd_reply() -> Self {
+        Self::new("the server's reply made no sense")
+    }
+}
+
+impl<E: std::error::Error> From<E> for CommandError {
+    fn from(error: E) -> Self {
+        Self::new(error)
+    }
+}
+
+impl fmt::Display for CommandError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,147 @@
+//! Styled text, and how it looks on a terminal.
+
+use std::fmt::{self, Write};
+
+use anstyle::AnsiColor;
+use portside_rules::text::printable;
+
+/// What a piece of text means. Each display chooses how that looks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tone {
+    Plain,
+    /// A hint, or the background of a picture.
+    Faint,
+    Good,
+    /// A hit on the player's own ships, or an error.
+    Bad,
+    Warning,
+    Water,
+}
+
+/// Text in one tone. It holds nothing that could steer a terminal.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Span {
+    text: String,
+    tone: Tone,
+    is_bold: bool,
+}
+
+/// One line of output, of any length.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Line(Vec<Span>);
+
+impl Tone {
+    pub(crate) fn paint(self, text: impl fmt::Display) -> Span {
+        Span { text: printable(&text.to_string()).into(), tone: self, is_bold: self == Self::Bad }
+    }
+}
+
+impl Span {
+    /// The text, with any control character replaced.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn tone(&self) -> Tone {
+        self.tone
+    }
+
+    pub fn is_bold(&self) -> bool {
+        self.is_bold
+    }
+
+    pub(crate) fn bold(self) -> Self {
+        Self { is_bold: true, ..self }
+    }
+
+    /// Only the terminal's own palette, and no black, white or yellow, so that all of it reads
+    /// on light and dark backgrounds alike.
+    fn ansi_style(&self) -> anstyle::Style {
+        let style = match self.tone {
+            Tone::Plain => anstyle::Style::new(),
+            Tone::Faint => anstyle::Style::new().dimmed(),
+            Tone::Good => AnsiColor::Green.on_default(),
+            Tone::Bad => AnsiColor::Red.on_default(),
+            Tone::Warning => AnsiColor::Magenta.on_default(),
+            Tone::Water => AnsiColor::Cyan.on_default(),
+        };
+        if self.is_bold { style.bold() } else { style }
+    }
+}
+
+impl Line {
+    pub fn spans(&self) -> &[Span] {
+        &self.0
+    }
+
+    /// The line with a terminal's colour codes.
+    pub fn to_ansi(&self) -> String {
+        let mut text = String::new();
+        for span in &self.0 {
+            let style = span.ansi_style();
+            // Writing to a `String` cannot fail.
+            let _ = write!(text, "{style}{}{style:#}", span.text);
+        }
+        text
+    }
+
+    /// This line, with more after it.
+    pub(crate) fn then(mut self, more: impl Into<Self>) -> Self {
+        self.0.extend(more.into().0);
+        self
+    }
+
+    pub(crate) fn trim_end(&mut self) {
+        while let Some(last) = self.0.last_mut() {
+            last.text.truncate(last.text.trim_end().len());
+            if !last.text.is_empty() {
+                break;
+            }
+            self.0.pop();
+        }
+    }
+}
+
+/// The text alone.
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|span| f.write_str(&span.text))
+    }
+}
+
+impl From<Span> for Line {
+    fn from(span: Span) -> Self {
+        Self(vec![span])
+    }
+}
+
+impl From<&str> for Line {
+    fn from(text: &str) -> Self {
+        Tone::Plain.paint(text).into()
+    }
+}
+
+impl From<String> for Line {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl FromIterator<Span> for Line {
+    fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> Self {
+        Self(spans.into_iter().collect())
+    }
+}
+
+/// Breaks a long line between words. The indent also means that no chat or dialogue can be
+/// padded so that its end passes for a line of its own.
+pub(crate) fn wrap(line: String, columns: usize) -> Vec<String> {
+    if textwrap::core::display_width(&line) <= columns {
+        return vec![line];
+    }
+    let options = textwrap::Options::new(columns)
+        .subsequent_indent("    ")
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(&line, options).into_iter().map(String::from).collect()
+}

@@ -1,0 +1,185 @@
+//! The two numbered menus. A number always means what it meant when it was shown.
+
+use portside_protocol::{
+    Reply, hall,
+    village::{self, Entry, MENU_PAGE, Page, Request},
+};
+use portside_rules::village::Heading;
+
+use super::with_npc;
+use crate::{CommandError, Console, Outcome, Step};
+
+const PAGE: u32 = MENU_PAGE as u32;
+const SECOND_MENU: [&str; 7] = [
+    "Display NPC Information.",
+    "Talk to NPC.",
+    "Make NPC Walk up.",
+    "Make NPC Walk down.",
+    "Make NPC Walk left.",
+    "Make NPC Walk right.",
+    "Go back to the previous menu.",
+];
+
+/// What was last shown.
+#[derive(Default)]
+pub(super) struct Menu {
+    page: Option<Page>,
+    /// The NPC whose second menu is open.
+    pub(super) chosen: Option<Entry>,
+}
+
+fn with_page(
+    from: u32,
+    count: u16,
+    then: impl FnOnce(&mut Console, Page) -> Outcome + Send + 'static,
+) -> Step {
+    Step::ask(Request::List { from, count }, |console, reply| {
+        let Reply::Village(village::Reply::Page(page)) = reply else {
+            return Err(CommandError::odd_reply());
+        };
+        then(console, page)
+    })
+}
+
+fn page_count(page: &Page) -> u32 {
+    page.residents.div_ceil(PAGE).max(1)
+}
+
+/// Shows the page at `index` afresh, or the last one if there are no longer that many.
+pub(super) fn open_page(index: u32) -> Step {
+    with_page(index.saturating_mul(PAGE), MENU_PAGE, move |console, page| {
+        if index >= page_count(&page) {
+            return Ok(open_page(page_count(&page) - 1));
+        }
+        console.show_menu(page);
+        Ok(Step::Done)
+    })
+}
+
+impl Console {
+    pub(super) fn show_menu(&mut self, page: Page) {
+        let (screen, residents) = (&mut self.screen, u64::from(page.residents));
+        screen.heading("Choose an NPC");
+        (u64::from(page.from) + 1..)
+            .zip(&page.entries)
+            .for_each(|(number, entry)| screen.line(format_args!("{number}. {}", entry.name)));
+        if page_count(&page) > 1 {
+            screen.hint(format_args!(
+                "(Page {} of {}. For more: next, previous or menu PAGE.)",
+                page.from / PAGE + 1,
+                page_count(&page)
+            ));
+        }
+        screen.line(format_args!("{}. Create new NPC.", residents + 1));
+        screen.line(format_args!("{}. Exit Program", residents + 2));
+        screen.blank();
+        screen.line(format_args!("Enter the number choice (1-{}):", residents + 2));
+        if let Ok(village) = self.village() {
+            village.learn(&page.entries);
+            village.menu = Menu { page: Some(page), chosen: None };
+        }
+    }
+
+    fn show_second_menu(&mut self, npc: Entry) -> Outcome {
+        self.screen.blank();
+        self.screen.heading(&npc.name);
+        (1..).zip(SECOND_MENU).for_each(|(number, choice): (u8, _)| {
+            self.screen.line(format_args!("{number}. {choice}"))
+        });
+        self.screen.blank();
+        self.screen.line("Enter the number choice (1-7):");
+        self.village()?.menu.chosen = Some(npc);
+        Ok(Step::Done)
+    }
+
+    /// The index of the page last shown, and how many there were.
+    pub(super) fn place_in_menu(&mut self) -> Result<(u32, u32), CommandError> {
+        Ok(self
+            .village()?
+            .menu
+            .page
+            .as_ref()
+            .map_or((0, 1), |page| (page.from / PAGE, page_count(page))))
+    }
+
+    pub(crate) fn menu(&mut self, page: &str) -> Outcome {
+        let number = if page.is_empty() { Some(1) } else { page.parse::<u32>().ok() };
+        Ok(open_page(
+            number
+                .and_then(|number| number.checked_sub(1))
+                .ok_or_else(|| CommandError::new("a page is a number from 1, as in: menu 2"))?,
+        ))
+    }
+
+    pub(crate) fn turn_page(&mut self, by: i32) -> Outcome {
+        let (index, count) = self.place_in_menu()?;
+        let index = index.checked_add_signed(by).filter(|&index| index < count);
+        index.map(open_page).ok_or_else(|| {
+            CommandError::new(format_args!(
+                "this is the menu's {} page",
+                if by > 0 { "last" } else { "first" }
+            ))
+        })
+    }
+
+    /// Acts on a number.
+    pub(crate) fn choose(&mut self, text: &str) -> Outcome {
+        let Menu { page, chosen } = &self.village()?.menu;
+        let (page, chosen) =
+            (page.clone().ok_or_else(|| CommandError::new("type menu first"))?, chosen.clone());
+        let last = if chosen.is_some() {
+            SECOND_MENU.len() as u32
+        } else {
+            page.residents.saturating_add(2)
+        };
+        let number = text.parse().ok().filter(|number| (1..=last).contains(number));
+        let number = number
+            .ok_or_else(|| CommandError::new(format_args!("choose a number from 1 to {last}")))?;
+        match chosen {
+            Some(npc) => self.choose_action(npc, number),
+            None if number == last => Ok(Step::send(hall::Request::Leave)),
+            None if number == last - 1 => self.create(),
+            None => Ok(choose_npc(&page, number - 1)),
+        }
+    }
+
+    fn choose_action(&mut self, npc: Entry, number: u32) -> Outcome {
+        let id = npc.id;
+        let request = match number {
+            1 => {
+                return Ok(with_npc(Request::Info { id }, |console, details| {
+                    console.show_npc(&details);
+                    console.show_second_menu(npc)
+                }));
+            }
+            2 => Request::Talk { id },
+            3..=6 => Request::Walk { id, heading: Heading::ALL[number as usize - 3] },
+            _ => return Ok(open_page(self.place_in_menu()?.0)),
+        };
+        Ok(Step::ask(request, |console, _| console.show_second_menu(npc)))
+    }
+}
+
+/// Opens the second menu for the NPC that had this index when `shown` was.
+fn choose_npc(shown: &Page, index: u32) -> Step {
+    let open = |entry: &Entry| {
+        with_npc(Request::Info { id: entry.id }, |console, details| {
+            console.show_second_menu(Entry { id: details.id, name: details.npc.name })
+        })
+    };
+    if let Some(entry) =
+        index.checked_sub(shown.from).and_then(|offset| shown.entries.get(offset as usize))
+    {
+        return open(entry);
+    }
+    // Off the page, an index still holds unless someone has been removed since.
+    let removed = shown.removed;
+    with_page(index, 1, move |_, now| {
+        let entry = now.entries.first().filter(|_| now.removed == removed);
+        entry.map(open).ok_or_else(|| {
+            CommandError::new(
+                "that number was not shown, and the list has changed since; type menu",
+            )
+        })
+    })
+}

@@ -1,0 +1,195 @@
+//! In the village: what happens there, and the direct commands.
+
+mod form;
+mod map;
+mod menu;
+
+use std::collections::BTreeMap;
+
+use portside_protocol::{
+    Reply,
+    village::{self, Details, Entry, Event, MAX_PAGE, Request},
+};
+use portside_rules::{
+    text::{Name, excerpt},
+    village::{DialogueOrder, Heading, NpcId},
+};
+
+use self::{form::Form, menu::Menu};
+use super::{CommandError, Console, Outcome, Place, Step, arguments, screen::counted, words};
+
+#[derive(Default)]
+pub(super) struct Village {
+    menu: Menu,
+    form: Option<Form>,
+    /// For Tab to complete.
+    names: BTreeMap<NpcId, Name>,
+}
+
+impl Village {
+    pub(super) fn prompt(&self) -> String {
+        match (&self.form, &self.menu.chosen) {
+            (Some(_), _) => "answer".into(),
+            (None, Some(npc)) => format!("village, {}", npc.name),
+            (None, None) => "village".into(),
+        }
+    }
+
+    pub(super) fn known_names(&self) -> impl Iterator<Item = &Name> {
+        self.names.values()
+    }
+
+    fn learn(&mut self, entries: &[Entry]) {
+        self.names.extend(entries.iter().map(|entry| (entry.id, entry.name.clone())));
+    }
+}
+
+impl Console {
+    fn village(&mut self) -> Result<&mut Village, CommandError> {
+        if let Place::Village(village) = &mut self.place {
+            Ok(village)
+        } else {
+            Err(CommandError::new("you are no longer in the village"))
+        }
+    }
+
+    pub(super) fn hear_village(&mut self, event: Event) {
+        let is_muffled = matches!(&event, Event::Spoke { to: name, .. } | Event::Walked { by: name, .. } if self.ignores(name));
+        match (event, &mut self.place) {
+            (Event::Snapshot(page), _) => {
+                self.screen.heading("You are in the village.");
+                self.screen
+                    .hint("Type a number, or: talk NAME, map, create, import FILE, help, leave.");
+                if self.screen.style.is_interactive && page.residents as usize > page.entries.len()
+                {
+                    self.background.push_back(learn_names(0));
+                }
+                self.place = Place::Village(Box::default());
+                self.show_menu(page);
+            }
+            (Event::Created { by, npcs }, Place::Village(village)) => {
+                village.learn(&npcs);
+                if let (Some((first, others)), false) = (npcs.split_first(), by == self.me) {
+                    let others = if others.is_empty() {
+                        String::new()
+                    } else {
+                        format!(" and {}", counted(others.len(), "other"))
+                    };
+                    self.screen.hint(format_args!("{by} created {}{others}.", first.name));
+                }
+            }
+            (Event::Spoke { npc, to, line }, _) if to == self.me => {
+                self.screen.line(format_args!("{} says: {line}", npc.name))
+            }
+            (Event::Spoke { npc, to, line }, _) if !is_muffled => {
+                self.screen.hint(format_args!("(to {to}) {} says: {line}", npc.name))
+            }
+            (Event::Walked { npc, by, heading, to }, _) if by == self.me => {
+                self.screen.line(format_args!("{} walks {heading} to {to}.", npc.name))
+            }
+            (Event::Walked { npc, by, heading, to }, _) if !is_muffled => {
+                self.screen.hint(format_args!("(with {by}) {} walks {heading} to {to}.", npc.name))
+            }
+            (Event::Edited { npc, by }, Place::Village(village)) => {
+                village.learn(std::slice::from_ref(&npc));
+                self.screen.line(if by == self.me {
+                    format!("Updated {}.", npc.name)
+                } else {
+                    format!("{by} edited {}.", npc.name)
+                });
+            }
+            (Event::Removed { npc, by }, Place::Village(village)) => {
+                village.names.remove(&npc.id);
+                self.screen.line(match by {
+                    Some(by) if by == self.me => format!("Removed {}.", npc.name),
+                    Some(by) => format!("{by} removed {}.", npc.name),
+                    None => format!("The operator removed {}.", npc.name),
+                });
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn talk(&mut self, name: &str) -> Outcome {
+        let name = name.strip_prefix("to ").unwrap_or(name);
+        Ok(with_npc(Request::Find { name: arguments::name(name, "talk")? }, |_, npc| {
+            Ok(Step::send(Request::Talk { id: npc.id }))
+        }))
+    }
+
+    pub(super) fn info(&mut self, name: &str) -> Outcome {
+        Ok(with_npc(Request::Find { name: arguments::name(name, "info")? }, |console, npc| {
+            console.show_npc(&npc);
+            Ok(Step::Done)
+        }))
+    }
+
+    pub(super) fn walk(&mut self, rest: &str) -> Outcome {
+        let (name, word) = words::last(rest);
+        if name.is_empty() {
+            return Err(arguments::missing("a name and a direction", "walk"));
+        }
+        let heading =
+            Heading::ALL.into_iter().find(|heading| heading.to_string().eq_ignore_ascii_case(word));
+        let heading = heading.ok_or_else(|| {
+            CommandError::new(format_args!(
+                "{} is not a direction; use up, down, left or right",
+                excerpt(word)
+            ))
+        })?;
+        Ok(with_npc(Request::Find { name: arguments::name(name, "walk")? }, move |_, npc| {
+            Ok(Step::send(Request::Walk { id: npc.id, heading }))
+        }))
+    }
+
+    pub(super) fn remove(&mut self, name: &str) -> Outcome {
+        Ok(with_npc(Request::Find { name: arguments::name(name, "remove")? }, |_, npc| {
+            Ok(Step::send(Request::Remove { id: npc.id }))
+        }))
+    }
+
+    fn show_npc(&mut self, Details { npc, total_created, .. }: &Details) {
+        let screen = &mut self.screen;
+        screen.line(format_args!("Name: {}", npc.name));
+        screen.line(format_args!("Race: {}", npc.race));
+        screen.line(format_args!("Location: {}", npc.position));
+        screen.line(format_args!("Sequential: {}", npc.order == DialogueOrder::Sequential));
+        screen.line(format_args!("Total Number of NPCs: {total_created}"));
+        screen.line("Dialogue:");
+        npc.dialogue.lines().iter().for_each(|line| screen.line(format_args!("  {line}")));
+    }
+}
+
+/// Sends a request that is answered with one NPC.
+fn with_npc(
+    request: Request,
+    then: impl FnOnce(&mut Console, Details) -> Outcome + Send + 'static,
+) -> Step {
+    Step::ask(request, |console, reply| {
+        let Reply::Village(village::Reply::Npc(details)) = reply else {
+            return Err(CommandError::odd_reply());
+        };
+        then(console, *details)
+    })
+}
+
+/// Fetches a page of names for Tab, and leaves the next page for the background, so that a large
+/// village holds up no command.
+fn learn_names(from: u32) -> Step {
+    let request = Request::List { from, count: MAX_PAGE };
+    Step::Ask(
+        request.into(),
+        Box::new(move |console, answer| {
+            if let (Ok(Reply::Village(village::Reply::Page(page))), Ok(village)) =
+                (answer, console.village())
+            {
+                village.learn(&page.entries);
+                let next = from.saturating_add(MAX_PAGE.into());
+                console.background.extend(
+                    (next < page.residents && !page.entries.is_empty()).then(|| learn_names(next)),
+                );
+            }
+            Ok(Step::Done)
+        }),
+    )
+}

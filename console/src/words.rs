@@ -1,0 +1,66 @@
+//! Taking a typed line apart.
+
+use std::path::PathBuf;
+
+use portside_rules::text::excerpt;
+
+use crate::step::CommandError;
+
+/// The first word, and the rest without the spaces around it.
+pub(super) fn first(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+/// All but the last word, and the last word.
+pub(super) fn last(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    text.rsplit_once(char::is_whitespace).map_or(("", text), |(rest, word)| (rest.trim(), word))
+}
+
+/// The text inside its quotes, if it has them.
+pub(super) fn unquoted(text: &str) -> &str {
+    let text = text.trim();
+    [('"', '"'), ('\'', '\''), ('“', '”')]
+        .into_iter()
+        .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close))
+        .unwrap_or(text)
+}
+
+pub(super) fn nothing_more(rest: &str, command: &str) -> Result<(), CommandError> {
+    if rest.is_empty() {
+        Ok(())
+    } else {
+        Err(CommandError::new(format_args!(
+            "{command} takes nothing more, but {} follows it",
+            excerpt(rest)
+        )))
+    }
+}
+
+/// A path as it was typed. The workspace knows what it means.
+pub(super) fn path(text: &str, usage: &str) -> Result<PathBuf, CommandError> {
+    match unquoted(text) {
+        // Standard input is where the commands come from.
+        "" | "-" => Err(CommandError::new(format_args!("say where, as in: {usage}"))),
+        text => Ok(text.into()),
+    }
+}
+
+/// Lower-case words, with `size = 8` and `fleet=3, 2` each closed up into one.
+pub(super) fn options(text: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for word in text.to_lowercase().split_whitespace() {
+        match words.last_mut() {
+            Some(last)
+                if word.starts_with(['=', ','])
+                    || last.ends_with('=')
+                    || (last.ends_with(',') && word.starts_with(char::is_numeric)) =>
+            {
+                last.push_str(word)
+            }
+            _ => words.push(word.into()),
+        }
+    }
+    words.iter().map(|word| word.trim_end_matches(',').to_owned()).collect()
+}
