@@ -17,7 +17,8 @@ use tokio::task::LocalSet;
 
 use crate::{
     benchmarks::{
-        bots, broadcast, compare, handshake, history, idle, load, restart, simulate, village,
+        bots, broadcast, compare, fairness, handshake, history, idle, load, restart, simulate,
+        village,
     },
     harness::{Child, Rig, Setup},
     report::Report,
@@ -53,6 +54,8 @@ enum Rigged {
     Load(load::Options),
     /// The same load beside a bare relay and Colyseus
     Compare(compare::Options),
+    /// An honest pair's shots beside each of many heavy loads
+    Fairness(fairness::Options),
     /// Memory for each seated connection
     Idle(idle::Options),
     /// Server CPU for a TLS handshake
@@ -74,6 +77,7 @@ impl Rigged {
         match self {
             Self::Load(options) => load::run(rig, options).await,
             Self::Compare(options) => compare::run(rig, options).await,
+            Self::Fairness(options) => fairness::run(rig, options).await,
             Self::Idle(options) => idle::run(rig, options).await,
             Self::Handshake(options) => handshake::run(rig, options).await,
             Self::Restart(options) => restart::run(rig, options).await,

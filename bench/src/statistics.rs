@@ -81,6 +81,10 @@ impl Latencies {
         self.0.len() as usize
     }
 
+    pub(crate) fn longest_ms(&self) -> f64 {
+        self.0.max() as f64 / 1e3
+    }
+
     pub(crate) fn percentile_ms(&self, percentile: u8) -> f64 {
         self.0.value_at_percentile(percentile.into()) as f64 / 1e3
     }

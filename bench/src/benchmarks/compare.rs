@@ -3,22 +3,18 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Result;
-use rand::seq::SliceRandom;
 
 use super::{at_least, counted, seconds};
 use crate::{
-    harness::{Process, Rig, Server, Transport},
+    harness::{Rig, Server, Transport},
     report::{Report, Unit},
     statistics::{Estimate, ratios},
-    tables::{
-        ColyseusTable, FloorTable, PLAYERS, Pace, Peer, PortsideTable, Tally, drive, warm_up,
-    },
+    tables::{ColyseusTable, FloorTable, Heat, Pace, Peer, Running, Tally, warm_up},
 };
 
 const MATCHES: usize = 500;
 const CROWD: usize = 5_000;
 const QUICK_ROUND: Duration = Duration::from_secs(2);
-const TURN: Duration = Duration::from_millis(500);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
@@ -72,73 +68,19 @@ impl Contender {
                 Running::Colyseus(node, warm_up(tables).await?)
             }
             Plain | Tls | CrowdedPlain => {
-                let server = Server::fresh(rig).await?;
                 let transport = if self == Tls { Transport::Tls } else { Transport::Plain };
-                let tables =
-                    PortsideTable::open(&server.door(transport)?, PLAYERS, matches).await?;
-                Running::Portside(server, warm_up(tables).await?)
+                Running::portside(Server::fresh(rig).await?, transport, matches).await?
             }
         })
     }
 }
 
-/// A contender's process, warm and with its matches seated.
-enum Running {
-    Floor(Process, Vec<FloorTable>),
-    Colyseus(Process, Vec<ColyseusTable>),
-    Portside(Server, Vec<PortsideTable>),
-}
-
-impl Running {
-    fn cpu_time(&self) -> Result<Duration> {
-        match self {
-            Self::Floor(process, _) | Self::Colyseus(process, _) => process.cpu_time(),
-            Self::Portside(server, _) => server.process.cpu_time(),
-        }
+async fn start_heat(field: &[Contender], rig: &Rig, peer: &Peer) -> Result<Heat<Contender>> {
+    let mut heat = Vec::new();
+    for &contender in field {
+        heat.push((contender, contender.start(rig, peer).await?));
     }
-
-    async fn saturate(&mut self, time: Duration) -> Result<Tally> {
-        let pace = Pace::ClosedLoop;
-        match self {
-            Self::Floor(relay, tables) => drive(relay, tables, pace, time).await,
-            Self::Colyseus(node, tables) => drive(node, tables, pace, time).await,
-            Self::Portside(server, tables) => drive(&server.process, tables, pace, time).await,
-        }
-    }
-}
-
-/// Contenders that run side by side, and take turns at the core.
-struct Heat(Vec<(Contender, Running)>);
-
-impl Heat {
-    async fn start(field: &[Contender], rig: &Rig, peer: &Peer) -> Result<Self> {
-        let mut heat = Vec::new();
-        for &contender in field {
-            heat.push((contender, contender.start(rig, peer).await?));
-        }
-        Ok(Self(heat))
-    }
-
-    /// Gives each `time`, in turns so short that all meet the same machine.
-    async fn measure(&mut self, time: Duration) -> Result<Vec<(Contender, Tally)>> {
-        let turns = if self.0.len() > 1 { time.div_duration_f64(TURN).ceil() as u32 } else { 1 };
-        let mut entries = Vec::new();
-        for (contender, running) in &mut self.0 {
-            entries.push((*contender, running.cpu_time()?, running, Tally::default()));
-        }
-        for _ in 0..turns {
-            // So that no contender always follows the same one.
-            entries.shuffle(&mut rand::rng());
-            for (.., running, total) in &mut entries {
-                total.add(&running.saturate(time / turns).await?);
-            }
-        }
-        // Read over the whole heat, so that work put off until after a turn still counts.
-        let finish = |(contender, cpu_before, running, total): (_, _, &mut Running, _)| {
-            Ok((contender, Tally { server_cpu: running.cpu_time()? - cpu_before, ..total }))
-        };
-        entries.into_iter().map(finish).collect()
-    }
+    Ok(Heat(heat))
 }
 
 pub(crate) async fn run(rig: &Rig, options: Options) -> Result<Report> {
@@ -162,9 +104,9 @@ pub(crate) async fn run(rig: &Rig, options: Options) -> Result<Report> {
         for field in &fields {
             let mut heat = match kept.take() {
                 Some(heat) => heat,
-                None => Heat::start(field, rig, &peer).await?,
+                None => start_heat(field, rig, &peer).await?,
             };
-            for (contender, tally) in heat.measure(time).await? {
+            for (contender, tally) in heat.measure(Pace::ClosedLoop, time).await? {
                 let rate = tally.moves_per(tally.server_cpu) as usize;
                 let rate = counted(rate, "moves per CPU-second");
                 eprintln!("Round {round} of {rounds}: {}: {rate}", contender.names().1);
@@ -195,6 +137,10 @@ fn summarise(tallies: &BTreeMap<Contender, Vec<Tally>>, rounds: usize) -> Report
     let ratio = |above, below| Estimate::ratio(&rates(above), &rates(below));
     report.add("of_floor", "Plain, of the floor", Unit::Fraction, ratio(Plain, Floor));
     report.add("tls_of_floor", "TLS, of the floor", Unit::Fraction, ratio(Tls, Floor));
+    let serial: Option<Vec<f64>> = tallies[&Plain].iter().map(Tally::serial_share).collect();
+    if let Some(serial) = serial {
+        report.add("serial", "Plain, serial share", Unit::Fraction, Estimate::median(serial));
+    }
     if tallies.contains_key(&Colyseus) {
         report.add("of_colyseus", "Plain, against Colyseus", Unit::Times, ratio(Plain, Colyseus));
     }

@@ -3,6 +3,7 @@
 pub(crate) mod bots;
 pub(crate) mod broadcast;
 pub(crate) mod compare;
+pub(crate) mod fairness;
 pub(crate) mod handshake;
 pub(crate) mod history;
 pub(crate) mod idle;

@@ -1,8 +1,8 @@
-//! A lean client, plain or over TLS, that treats every refusal as a failure.
+//! A lean client, plain or over TLS. Unless it says otherwise, a refusal is a failure.
 
 use std::{
     fmt,
-    net::SocketAddr,
+    net::{Ipv4Addr, SocketAddr},
     time::{Duration, Instant},
 };
 
@@ -10,13 +10,13 @@ use anyhow::{Context, Result, bail};
 use bytes::BytesMut;
 use futures::StreamExt;
 use portside_protocol::{
-    Call, Encoding, Event, Framing, Hello, Reply, Request, ServerMessage, VERSION,
+    Call, Encoding, Event, Framing, Hello, Refusal, Reply, Request, ServerMessage, VERSION,
 };
 use portside_rules::Bytes32;
 use serde::Serialize;
 use tokio::{
     io::{AsyncRead, AsyncWrite, AsyncWriteExt},
-    net::TcpStream,
+    net::{TcpSocket, TcpStream},
 };
 use tokio_rustls::TlsConnector;
 use tokio_util::codec::FramedRead;
@@ -48,7 +48,15 @@ impl fmt::Display for Transport {
 }
 
 pub(crate) async fn dial(address: SocketAddr) -> Result<TcpStream> {
-    let stream = TcpStream::connect(address).await.context("cannot connect")?;
+    dial_from(None, address).await
+}
+
+async fn dial_from(source: Option<Ipv4Addr>, address: SocketAddr) -> Result<TcpStream> {
+    let socket = TcpSocket::new_v4()?;
+    if let Some(source) = source {
+        socket.bind((source, 0).into())?;
+    }
+    let stream = socket.connect(address).await.context("cannot connect")?;
     stream.set_nodelay(true)?;
     Ok(stream)
 }
@@ -80,12 +88,19 @@ impl Wire {
 pub(crate) struct Door {
     pub(super) address: SocketAddr,
     pub(super) tls: Option<TlsConnector>,
+    pub(super) source: Option<Ipv4Addr>,
 }
 
 impl Door {
+    /// The same server, dialled from the loopback address with this number.
+    pub(crate) fn at_source(&self, number: u16) -> Self {
+        let [high, low] = number.to_be_bytes();
+        Self { source: Some(Ipv4Addr::new(127, 1, high, low)), ..self.clone() }
+    }
+
     /// Connects as `name`, and returns the snapshot of where that player is.
     pub(crate) async fn enter(self, name: String) -> Result<(Client, Event)> {
-        let stream = dial(self.address).await?;
+        let stream = dial_from(self.source, self.address).await?;
         let wire = match self.tls {
             Some(tls) => Wire::new(tls.connect("portside".try_into()?, stream).await?),
             None => Wire::new(stream),
@@ -161,12 +176,50 @@ impl Client {
         Ok(asked.elapsed())
     }
 
+    /// Sends all of `requests` in one write, and passes on the answer to each.
+    pub(crate) async fn pipeline(
+        &mut self,
+        requests: Vec<Request>,
+        mut answered: impl FnMut(Result<Reply, Refusal>),
+    ) -> Result<()> {
+        let mut unanswered = requests.len();
+        self.frame.clear();
+        for request in requests {
+            self.last_id += 1;
+            Encoding::Bincode.encode(&Call { id: self.last_id, request }, &mut self.frame);
+        }
+        self.wire.write(&self.frame).await?;
+        while unanswered > 0 {
+            match self.next_or_refusal().await? {
+                ServerMessage::Reply { id: 1.., reply } => answered(Ok(reply)),
+                ServerMessage::Refused { id: 1.., refusal } => answered(Err(refusal)),
+                _ => continue,
+            }
+            unanswered -= 1;
+        }
+        Ok(())
+    }
+
+    /// Reads whatever comes, and returns why that ended.
+    pub(crate) async fn listen(&mut self) -> anyhow::Error {
+        loop {
+            if let Err(error) = self.next_or_refusal().await {
+                return error;
+            }
+        }
+    }
+
     async fn next(&mut self) -> Result<ServerMessage> {
+        match self.next_or_refusal().await? {
+            ServerMessage::Refused { refusal, .. } => bail!("the server refused: {refusal}"),
+            message => Ok(message),
+        }
+    }
+
+    async fn next_or_refusal(&mut self) -> Result<ServerMessage> {
         loop {
             match Encoding::Bincode.decode(&self.wire.read().await?)? {
-                ServerMessage::Goodbye(refusal) | ServerMessage::Refused { refusal, .. } => {
-                    bail!("the server refused: {refusal}")
-                }
+                ServerMessage::Goodbye(refusal) => bail!("the server said goodbye: {refusal}"),
                 ServerMessage::Ping {} => {
                     self.write(&Call { id: HEARTBEAT_ID, request: Request::Ping }).await?
                 }

@@ -24,7 +24,8 @@ pub(crate) use self::{
     process::Process,
     relay::MOVE,
     rig::{Rig, Setup},
-    server::{DataFolder, Server},
+    server::{DataFolder, Limits, Server},
+    system::lower_priority,
 };
 
 /// How long any one step may take before the benchmark is given up.

@@ -1,14 +1,9 @@
 //! A measured process: what it prints, and the CPU time and memory that it uses.
 
-use std::{
-    fs,
-    io::{Read, Seek},
-    net::SocketAddr,
-    process::Stdio,
-    time::Duration,
-};
+use std::{fs, net::SocketAddr, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use tempfile::NamedTempFile;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{Child, ChildStdout, Command},
@@ -21,13 +16,13 @@ pub(crate) struct Process {
     child: Child,
     pub(crate) output: BufReader<ChildStdout>,
     /// Its stderr. A file, so that logging costs what it does in service.
-    log: fs::File,
+    log: NamedTempFile,
 }
 
 impl Process {
     pub(crate) fn start(command: &mut Command) -> Result<Self> {
-        let log = tempfile::tempfile()?;
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?);
+        let log = NamedTempFile::new()?;
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.reopen()?);
         let mut child = command.spawn()?;
         let output = BufReader::with_capacity(1 << 16, child.stdout.take().context("no stdout")?);
         Ok(Self { child, output, log })
@@ -54,6 +49,11 @@ impl Process {
         } else {
             Err(self.failure(&format!("it ended with {status}")))
         }
+    }
+
+    /// Sends SIGTERM.
+    pub(crate) fn terminate(&self) -> Result<()> {
+        Ok(system::terminate(self.child.id().context("the process has ended")?)?)
     }
 
     /// Ends it with SIGKILL, and waits until it has let go of its files.
@@ -86,10 +86,14 @@ impl Process {
         Ok(fs::read_to_string(format!("/proc/{id}/{file}"))?)
     }
 
-    fn failure(&mut self, summary: &str) -> anyhow::Error {
-        let mut said = String::new();
-        match self.log.rewind().and_then(|()| self.log.read_to_string(&mut said)) {
-            Ok(_) => anyhow!("{summary}: {}", said.trim()),
+    /// All that it has written to stderr so far.
+    pub(crate) fn log(&self) -> Result<String> {
+        Ok(fs::read_to_string(self.log.path())?)
+    }
+
+    fn failure(&self, summary: &str) -> anyhow::Error {
+        match self.log() {
+            Ok(said) => anyhow!("{summary}: {}", said.trim()),
             Err(error) => anyhow!("{summary}, and its log is unreadable: {error}"),
         }
     }

@@ -21,7 +21,7 @@ pub(crate) struct Setup {
 
 #[derive(Debug)]
 pub(crate) struct Rig {
-    pub(super) server: Option<PathBuf>,
+    pub(crate) server: Option<PathBuf>,
     this_program: PathBuf,
     disk: PathBuf,
     measured_core: usize,

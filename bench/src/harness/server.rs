@@ -1,18 +1,25 @@
-//! The real daemon, as it ships but for its rate limit.
+//! The real daemon, as it ships but for the settings that a benchmark names.
 
-use std::{net::SocketAddr, path::PathBuf, sync::Arc};
-
-use anyhow::Result;
-use rusqlite::{Connection, OpenFlags};
-use rustls::{
-    ClientConfig, RootCertStore,
-    client::Resumption,
-    crypto::{CryptoProvider, ring},
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+    time::Duration,
 };
-use tempfile::TempDir;
-use tokio_rustls::TlsConnector;
 
-use super::{Door, Process, Rig, Role, Transport};
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use super::{Door, Process, Rig, Role, Transport, dial, patiently};
+
+/// How a server treats the generator.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Limits {
+    /// As fast as it can go: the limit on requests is lifted.
+    Lifted,
+    /// As strangers: every default holds, and loopback gets no exemption.
+    Public,
+}
 
 /// A data folder, which outlives any one server.
 #[derive(Debug)]
@@ -25,23 +32,6 @@ impl DataFolder {
 
     pub(crate) fn database(&self) -> PathBuf {
         self.0.path().join("portside.db")
-    }
-
-    /// TLS that trusts the certificate in this folder alone, and never resumes a session.
-    fn connector(&self) -> Result<TlsConnector> {
-        let db = Connection::open_with_flags(self.database(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        let certificate: Vec<u8> =
-            db.query_row("SELECT certificate FROM server_key", [], |row| row.get(0))?;
-        let mut roots = RootCertStore::empty();
-        roots.add(certificate.into())?;
-        #[allow(deprecated, reason = "the client uses ring and X25519 too")]
-        let provider =
-            CryptoProvider { kx_groups: vec![ring::kx_group::X25519], ..ring::default_provider() };
-        let builder = ClientConfig::builder_with_provider(Arc::new(provider));
-        let builder = builder.with_safe_default_protocol_versions()?;
-        let mut config = builder.with_root_certificates(roots).with_no_client_auth();
-        config.resumption = Resumption::disabled();
-        Ok(Arc::new(config).into())
     }
 }
 
@@ -59,19 +49,68 @@ impl Server {
     }
 
     pub(crate) async fn start(rig: &Rig, folder: DataFolder) -> Result<Self> {
-        let mut command = match &rig.server {
+        Self::launch(rig, rig.server.as_deref(), folder, Limits::Lifted).await
+    }
+
+    /// Starts `program`, or without one the daemon that is built into this one.
+    pub(crate) async fn launch(
+        rig: &Rig,
+        program: Option<&Path>,
+        folder: DataFolder,
+        limits: Limits,
+    ) -> Result<Self> {
+        let mut command = match program {
             Some(installed) => rig.command(Role::Other, installed),
             None => rig.command(Role::Server, "portside-server"),
         };
-        command.args(["--listen", "127.0.0.1:0", "--data-dir"]).arg(folder.0.path());
-        command.env("PORTSIDE_REQUESTS_PER_SECOND", "1000000");
+        command.args(["--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--data-dir"]);
+        command.arg(folder.0.path());
+        match limits {
+            Limits::Lifted => command.env("PORTSIDE_REQUESTS_PER_SECOND", "1000000"),
+            Limits::Public => command.env("PORTSIDE_TRUST_LOOPBACK", "false"),
+        };
         let (process, address) = Process::listening(&mut command).await?;
         Ok(Self { process, address, folder })
     }
 
+    /// Over TLS, it has the real client's settings.
     pub(crate) fn door(&self, transport: Transport) -> Result<Door> {
-        let tls = (transport == Transport::Tls).then(|| self.folder.connector()).transpose()?;
-        Ok(Door { address: self.address, tls })
+        let tls = (transport == Transport::Tls).then(portside::link::client_config).transpose()?;
+        Ok(Door { address: self.address, tls: tls.map(Into::into), source: None })
+    }
+
+    /// The body of a page on the metrics port, which must answer 200.
+    pub(crate) async fn get(&self, path: &str) -> Result<String> {
+        let log = self.process.log()?;
+        let line = log.lines().find(|line| line.contains("serving /metrics"));
+        let address = line.and_then(|line| line.split(['=', '"']).find_map(|w| w.parse().ok()));
+        let address: SocketAddr = address.context("the log names no metrics port")?;
+        ensure!(address.ip().is_loopback(), "the metrics are on {address}, not on loopback");
+        let mut response = String::new();
+        patiently(async {
+            let mut stream = dial(address).await?;
+            let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n");
+            stream.write_all(request.as_bytes()).await?;
+            Ok(stream.read_to_string(&mut response).await?)
+        })
+        .await?;
+        let (head, body) = response.split_once("\r\n\r\n").context("no HTTP response")?;
+        ensure!(head.starts_with("HTTP/1.1 200"), "{path} answered: {}", body.trim());
+        Ok(body.into())
+    }
+
+    /// The CPU time that no second core could have shared. Release 1 does not count it.
+    pub(crate) async fn serial_time(&self) -> Result<Option<Duration>> {
+        let page = self.get("/metrics").await?;
+        let seconds =
+            page.lines().find_map(|line| line.strip_prefix("portside_serial_seconds_total "));
+        Ok(seconds.map(str::parse).transpose()?.map(Duration::from_secs_f64))
+    }
+
+    /// Sends SIGTERM, and waits for it to exit well.
+    pub(crate) async fn stop(self) -> Result<()> {
+        self.process.terminate()?;
+        patiently(self.process.finish()).await
     }
 
     pub(crate) async fn kill(self) -> Result<DataFolder> {

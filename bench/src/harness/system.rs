@@ -1,13 +1,13 @@
-//! Cores, clock ticks and the death of children, which only Linux offers.
+//! Cores, priorities, signals, clock ticks and the death of children, which only Linux offers.
 
-pub(super) use self::platform::*;
+pub(crate) use self::platform::*;
 
 #[cfg(target_os = "linux")]
 mod platform {
     use std::{io, os::unix::process::CommandExt, process::Command};
 
     use rustix::{
-        process::{Signal, set_parent_process_death_signal},
+        process::{Pid, Signal, kill_process, nice, set_parent_process_death_signal},
         thread::{CpuSet, sched_getaffinity, sched_setaffinity},
     };
 
@@ -26,6 +26,16 @@ mod platform {
 
     pub(crate) fn die_with_parent() -> io::Result<()> {
         Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
+    }
+
+    /// Lets every other thread on this core go before this one.
+    pub(crate) fn lower_priority() -> io::Result<()> {
+        Ok(nice(19).map(drop)?)
+    }
+
+    pub(crate) fn terminate(process: u32) -> io::Result<()> {
+        let process = process.try_into().ok().and_then(Pid::from_raw);
+        Ok(kill_process(process.ok_or(io::ErrorKind::InvalidInput)?, Signal::TERM)?)
     }
 
     /// Becomes another program, which keeps the core and the death signal.
@@ -55,6 +65,14 @@ mod platform {
     }
 
     pub(crate) fn die_with_parent() -> io::Result<()> {
+        Err(unsupported())
+    }
+
+    pub(crate) fn lower_priority() -> io::Result<()> {
+        Err(unsupported())
+    }
+
+    pub(crate) fn terminate(_: u32) -> io::Result<()> {
         Err(unsupported())
     }
 

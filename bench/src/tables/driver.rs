@@ -36,6 +36,8 @@ pub(crate) struct Tally {
     pub(crate) games: usize,
     pub(crate) elapsed: Duration,
     pub(crate) server_cpu: Duration,
+    /// The part of `server_cpu` that no second core could have shared, where that is known.
+    pub(crate) serial_cpu: Option<Duration>,
 }
 
 impl Tally {
@@ -48,6 +50,10 @@ impl Tally {
 
     pub(crate) fn moves_per(&self, time: Duration) -> f64 {
         self.waits.count() as f64 / time.as_secs_f64()
+    }
+
+    pub(crate) fn serial_share(&self) -> Option<f64> {
+        Some(self.serial_cpu?.div_duration_f64(self.server_cpu))
     }
 
     /// The share of its core that the server used.

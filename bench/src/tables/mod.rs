@@ -3,6 +3,7 @@
 mod colyseus;
 mod driver;
 mod floor;
+mod heat;
 mod portside;
 
 use anyhow::Result;
@@ -11,6 +12,7 @@ pub(crate) use self::{
     colyseus::{ColyseusTable, Peer},
     driver::{Pace, Tally, drive, warm_up},
     floor::FloorTable,
+    heat::{Heat, Running},
     portside::{PLAYERS, PortsideTable},
 };
 

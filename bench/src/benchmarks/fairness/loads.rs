@@ -1,0 +1,204 @@
+//! The loads: who connects, and what they ask for. All keep within the default limits.
+
+use anyhow::Result;
+use portside_protocol::{
+    Request,
+    battleships::{self, Terms},
+    combat::{self, MAX_ORDERS},
+    hall,
+    village::{self, MAX_PAGE},
+};
+use portside_rules::{
+    battleships::{Level, Ruleset, Settings},
+    combat::{Action, Kind, Order, Profile, Strength},
+    village::NpcId,
+};
+
+use super::scenery::{self, Scenery};
+
+/// Just under what one address may have open.
+const FULL_ADDRESS: usize = 250;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Load {
+    /// 250 connections each pipeline 300 `random` on a crowded board
+    Random,
+    /// The same from 8 connections
+    RandomFew,
+    /// Misspelt names among 9,800 NPCs, half of them made of U+FDFA
+    Misspelt,
+    /// The longest `check`, in the same village
+    Check,
+    /// The longest `import`, refused at its last NPC
+    Import,
+    /// `who`, with 2,000 in the hall
+    Who,
+    /// `bot` on a crowded board, then `leave`
+    BotLeave,
+    /// 100 crowded games against the hard bot
+    HardBots,
+    /// 240 connections chat in the hall
+    Chat,
+    /// The longest `act`, to ten listeners
+    Acts,
+    /// Ten `export` at a time, of the longest dialogue
+    Exports,
+    /// 10,000 idle in the hall, and five chat
+    CrowdedHall,
+    /// `play`, `invite` and `bout` beside 20,000 open invites
+    Invites,
+    /// Eight addresses fill the village with the longest dialogue, and talk to every NPC
+    FullVillage,
+    /// 75 names take every arena and NPC that they can
+    Quotas,
+    /// `resign` and `rematch` against the bot, from 250 connections
+    Rematches,
+    /// Connecting and hanging up, 100 at a time
+    Handshakes,
+}
+
+/// What one of a load's connections does.
+pub(super) enum Role {
+    /// Sends `opening`, and then `batch` again and again, each in one write.
+    Repeat {
+        opening: Vec<Request>,
+        batch: Vec<Request>,
+    },
+    /// Sends `opening`, and then only reads.
+    Listen {
+        opening: Vec<Request>,
+    },
+    PlayHardBot(Terms),
+    Reconnect,
+}
+
+impl Load {
+    pub(super) fn connections(self) -> usize {
+        match self {
+            Self::Random | Self::Rematches => FULL_ADDRESS,
+            Self::Chat => 240,
+            Self::HardBots | Self::Handshakes => 100,
+            Self::Quotas => 75,
+            Self::Acts => 11,
+            Self::Who => 2_000,
+            Self::CrowdedHall => 10_005,
+            _ => 8,
+        }
+    }
+
+    /// The number of the address that a connection comes from.
+    pub(super) fn source(self, connection: usize) -> u16 {
+        let per_address = if self == Self::FullVillage { 1 } else { FULL_ADDRESS };
+        1 + (connection / per_address) as u16
+    }
+
+    pub(super) fn scenery(self) -> Option<Scenery> {
+        match self {
+            Self::Misspelt | Self::Check | Self::Import => Some(Scenery::ManyNpcs),
+            Self::Exports => Some(Scenery::LongDialogue),
+            Self::Invites => Some(Scenery::OpenInvites),
+            _ => None,
+        }
+    }
+
+    /// The role of its connection with this number.
+    pub(super) fn role(self, number: usize) -> Result<Role> {
+        use battleships::Request::{Random, Ready, Rematch, Resign};
+        use hall::Request::{Arena, Bout, Invite, Leave, Play, Village, Who};
+        let crowded_bot =
+            || anyhow::Ok(hall::Request::Bot { level: Level::Hard, terms: crowded()? });
+        let chat = || anyhow::Ok(Request::Say("𝄞".repeat(500).parse()?));
+        Ok(match self {
+            Self::Random | Self::RandomFew => repeat([crowded_bot()?], [Random], 300),
+            Self::Misspelt => {
+                let names = ["Vilager 4800x".parse()?, "\u{FDFA}".repeat(32).parse()?];
+                repeat([Village], names.map(|name| village::Request::Find { name }), 150)
+            }
+            Self::Check => {
+                let names =
+                    (0..MAX_PAGE.into()).map(scenery::costly_name).collect::<Result<_>>()?;
+                repeat([Village], [village::Request::Check { names }], 10)
+            }
+            Self::Import => {
+                let npcs =
+                    (0..MAX_PAGE.into()).map(|n| scenery::npc(scenery::costly_name(20_000 + n)?));
+                let npcs = npcs.collect::<Result<_>>()?;
+                repeat([Village], [village::Request::Import { npcs }], 10)
+            }
+            Self::Who if number < 8 => repeat(NONE, [Who], 300),
+            Self::BotLeave => repeat(NONE, [crowded_bot()?, Leave], 150),
+            Self::HardBots => Role::PlayHardBot(crowded()?),
+            Self::Chat => repeat(NONE, [chat()?], 10),
+            Self::Acts if number == 0 => {
+                let name: portside_rules::text::Name = "𐐀".repeat(32).parse()?;
+                let herald = Profile {
+                    kind: Kind::Basic,
+                    name: name.clone(),
+                    strength: Strength::default(),
+                };
+                let orders = vec![Order { actor: name, action: Action::Speak }; MAX_ORDERS];
+                let mut batch = vec![combat::Request::Spawn { characters: vec![herald] }];
+                batch.extend(vec![combat::Request::Act { orders }; 30]);
+                batch.push(combat::Request::Reset);
+                repeat([Arena { name: Some("stage".parse()?) }], batch, 1)
+            }
+            Self::Acts => {
+                Role::Listen { opening: vec![Arena { name: Some("stage".parse()?) }.into()] }
+            }
+            Self::Exports => repeat([Village], [village::Request::Export { after: NpcId(0) }], 10),
+            Self::CrowdedHall if number < 5 => repeat(NONE, [chat()?], 10),
+            Self::Who | Self::CrowdedHall => Role::Listen { opening: Vec::new() },
+            Self::Invites => {
+                let (terms, bout) =
+                    (crowded()?, Bout { kind: Kind::Basic, seats: Some(4), bots: None });
+                let asks =
+                    [Play { terms: terms.clone() }, Leave, Invite { terms }, Leave, bout, Leave];
+                repeat(NONE, asks, 50)
+            }
+            Self::FullVillage => {
+                let mut batch = Vec::new();
+                for n in 0..200 {
+                    let npc = scenery::wordy_npc(format!("Orator {number} {n}").parse()?)?;
+                    batch.push(village::Request::Create { npc });
+                }
+                batch.extend((1..=1_000).map(|id| village::Request::Talk { id: NpcId(id) }));
+                repeat([Village], batch, 1)
+            }
+            Self::Quotas => {
+                let mut batch: Vec<Request> = Vec::new();
+                for arena in 0..10 {
+                    batch.push(Arena { name: Some(format!("a{number}-{arena}").parse()?) }.into());
+                }
+                let npcs =
+                    (0..200).map(|n| scenery::npc(format!("Squatter {number} {n}").parse()?));
+                batch.push(Village.into());
+                batch.push(village::Request::Import { npcs: npcs.collect::<Result<_>>()? }.into());
+                repeat(NONE, batch, 1)
+            }
+            Self::Rematches => {
+                let bot = hall::Request::Bot { level: Level::Easy, terms: Terms::default() };
+                repeat([bot], [Random, Ready, Resign, Rematch], 25)
+            }
+            Self::Handshakes => Role::Reconnect,
+        })
+    }
+}
+
+const NONE: [Request; 0] = [];
+
+fn repeat(
+    opening: impl IntoIterator<Item: Into<Request>>,
+    requests: impl IntoIterator<Item: Into<Request>>,
+    times: usize,
+) -> Role {
+    let requests: Vec<Request> = requests.into_iter().map(Into::into).collect();
+    let batch = std::iter::repeat_n(requests, times).flatten().collect();
+    Role::Repeat { opening: opening.into_iter().map(Into::into).collect(), batch }
+}
+
+/// A board on which a fleet barely fits.
+fn crowded() -> Result<Terms> {
+    let fleet = [vec![6; 46], vec![2; 4]].concat();
+    let settings = Settings { size: 26, fleet, touching: false, ..Settings::default() };
+    Ok(Terms { rules: Ruleset::try_from(settings)?, ..Terms::default() })
+}
