@@ -41,6 +41,13 @@ impl Bucket {
         wait
     }
 
+    /// As [`Self::charge`], but forgives any debt that would take longer than `most` to drain.
+    fn charge_up_to(&mut self, amount: f64, most: Duration, rate: Rate, now: Moment) -> Duration {
+        let wait = self.charge(amount, rate, now);
+        self.used = self.used.min(rate.burst + most.as_secs_f64() * rate.per_second);
+        wait.min(most)
+    }
+
     /// How long it will be until `amount` fits.
     pub(crate) fn wait_for(&self, amount: f64, rate: Rate, now: Moment) -> Duration {
         let excess = self.used_by(rate, now) + amount - rate.burst;
@@ -87,6 +94,17 @@ impl<K: Eq + Hash> Buckets<K> {
         self.bucket(key, now).charge(amount, rate, now)
     }
 
+    pub(crate) fn charge_up_to(
+        &mut self,
+        key: K,
+        amount: f64,
+        most: Duration,
+        now: Moment,
+    ) -> Duration {
+        let rate = self.rate;
+        self.bucket(key, now).charge_up_to(amount, most, rate, now)
+    }
+
     fn bucket(&mut self, key: K, now: Moment) -> &mut Bucket {
         if self.buckets.len() >= Self::MAX_KEYS {
             // Forget the lightest users first, until there is real room.
@@ -119,6 +137,13 @@ mod tests {
         let waits = [10.0, 1.0, 3.0].map(|amount| bucket.charge(amount, RATE, Moment(0)));
         assert_eq!(waits.map(|wait| wait.as_millis()), [0, 500, 2_000]);
         assert_eq!(bucket.wait_for(1.0, RATE, Moment(2_500)), Duration::ZERO);
+    }
+
+    #[test]
+    fn a_debt_past_its_limit_is_forgiven() {
+        let (mut bucket, most) = (Bucket::default(), Duration::from_secs(3));
+        assert_eq!(bucket.charge_up_to(1_000.0, most, RATE, Moment(0)), most);
+        assert_eq!(bucket.wait_for(0.0, RATE, Moment(3_000)), Duration::ZERO);
     }
 
     #[test]

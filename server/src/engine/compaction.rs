@@ -127,7 +127,10 @@ impl Compaction {
                 let unsaved = engine.with_room(&room, cx, |room, cx| room.take_unsaved(cx));
                 match unsaved.and_then(|unsaved| unsaved.map(Unsaved::encode).transpose()) {
                     Ok(checkpoint) => self.unfinished = checkpoint,
-                    Err(_) => self.has_met_broken_room = true,
+                    Err(_) => {
+                        room.lock().mark_unsaved();
+                        self.has_met_broken_room = true;
+                    }
                 }
             }
             bytes += self.write_part(cx);

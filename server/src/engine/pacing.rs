@@ -4,12 +4,13 @@
 //! output has a rate that a prompt reader can keep up with, and that does not depend on how
 //! fast anyone reads: a slow reader slows nobody.
 
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
 use portside_protocol::{Code, Refusal};
 use portside_rules::text::ChatLine;
 
 use crate::common::{
+    origin::Tenant,
     rate::{Bucket, Rate},
     time::Moment,
 };
@@ -22,14 +23,30 @@ const LONGEST_LINE_BYTES: usize = 2_500;
 /// In a larger crowd the rates fall in proportion, so that the sum for all stays the same.
 const FULL_RATE_LISTENERS: usize = 250;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// How much of a queue one address may hold, in seconds, so that others wait little behind it.
+const ADDRESS_SHARE: f64 = 1.0;
 
 /// What a message adds to the text in it, at most, in the wordier encoding.
 pub(super) const EVENT_BYTES: usize = 80;
 
 #[derive(Debug, Default)]
 pub(super) struct Pacing {
-    lines: Bucket,
-    bulk: Bucket,
+    lines: Queue,
+    bulk: Queue,
+}
+
+#[derive(Debug, Default)]
+struct Queue {
+    bucket: Bucket,
+    /// Soonest first. A connection waits for one at a time.
+    waiting: VecDeque<Booking>,
+}
+
+#[derive(Debug)]
+struct Booking {
+    talker: Tenant,
+    bytes: f64,
+    due: Moment,
 }
 
 /// About what a line of chat costs each listener.
@@ -41,6 +58,7 @@ impl Pacing {
     /// Books `bytes` for each of `listeners`, the talker included. Returns how long to wait.
     pub(super) fn book(
         &mut self,
+        talker: Tenant,
         bytes: usize,
         listeners: usize,
         now: Moment,
@@ -48,42 +66,77 @@ impl Pacing {
         if listeners <= 1 {
             return Ok(Duration::ZERO);
         }
-        let (bucket, rate) = if bytes <= LONGEST_LINE_BYTES {
-            (&mut self.lines, LINES)
-        } else {
-            (&mut self.bulk, BULK)
-        };
-        if bucket.wait_for(0.0, rate, now) > LONGEST_WAIT {
+        let crowding = (listeners as f64 / FULL_RATE_LISTENERS as f64).max(1.0);
+        match bytes {
+            ..=LONGEST_LINE_BYTES => self.lines.book(talker, bytes as f64 * crowding, LINES, now),
+            _ => self.bulk.book(talker, bytes as f64 * crowding, BULK, now),
+        }
+    }
+}
+
+impl Queue {
+    fn book(
+        &mut self,
+        talker: Tenant,
+        bytes: f64,
+        rate: Rate,
+        now: Moment,
+    ) -> Result<Duration, Refusal> {
+        while self.waiting.pop_front_if(|booking| booking.due <= now).is_some() {}
+        let own = self.waiting.iter().filter(|booking| booking.talker == talker);
+        if own.map(|booking| booking.bytes).sum::<f64>() >= ADDRESS_SHARE * rate.per_second {
+            return Err(Code::RateLimited.because(
+                "too much is being said here: one address may have a second's worth waiting",
+            ));
+        }
+        if self.bucket.wait_for(0.0, rate, now) > LONGEST_WAIT {
             return Err(Code::RateLimited.because(format_args!(
                 "too much is being said here: the limit is {} seconds' worth waiting",
                 LONGEST_WAIT.as_secs()
             )));
         }
-        let crowding = (listeners as f64 / FULL_RATE_LISTENERS as f64).max(1.0);
-        Ok(bucket.charge(bytes as f64 * crowding, rate, now))
+        let wait = self.bucket.charge(bytes, rate, now);
+        if !wait.is_zero() {
+            self.waiting.push_back(Booking { talker, bytes, due: now + wait });
+        }
+        Ok(wait)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::common::origin::AddressDigest;
 
     const NOW: Moment = Moment(0);
+
+    fn address(number: u32) -> Tenant {
+        Tenant::Address(AddressDigest(number))
+    }
 
     #[test]
     fn a_script_waits_its_turn_and_holds_up_no_line() {
         let mut pacing = Pacing::default();
-        let waits = [(); 3].map(|()| pacing.book(256 * 1024, 2, NOW).unwrap().as_millis());
-        assert_eq!(waits, [0, 500, 1_000]);
-        assert_eq!(pacing.book(100, 2, NOW), Ok(Duration::ZERO));
+        let mut wait = |bytes| pacing.book(address(0), bytes, 2, NOW).unwrap().as_millis();
+        assert_eq!([256 * 1024, 256 * 1024, 256 * 1024, 100].map(&mut wait), [0, 500, 1_000, 0]);
     }
 
     #[test]
     fn a_larger_crowd_is_spoken_to_more_slowly_and_the_queue_is_bounded() {
         let lines_taken = |listeners| {
             let mut pacing = Pacing::default();
-            (0..100_000).take_while(|_| pacing.book(2_048, listeners, NOW).is_ok()).count()
+            (0..100_000)
+                .take_while(|&n| pacing.book(address(n), 2_048, listeners, NOW).is_ok())
+                .count()
         };
         assert_eq!([1, 2, 250, 10_000].map(lines_taken), [100_000, 705, 705, 18]);
+    }
+
+    #[test]
+    fn one_address_keeps_another_waiting_for_about_a_second() {
+        let mut pacing = Pacing::default();
+        while pacing.book(address(0), 2_048, 250, NOW).is_ok() {}
+        assert_eq!(pacing.book(address(1), 128, 250, NOW).unwrap().as_millis(), 1_000);
+        assert!(pacing.book(address(0), 2_048, 250, Moment(100)).is_ok());
     }
 }

@@ -104,11 +104,11 @@ impl Session {
         if !matches!(request, Request::Say(_) | Request::Combat(_) | Request::Village(_)) {
             return Ok(Duration::ZERO);
         }
+        let peer = self.peer.clone();
         match (self.room(engine), request) {
-            (Some(room), _) => room.lock().book_output(request, cx.now),
-            (None, Request::Say(text)) => {
-                engine.with_hall(cx, |hall, cx| hall.book_chat(pacing::chat_bytes(text), cx.now))
-            }
+            (Some(room), _) => room.lock().book_output(&peer, request, cx.now),
+            (None, Request::Say(text)) => engine
+                .with_hall(cx, |hall, cx| hall.book_chat(&peer, pacing::chat_bytes(text), cx.now)),
             (None, _) => Ok(Duration::ZERO),
         }
     }

@@ -143,9 +143,12 @@ async fn read_requests(
                 socket.send_now(&ServerMessage::Reply { id, reply: Reply::Done });
                 Work::Other
             }
-            Ok(decoded) => {
-                if !socket.outbox.is_ready(queued_answers) {
-                    caller.wait(|| wait_for_turn(socket, queued_answers)).await;
+            Ok(mut decoded) => {
+                if !socket.outbox.is_ready(queued_answers)
+                    && let Err(stalled) =
+                        caller.wait(|| wait_for_turn(socket, queued_answers)).await
+                {
+                    decoded.request = Err(stalled);
                 }
                 let handled = caller.handle(decoded).await;
                 match handled.send_now {
@@ -155,7 +158,7 @@ async fn read_requests(
                 handled.work
             }
         };
-        let pause = caller.settle(work);
+        let pause = caller.settle(work, || socket.outbox.take_answer_bytes());
         if !pause.is_zero() {
             caller.wait(|| sleep(pause)).await;
         } else if !frames.read_buffer().is_empty() {
@@ -166,12 +169,16 @@ async fn read_requests(
     }
 }
 
-/// A stall ends the wait, so that the request can be refused with the cause.
-async fn wait_for_turn(socket: &Attachment, answers: u32) {
-    tokio::select! {
-        biased;
-        () = socket.outbox.ready(answers) => {}
-        () = socket.runtime.services().stall.until_stalled() => {}
+/// A stall ends the wait with its cause. Even a query is then refused, as it would not see what
+/// the request before it changed.
+async fn wait_for_turn(socket: &Attachment, answers: u32) -> Result<(), Refusal> {
+    let stall = &socket.runtime.services().stall;
+    loop {
+        tokio::select! {
+            biased;
+            () = socket.outbox.ready(answers) => return Ok(()),
+            () = stall.until_stalled() => stall.check()?,
+        }
     }
 }
 

@@ -54,6 +54,8 @@ pub(super) async fn greet(state: &ListenerState, accepted: Accepted) {
         if !delay.is_zero() {
             sleep(delay).await;
         }
+    } else if !runtime.budgets.count_refused_connection(origin, runtime.now()) {
+        return;
     }
     let deadline = Instant::now() + allowed;
     let Some(Opened { source, sink, first_byte, is_tls }) = open(state, stream, deadline).await

@@ -57,6 +57,8 @@ struct State {
     end: Option<End>,
     /// How many answers have been delivered, the welcome included. It wraps.
     answers: u32,
+    /// The size of the writes that held them, since it was last taken.
+    answer_bytes: u32,
     /// Whether the task wants to hear of the next.
     is_answer_awaited: bool,
     task: Waker,
@@ -67,8 +69,12 @@ impl Mailbox for Outbox {
         let mut state = self.0.lock();
         state.send(frames);
         state.answers = state.answers.wrapping_add(answers);
-        if answers > 0 && std::mem::take(&mut state.is_answer_awaited) {
-            state.task.wake_by_ref();
+        if answers > 0 {
+            let bytes = frames.len().try_into().unwrap_or(u32::MAX);
+            state.answer_bytes = state.answer_bytes.saturating_add(bytes);
+            if std::mem::take(&mut state.is_answer_awaited) {
+                state.task.wake_by_ref();
+            }
         }
     }
 
@@ -89,6 +95,7 @@ impl Outbox {
             is_closing: false,
             end: None,
             answers: 0,
+            answer_bytes: 0,
             is_answer_awaited: false,
             task: Waker::noop().clone(),
         }))
@@ -97,6 +104,11 @@ impl Outbox {
     /// Whether `answers` have been delivered, and the reader is keeping up.
     pub(super) fn is_ready(&self, answers: u32) -> bool {
         self.0.lock().is_ready(answers)
+    }
+
+    /// About how much the answers since the last call came to.
+    pub(super) fn take_answer_bytes(&self) -> usize {
+        std::mem::take(&mut self.0.lock().answer_bytes) as usize
     }
 
     /// Until then nothing may be sent ahead of the queue.

@@ -20,11 +20,13 @@ use crate::{
 
 /// Seconds of processor time for one address, jobs included.
 const ADDRESS_TIME: Rate = Rate { per_second: 0.1, burst: 2.0 };
+/// So that whoever shares an address with a heavy user is slowed, and not stopped.
+const LONGEST_DEBT: Duration = Duration::from_secs(3);
 /// Seconds on each core that all busy connections together may spend on anything but shots.
 /// Jobs are not counted, since they give way to moves by themselves.
 const SHARED_TIME_PER_CORE: Rate = Rate { per_second: 0.25, burst: 0.025 };
 /// Each can cost a TLS handshake. A whole address's worth may come at once.
-const NEW_CONNECTIONS: Rate = Rate { per_second: 200.0, burst: 256.0 };
+const NEW_CONNECTIONS: Rate = Rate { per_second: 100.0, burst: 256.0 };
 
 pub(crate) struct Budgets {
     /// Held to charge one bucket.
@@ -62,7 +64,7 @@ impl Budgets {
 
     /// Charges processor time to a tenant. Returns how long its debt takes to clear.
     pub(super) fn charge(&self, tenant: Tenant, time: Duration, now: Moment) -> Duration {
-        self.state.lock().time.charge(tenant, time.as_secs_f64(), now)
+        self.state.lock().time.charge_up_to(tenant, time.as_secs_f64(), LONGEST_DEBT, now)
     }
 
     /// Charges processor time to all busy connections. Returns when this one's turn comes again.
@@ -74,6 +76,11 @@ impl Budgets {
     pub(crate) fn count_connection(&self, origin: Origin, now: Moment) -> Duration {
         let Some(address) = origin.digest() else { return Duration::ZERO };
         self.state.lock().connections.charge(address, 1.0, now)
+    }
+
+    /// Counts a connection that will be refused. Returns whether to spend a handshake on it.
+    pub(crate) fn count_refused_connection(&self, origin: Origin, now: Moment) -> bool {
+        origin.digest().is_none_or(|address| self.state.lock().connections.take(address, now))
     }
 
     pub(super) fn take_name(&self, origin: Origin, now: Moment) -> Result<(), Refusal> {

@@ -3,10 +3,14 @@
 use std::{sync::Arc, time::Duration};
 
 use bytes::BytesMut;
+use futures::{
+    FutureExt,
+    future::{self, Either},
+};
 use portside_protocol::{Dialect, Refusal, Request, ServerMessage, battleships, hall};
 use tokio::time::{Instant, sleep};
 
-use super::Runtime;
+use super::{Runtime, pool::Finished};
 use crate::{
     common::{
         rate::{Bucket, Rate},
@@ -25,6 +29,12 @@ use crate::{
 const ALLOWANCE: Rate = Rate { per_second: 0.000_5, burst: 0.001 };
 /// What a request costs beyond the time that is measured here: its read, write and commit.
 const OVERHEAD: Duration = Duration::from_micros(20);
+/// For each byte of a request, which may be stored, checkpointed and stored again.
+const PER_BYTE_IN: Duration = Duration::from_nanos(50);
+/// For each byte of an answer, which is encoded, encrypted and written elsewhere.
+const PER_BYTE_OUT: Duration = Duration::from_nanos(5);
+/// A player's clock is running, whatever others at the same address have done.
+const LONGEST_PAUSE_AFTER_SHOT: Duration = Duration::from_millis(100);
 /// Nothing between two waits takes this long unless the thread is held up, which is free.
 const LONGEST_STRETCH: Duration = Duration::from_millis(5);
 
@@ -39,6 +49,8 @@ pub(crate) struct Caller {
     started: Instant,
     /// The earlier stretches of the present request.
     spent: Duration,
+    /// What its jobs took.
+    job_time: Duration,
     goodbye: Option<Refusal>,
 }
 
@@ -62,14 +74,29 @@ pub(crate) enum Work {
     Other,
 }
 
-fn starts_game(request: &Request) -> bool {
-    use battleships::Request::{Rematch, Reset};
-    use hall::Request::{Accept, Bot, Bout, Join, Play};
-    matches!(
-        request,
-        Request::Hall(Play { .. } | Join { .. } | Accept { .. } | Bot { .. } | Bout { .. })
-            | Request::Battleships(Rematch | Reset)
-    )
+/// What a request is, as far as the budgets care.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Shot,
+    NewGame,
+    Other,
+}
+
+impl Kind {
+    fn of(request: &Request) -> Self {
+        use battleships::Request::{Fire, Rematch, Reset};
+        use hall::Request::{Accept, Bot, Bout, Join, Play};
+        match request {
+            Request::Battleships(Fire { .. }) => Self::Shot,
+            Request::Hall(Play { .. } | Join { .. } | Accept { .. } | Bot { .. } | Bout { .. })
+            | Request::Battleships(Rematch | Reset) => Self::NewGame,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn cost_of(bytes: usize, each: Duration) -> Duration {
+    each.saturating_mul(bytes.try_into().unwrap_or(u32::MAX))
 }
 
 impl Caller {
@@ -81,6 +108,7 @@ impl Caller {
             allowance: Bucket::default(),
             started: Instant::now(),
             spent: Duration::ZERO,
+            job_time: Duration::ZERO,
             goodbye: None,
         }
     }
@@ -101,13 +129,14 @@ impl Caller {
 
     /// Counts and reads one frame. An error is the goodbye for a connection that must go.
     pub(crate) async fn decode(&mut self, payload: BytesMut) -> Result<Decoded, Refusal> {
-        (self.started, self.spent) = (Instant::now(), OVERHEAD);
+        (self.started, self.job_time) = (Instant::now(), Duration::ZERO);
+        self.spent = OVERHEAD + cost_of(payload.len(), PER_BYTE_IN);
         let dialect = self.dialect;
         let call = match self.execute(|session, _, cx| session.count(cx)) {
             Err(Excess::Close(goodbye)) => return Err(goodbye),
             Err(Excess::Refuse(refusal)) => Err((dialect.encoding.call_id(&payload), refusal)),
             Ok(()) if dialect.encoding.may_be_slow_to_decode(&payload) => {
-                self.compute(move || dialect.decode_call(&payload)).await?
+                Box::pin(self.compute(move || dialect.decode_call(&payload))).await?
             }
             Ok(()) => dialect.decode_call(&payload),
         };
@@ -118,27 +147,49 @@ impl Caller {
     }
 
     /// Carries out a request. The one before it must have been answered, unless by a stall.
-    pub(crate) async fn handle(&mut self, Decoded { id, request }: Decoded) -> Handled {
-        let is_shot =
-            matches!(request, Ok(Request::Battleships(battleships::Request::Fire { .. })));
-        let is_new_game = request.as_ref().is_ok_and(starts_game);
-        let mut next = match request.and_then(|request| Ok((self.admit(&request)?, request))) {
-            Ok((delay, request)) => {
-                if !delay.is_zero() {
-                    self.wait(|| sleep(delay)).await;
-                }
+    ///
+    /// It is not an `async fn`, which would make every idle connection keep room for a request.
+    pub(crate) fn handle(&mut self, decoded: Decoded) -> impl Future<Output = Handled> {
+        let Decoded { id, request } = decoded;
+        let kind = request.as_ref().map_or(Kind::Other, Kind::of);
+        let admitted = request.and_then(|request| Ok((self.admit(&request)?, request)));
+        let next = match admitted {
+            Ok((Duration::ZERO, request)) => {
                 self.execute(|session, engine, cx| session.handle(engine, id, request, cx))
+            }
+            Ok((delay, request)) => {
+                return Either::Right(self.handle_after(delay, id, request, kind).boxed());
             }
             Err(refusal) => self.execute(|session, _, cx| session.answer(id, Err(refusal), cx)),
         };
+        match next {
+            Next::Done => Either::Left(future::ready(self.count_done(kind))),
+            next => Either::Right(self.follow(id, next, kind).boxed()),
+        }
+    }
+
+    async fn handle_after(
+        &mut self,
+        delay: Duration,
+        id: u64,
+        request: Request,
+        kind: Kind,
+    ) -> Handled {
+        self.wait(|| sleep(delay)).await;
+        let next = self.execute(|session, engine, cx| session.handle(engine, id, request, cx));
+        self.follow(id, next, kind).await
+    }
+
+    /// Does what the engine asks for, until the request has its answer.
+    async fn follow(&mut self, id: u64, mut next: Next, kind: Kind) -> Handled {
         loop {
             next = match next {
-                Next::Done => break,
+                Next::Done => return self.count_done(kind),
                 Next::Refused => return Handled { send_now: None, work: Work::Other },
                 Next::SendNow(answer) => {
                     return Handled { send_now: Some(answer), work: Work::Other };
                 }
-                Next::Query(query) => Box::pin(self.query(id, query)).await,
+                Next::Query(query) => self.query(id, query).await,
                 Next::Compute(computation) => {
                     let computed = self.compute(|| computation.run(&mut rand::rng())).await;
                     self.execute(|session, engine, cx| match computed {
@@ -148,26 +199,31 @@ impl Caller {
                 }
             };
         }
-        if is_new_game {
-            self.runtime.budgets.count_game(self.peer().origin, self.now());
-        }
-        Handled { send_now: None, work: if is_shot { Work::Shot } else { Work::Other } }
     }
 
-    /// Charges for the request that has just been handled. Returns how long the connection must
-    /// wait before its next.
-    pub(crate) fn settle(&mut self, work: Work) -> Duration {
+    fn count_done(&self, kind: Kind) -> Handled {
+        if kind == Kind::NewGame {
+            self.runtime.budgets.count_game(self.peer().origin, self.now());
+        }
+        Handled { send_now: None, work: if kind == Kind::Shot { Work::Shot } else { Work::Other } }
+    }
+
+    /// Charges for the request that has just been handled, and for the answers that have been
+    /// sent since the last. Returns how long the connection must wait before its next.
+    pub(crate) fn settle(&mut self, work: Work, answer_bytes: impl FnOnce() -> usize) -> Duration {
         if work == Work::Shot && self.peer().origin.is_trusted() {
             return Duration::ZERO;
         }
         self.end_stretch();
-        let (budgets, now, spent) = (&self.runtime.budgets, self.now(), self.spent);
-        if self.allowance.wait_for(spent.as_secs_f64(), ALLOWANCE, now).is_zero() {
-            return self.allowance.charge(spent.as_secs_f64(), ALLOWANCE, now);
+        let spent = self.spent + cost_of(answer_bytes(), PER_BYTE_OUT);
+        let (budgets, now) = (&self.runtime.budgets, self.now());
+        let charged = spent + self.job_time;
+        if self.allowance.wait_for(charged.as_secs_f64(), ALLOWANCE, now).is_zero() {
+            return self.allowance.charge(charged.as_secs_f64(), ALLOWANCE, now);
         }
-        let for_address = budgets.charge(self.peer().tenant(), spent, now);
+        let for_address = budgets.charge(self.peer().tenant(), charged, now);
         match work {
-            Work::Shot => for_address,
+            Work::Shot => for_address.min(LONGEST_PAUSE_AFTER_SHOT),
             Work::Other => for_address.max(budgets.charge_shared(spent, now)),
         }
     }
@@ -188,7 +244,7 @@ impl Caller {
     }
 
     fn admit(&mut self, request: &Request) -> Result<Duration, Refusal> {
-        if starts_game(request) {
+        if Kind::of(request) == Kind::NewGame {
             self.runtime.budgets.check_game(self.peer().origin, self.now())?;
         }
         self.execute(|session, engine, cx| session.admit(engine, request, cx))
@@ -196,7 +252,7 @@ impl Caller {
 
     async fn query(&mut self, id: u64, query: hall::Query) -> Next {
         let (runtime, peer) = (self.runtime.clone(), self.peer().clone());
-        let answer = self.wait(|| runtime.answer(&peer, query)).await;
+        let answer = self.wait_for_job(|| runtime.answer(&peer, query)).await.flatten();
         self.execute(|session, _, cx| session.answer(id, answer.map(Into::into), cx))
     }
 
@@ -205,7 +261,16 @@ impl Caller {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Refusal> {
         let (runtime, tenant) = (self.runtime.clone(), self.peer().tenant());
-        self.wait(|| runtime.compute(tenant, work)).await
+        self.wait_for_job(|| runtime.computations.run(tenant, |()| work())).await
+    }
+
+    async fn wait_for_job<T, F: Future<Output = Result<Finished<T>, Refusal>>>(
+        &mut self,
+        job: impl FnOnce() -> F,
+    ) -> Result<T, Refusal> {
+        let Finished { result, cpu_time } = self.wait(job).await?;
+        self.job_time += cpu_time;
+        Ok(result)
     }
 
     fn execute<T>(&mut self, work: impl FnOnce(&mut Session, &Engine, &mut Context<'_>) -> T) -> T {

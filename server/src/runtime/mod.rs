@@ -98,23 +98,7 @@ impl Runtime {
         tenant: Tenant,
         question: impl FnOnce(&dyn Reader) -> Result<T, DbError> + Send + 'static,
     ) -> Result<T, Refusal> {
-        let job = self.readers.run(tenant, |reader| question(&**reader)).await?;
-        self.budgets.charge(tenant, job.cpu_time, self.now());
-        job.result.map_err(|cause| {
-            tracing::error!(%cause, "cannot read the records");
-            Code::Storage.because(format_args!("the server cannot read its records ({cause})"))
-        })
-    }
-
-    /// Runs slow work as a job.
-    async fn compute<T: Send + 'static>(
-        &self,
-        tenant: Tenant,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, Refusal> {
-        let job = self.computations.run(tenant, |()| work()).await?;
-        self.budgets.charge(tenant, job.cpu_time, self.now());
-        Ok(job.result)
+        self.readers.run(tenant, |reader| question(&**reader)).await?.result.map_err(unreadable)
     }
 
     /// Waits until all that is queued is stored. Refuses if the store stalls meanwhile.
@@ -138,4 +122,9 @@ impl Runtime {
             std::future::pending::<()>().await;
         }
     }
+}
+
+fn unreadable(cause: DbError) -> Refusal {
+    tracing::error!(%cause, "cannot read the records");
+    Code::Storage.because(format_args!("the server cannot read its records ({cause})"))
 }

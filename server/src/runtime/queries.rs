@@ -10,7 +10,7 @@ use portside_rules::{
     text::PlayerName,
 };
 
-use super::Runtime;
+use super::{Runtime, pool::Finished, unreadable};
 use crate::{
     common::{ids::Player, origin::Tenant},
     engine::peer::Peer,
@@ -26,9 +26,16 @@ impl Runtime {
         self.read(Tenant::Server, move |reader| account(reader, &name)).await?
     }
 
-    pub(super) async fn answer(&self, asker: &Peer, query: Query) -> Result<Reply, Refusal> {
+    pub(super) async fn answer(
+        &self,
+        asker: &Peer,
+        query: Query,
+    ) -> Result<Finished<Result<Reply, Refusal>>, Refusal> {
         let player = asker.player.clone();
-        self.read(asker.tenant(), move |reader| answer(reader, player, query)).await?
+        let ask = move |reader: &mut Box<dyn Reader>| {
+            answer(&**reader, player, query).map_err(unreadable)?
+        };
+        self.readers.run(asker.tenant(), ask).await
     }
 }
 

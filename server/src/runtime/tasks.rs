@@ -91,7 +91,8 @@ impl Tasks {
             computations: Pool::start("jobs", Priority::Background, vec![(); cores + 1])
                 .map_err(no_thread)?,
             readers: Pool::start("queries", Priority::Normal, readers).map_err(no_thread)?,
-            last_tick: now.0.into(),
+            // Read again, or a long recovery would count as a pause.
+            last_tick: clock.now().0.into(),
             engine,
             clock,
             delivery,

@@ -41,7 +41,7 @@ pub(super) enum Load {
     Chat,
     /// The longest `act`, to ten listeners
     Acts,
-    /// Ten `export` at a time, of the longest dialogue
+    /// 250 connections each pipeline ten `export` of the longest dialogue
     Exports,
     /// 10,000 idle in the hall, and five chat
     CrowdedHall,
@@ -75,7 +75,7 @@ pub(super) enum Role {
 impl Load {
     pub(super) fn connections(self) -> usize {
         match self {
-            Self::Random | Self::Rematches => FULL_ADDRESS,
+            Self::Random | Self::Exports | Self::Rematches => FULL_ADDRESS,
             Self::Chat => 240,
             Self::HardBots | Self::Handshakes => 100,
             Self::Quotas => 75,

@@ -114,8 +114,13 @@ impl Hall {
     }
 
     /// Books a line of chat for everyone in the hall. Returns how long it must wait.
-    pub(super) fn book_chat(&mut self, bytes: usize, now: Moment) -> Result<Duration, Refusal> {
-        self.chat.book(bytes, self.presence.in_hall().len(), now)
+    pub(super) fn book_chat(
+        &mut self,
+        talker: &Peer,
+        bytes: usize,
+        now: Moment,
+    ) -> Result<Duration, Refusal> {
+        self.chat.book(talker.tenant(), bytes, self.presence.in_hall().len(), now)
     }
 
     /// Chat from someone who is in no room.

@@ -328,15 +328,21 @@ impl Room for Arena {
     fn output_bytes(&self, request: &Request) -> usize {
         let length = |name: &Name| name.as_str().len();
         match request {
-            Request::Combat(wire::Request::Spawn { characters }) => {
-                characters.iter().map(|profile| 2 * EVENT_BYTES + length(&profile.name)).sum()
-            }
+            Request::Combat(wire::Request::Spawn { characters }) => characters
+                .iter()
+                .take(MAX_CHARACTERS)
+                .map(|profile| 2 * EVENT_BYTES + length(&profile.name))
+                .sum(),
             Request::Combat(wire::Request::Act { orders }) => {
                 let target = |order: &Order<Name>| match &order.action {
                     Action::Attack(target) => length(target),
                     _ => 0,
                 };
-                orders.iter().map(|order| EVENT_BYTES + length(&order.actor) + target(order)).sum()
+                orders
+                    .iter()
+                    .take(MAX_ORDERS)
+                    .map(|order| EVENT_BYTES + length(&order.actor) + target(order))
+                    .sum()
             }
             _ => 0,
         }

@@ -10,6 +10,7 @@ use super::room::Viewer;
 use crate::{
     common::{
         ids::{ConnectionId, Player},
+        origin::Tenant,
         time::Moment,
     },
     engine::{
@@ -78,9 +79,14 @@ impl Audience {
     }
 
     /// Books `bytes` for everyone here. Returns how long their talker must wait.
-    pub(super) fn book(&mut self, bytes: usize, now: Moment) -> Result<Duration, Refusal> {
+    pub(super) fn book(
+        &mut self,
+        talker: Tenant,
+        bytes: usize,
+        now: Moment,
+    ) -> Result<Duration, Refusal> {
         let listeners = self.len();
-        self.pacing.get_or_insert_default().book(bytes, listeners, now)
+        self.pacing.get_or_insert_default().book(talker, bytes, listeners, now)
     }
 
     /// Lets a connection in, and tells the others unless its player was here already.

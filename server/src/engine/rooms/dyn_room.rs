@@ -25,7 +25,12 @@ pub(crate) trait DynRoom: Send {
     fn id(&self) -> RoomId;
 
     /// Books the bytes that others will hear of a request. Returns how long it must wait.
-    fn book_output(&mut self, request: &Request, now: Moment) -> Result<Duration, Refusal>;
+    fn book_output(
+        &mut self,
+        peer: &Peer,
+        request: &Request,
+        now: Moment,
+    ) -> Result<Duration, Refusal>;
     /// Answers a request from someone in the room.
     fn request(
         &mut self,
@@ -63,6 +68,9 @@ pub(crate) trait DynRoom: Send {
 
     /// The room's state, if it has facts that no checkpoint covers. Fails while it is broken.
     fn take_unsaved(&mut self, cx: &mut Context<'_>) -> Result<Option<Unsaved>, Fault>;
+
+    /// Notes that what [`Self::take_unsaved`] gave was not stored after all.
+    fn mark_unsaved(&mut self);
     /// Replaces a broken state with the stored one. If that fails, closes and keeps the facts.
     fn rebuild(&mut self, stored: StoredRoom, cx: &mut Context<'_>);
 

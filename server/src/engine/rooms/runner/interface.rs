@@ -47,12 +47,20 @@ impl<R: Room> DynRoom for Runner<R> {
         self.id
     }
 
-    fn book_output(&mut self, request: &Request, now: Moment) -> Result<Duration, Refusal> {
+    fn book_output(
+        &mut self,
+        peer: &Peer,
+        request: &Request,
+        now: Moment,
+    ) -> Result<Duration, Refusal> {
+        let is_seated = matches!(self.audience.viewer(peer.connection), Some(Viewer::Seat(_)));
         let bytes = match request {
+            // The seats are few, and a wait behind onlookers would hold up the next move.
+            Request::Say(_) if is_seated => 0,
             Request::Say(text) => pacing::chat_bytes(text),
             _ => self.room.output_bytes(request),
         };
-        if bytes == 0 { Ok(Duration::ZERO) } else { self.audience.book(bytes, now) }
+        if bytes == 0 { Ok(Duration::ZERO) } else { self.audience.book(peer.tenant(), bytes, now) }
     }
 
     fn request(&mut self, peer: &Peer, request: Request, cx: &mut Context<'_>) -> Outcome {
@@ -106,6 +114,8 @@ impl<R: Room> DynRoom for Runner<R> {
         let seat = self.seat_of(peer);
         let viewer = seat.map_or(Viewer::Onlooker, Viewer::Seat);
         self.audience.admit(peer, viewer, replaces, cx.transaction);
+        // First, or it would wind the clock back from this arrival to the stall.
+        self.make_up_for_stall(cx);
         self.note_arrival(seat, cx.now);
         // A broken room shows nothing: everyone gets a snapshot once it is rebuilt.
         let _ = self.guard(cx, |runner, cx| {
@@ -154,6 +164,10 @@ impl<R: Room> DynRoom for Runner<R> {
             touched: self.clocks.touched(),
             encode: Box::new(move || format::encode(&state)),
         }))
+    }
+
+    fn mark_unsaved(&mut self) {
+        self.checkpointed = self.sequence - 1;
     }
 
     fn rebuild(&mut self, stored: StoredRoom, cx: &mut Context<'_>) {

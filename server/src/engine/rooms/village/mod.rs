@@ -222,9 +222,11 @@ impl Room for VillageRoom {
                     lines.unwrap_or_default().iter().map(|line| line.as_str().len()).max();
                 NAMED_EVENT_BYTES + longest.unwrap_or(0)
             }
-            Request::Village(Import { npcs }) => {
-                npcs.iter().map(|npc| EVENT_BYTES + npc.name.as_str().len()).sum()
-            }
+            Request::Village(Import { npcs }) => npcs
+                .iter()
+                .take(MAX_PAGE.into())
+                .map(|npc| EVENT_BYTES + npc.name.as_str().len())
+                .sum(),
             Request::Village(Walk { .. } | Create { .. } | Edit { .. } | Remove { .. }) => {
                 NAMED_EVENT_BYTES
             }
