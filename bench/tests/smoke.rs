@@ -21,3 +21,15 @@ fn a_tiny_load_finishes_games_plain_and_over_tls() {
         assert!(report["games"].as_f64().unwrap() >= 2.0, "{report}");
     }
 }
+
+#[test]
+fn an_honest_pair_plays_beside_a_load() {
+    let output = Command::new(env!("CARGO_BIN_EXE_portside-bench"))
+        .args(["fairness", "--only", "acts", "--seconds", "0.2", "--json"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(report["acts_share"].as_f64().unwrap() > 0.0, "{report}");
+    assert_eq!(report["dropped"], 0.0);
+}

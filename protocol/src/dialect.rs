@@ -1,41 +1,13 @@
-//! Protocol versions, and all that differs between them.
+//! All that differs between protocol versions.
 //!
 //! A server thinks in the latest version. What a connection may ask and hear is decided
 //! here and nowhere else.
 
-use std::{borrow::Cow, fmt};
+use std::borrow::Cow;
 
-use crate::{Call, Code, Encoding, Event, Refusal, Request, ServerMessage, hall};
-
-/// A version of the protocol. Each holds all of the one before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Version {
-    /// The protocol of release 1.
-    V1 = 1,
-    /// Adds [`Event::Notice`] and [`Request::Sync`].
-    V2 = 2,
-}
+use crate::{Call, Code, Encoding, Event, Refusal, Request, ServerMessage, Version, hall};
 
 impl Version {
-    /// The newest version that this crate speaks.
-    pub const LATEST: Self = Self::V2;
-
-    /// The version with this number, if this crate speaks it.
-    pub fn from_number(number: u32) -> Option<Self> {
-        [Self::V1, Self::V2].into_iter().find(|version| version.number() == number)
-    }
-
-    /// Its number in a hello or a welcome.
-    pub fn number(self) -> u32 {
-        self as u32
-    }
-
-    /// The version to try next when a server refuses this one.
-    pub fn previous(self) -> Option<Self> {
-        Self::from_number(self.number() - 1)
-    }
-
     /// What a client of this version may hear of `message`, if anything.
     pub fn downgrade(self, message: &ServerMessage) -> Option<Cow<'_, ServerMessage>> {
         match message {
@@ -53,12 +25,6 @@ impl Version {
             Request::Sync => Self::V2,
             _ => Self::V1,
         }
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.number().fmt(f)
     }
 }
 

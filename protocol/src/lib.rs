@@ -18,18 +18,21 @@ mod dialect;
 mod encoding;
 mod framing;
 pub mod hall;
+mod identity;
 mod message;
 mod notice;
 mod refusal;
+mod version;
 pub mod village;
 
 pub use address::{Address, AddressError, DEFAULT_PORT};
-pub use dialect::{Dialect, Version};
+pub use dialect::Dialect;
 pub use encoding::{DecodeError, Encoding, MAX_MESSAGE_BYTES};
 pub use framing::{FrameError, Framing};
+pub use identity::Identity;
 pub use message::{
-    Call, Event, Hello, Identity, Limits, Reply, Request, RoomEvent, ServerMessage, VERSION,
-    Welcome,
+    Call, Event, Hello, Limits, Reply, Request, RoomEvent, ServerMessage, VERSION, Welcome,
 };
 pub use notice::Notice;
 pub use refusal::{Code, Refusal};
+pub use version::Version;

@@ -6,7 +6,7 @@ use portside_rules::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Notice, Refusal, battleships, combat, hall, village};
+use crate::{Identity, Notice, Refusal, battleships, combat, hall, village};
 
 /// The number of the first protocol version, which every server speaks. To ask for a later
 /// one, see [`crate::Version`].
@@ -30,19 +30,6 @@ pub struct Hello {
     /// Replaces an older connection even if its `instance` differs.
     #[serde(default)]
     pub take_over: bool,
-}
-
-/// A player as others see them.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Identity {
-    pub name: PlayerName,
-    pub bot: bool,
-}
-
-impl std::fmt::Display for Identity {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&format!("{}{}", self.name, if self.bot { " (bot)" } else { "" }))
-    }
 }
 
 /// The limits that a client needs to know.

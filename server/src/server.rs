@@ -1,5 +1,8 @@
 //! Starting and stopping a whole server.
 
+#[cfg(test)]
+mod tests;
+
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
 use portside_rules::text::PlayerName;

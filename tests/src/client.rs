@@ -42,7 +42,10 @@ impl Client {
         hello: &Hello,
         encoding: Encoding,
     ) -> Result<Self, Lost> {
-        let mut wire = Wire::open(address, encoding).await?;
+        Self::greet(Wire::open(address, encoding).await?, hello).await
+    }
+
+    pub async fn greet(mut wire: Wire, hello: &Hello) -> Result<Self, Lost> {
         wire.send(hello).await?;
         let welcome = match wire.receive().await? {
             ServerMessage::Welcome(welcome) => welcome,

@@ -1,10 +1,13 @@
-use std::{io, net::SocketAddr};
+use std::{
+    io,
+    net::{IpAddr, SocketAddr},
+};
 
 use portside_protocol::{Encoding, Framing, Refusal, ServerMessage};
 use serde::Serialize;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
-    net::TcpStream,
+    net::{TcpSocket, TcpStream},
     time::timeout,
 };
 use tokio_util::{bytes::BytesMut, codec::Decoder};
@@ -37,7 +40,21 @@ pub struct Wire {
 
 impl Wire {
     pub async fn open(address: SocketAddr, encoding: Encoding) -> Result<Self, Lost> {
-        let stream = TcpStream::connect(address).await?;
+        Self::on(TcpStream::connect(address).await?, encoding)
+    }
+
+    /// Connects from one of this machine's own IPv4 addresses.
+    pub async fn open_from(
+        source: IpAddr,
+        address: SocketAddr,
+        encoding: Encoding,
+    ) -> Result<Self, Lost> {
+        let socket = TcpSocket::new_v4()?;
+        socket.bind((source, 0).into())?;
+        Self::on(socket.connect(address).await?, encoding)
+    }
+
+    fn on(stream: TcpStream, encoding: Encoding) -> Result<Self, Lost> {
         stream.set_nodelay(true)?;
         let (framing, unread) = (Framing::new(encoding), BytesMut::new());
         Ok(Self { stream, encoding, framing, unread, sent: Vec::new(), received: Vec::new() })

@@ -78,3 +78,14 @@ async fn trust_gives_no_secret_to_an_address_that_only_relayed_a_server() {
     let export = serde_json::json!(super::export_identities(&home, None).unwrap());
     assert_eq!(export["servers"].as_array().unwrap().len(), 1);
 }
+
+#[tokio::test]
+async fn a_handshake_takes_one_round_trip_and_the_cheapest_key_exchange() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path(), 0).await;
+    let stream = tokio::net::TcpStream::connect(server.address).await.unwrap();
+    let (stream, _) = super::tls::secure(stream, &server.address.into()).await.unwrap();
+    let tls = stream.get_ref().1;
+    assert_eq!(tls.handshake_kind(), Some(rustls::HandshakeKind::Full));
+    assert_eq!(tls.negotiated_key_exchange_group().unwrap().name(), rustls::NamedGroup::X25519);
+}

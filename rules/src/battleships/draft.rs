@@ -64,7 +64,8 @@ impl Draft {
         let mut taken = SquareSet::default();
         self.ships.iter().flatten().for_each(|&ship| taken.reserve(ship, self.rules.margin()));
         let lengths: Vec<_> = self.unplaced().map(|(_, length)| length).collect();
-        let dealt = packing::deal(&self.rules, &taken, &lengths, rng).ok_or(PlaceError::NoRoom)?;
+        let dealt =
+            packing::deal(self.rules.area(), &taken, &lengths, rng).ok_or(PlaceError::NoRoom)?;
         for (slot, at) in self.ships.iter_mut().filter(|slot| slot.is_none()).zip(dealt) {
             *slot = Some(at);
         }
@@ -81,5 +82,26 @@ impl Draft {
 
     fn unplaced(&self) -> impl Iterator<Item = (ShipId, u8)> {
         self.rules.ships().filter(|(ship, _)| self.ships[ship.index()].is_none())
+    }
+}
+
+/// The ways to make a fleet, which all go through a draft.
+impl Fleet {
+    /// Checks one placement for each ship, in the fleet's order.
+    pub fn new(rules: &Ruleset, ships: &[Placement]) -> Result<Self, PlaceError> {
+        let mut draft = Draft::new(rules);
+        for (index, &at) in (0..=u8::MAX).zip(ships) {
+            draft.place(ShipId(index), at)?;
+        }
+        draft.finish()
+    }
+
+    /// A fleet drawn evenly from all legal fleets, unless the board is extremely crowded.
+    pub fn random(rules: &Ruleset, rng: &mut impl Rng) -> Self {
+        let mut draft = Draft::new(rules);
+        draft
+            .fill(rng)
+            .and_then(|()| draft.finish())
+            .expect("a ruleset's fleet fits its empty board")
     }
 }

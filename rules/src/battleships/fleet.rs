@@ -1,6 +1,4 @@
-use rand::Rng;
-
-use super::{Draft, Placement, Ruleset, ShipId};
+use super::Placement;
 
 /// A whole fleet, legally placed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,24 +27,6 @@ pub enum PlaceError {
 }
 
 impl Fleet {
-    /// Checks one placement for each ship, in the fleet's order.
-    pub fn new(rules: &Ruleset, ships: &[Placement]) -> Result<Self, PlaceError> {
-        let mut draft = Draft::new(rules);
-        for (index, &at) in (0..=u8::MAX).zip(ships) {
-            draft.place(ShipId(index), at)?;
-        }
-        draft.finish()
-    }
-
-    /// A fleet drawn evenly from all legal fleets, unless the board is extremely crowded.
-    pub fn random(rules: &Ruleset, rng: &mut impl Rng) -> Self {
-        let mut draft = Draft::new(rules);
-        draft
-            .fill(rng)
-            .and_then(|()| draft.finish())
-            .expect("a ruleset's fleet fits its empty board")
-    }
-
     /// Where each ship lies, in the fleet's order.
     pub fn ships(&self) -> &[Placement] {
         &self.0

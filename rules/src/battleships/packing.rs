@@ -7,7 +7,15 @@ use rand::{
     seq::{IndexedRandom, IteratorRandom},
 };
 
-use super::{Placement, Ruleset, Square, square_set::SquareSet};
+use super::{Placement, Square, square_set::SquareSet};
+
+/// A board, as far as fitting ships on it goes.
+#[derive(Clone, Copy)]
+pub(super) struct Area {
+    pub(super) size: u8,
+    /// How much open water must lie between two ships.
+    pub(super) margin: u8,
+}
 
 /// Steps before the search calls a fleet too crowded. Stored rulesets passed at this
 /// figure, so it may grow but never shrink.
@@ -21,7 +29,7 @@ const SHUFFLES: usize = 3;
 
 /// A random place for each of `lengths` (longest first), clear of `taken`.
 pub(super) fn deal(
-    rules: &Ruleset,
+    area: Area,
     taken: &SquareSet,
     lengths: &[u8],
     rng: &mut impl Rng,
@@ -30,19 +38,19 @@ pub(super) fn deal(
     for (index, &length) in lengths.iter().enumerate() {
         choices.push(match choices.last() {
             Some(same) if lengths[index - 1] == length => same.clone(),
-            _ => Placement::all(rules.size(), length).filter(|&at| !taken.meets(at)).collect(),
+            _ => Placement::all(area.size, length).filter(|&at| !taken.meets(at)).collect(),
         });
     }
-    deal_by_trial(rules, &choices, rng).or_else(|| {
-        let mut ships = pack(rules, taken, lengths)?;
-        shuffle(rules, &choices, &mut ships, rng);
+    deal_by_trial(area, &choices, rng).or_else(|| {
+        let mut ships = pack(area, taken, lengths)?;
+        shuffle(area, &choices, &mut ships, rng);
         Some(ships)
     })
 }
 
 /// Starts over at any clash. Retrying only the ship that clashed would favour some fleets.
 fn deal_by_trial(
-    rules: &Ruleset,
+    area: Area,
     choices: &[Rc<[Placement]>],
     rng: &mut impl Rng,
 ) -> Option<Vec<Placement>> {
@@ -60,24 +68,19 @@ fn deal_by_trial(
             blocked = SquareSet::default();
         } else {
             ships.push(place);
-            blocked.reserve(place, rules.margin());
+            blocked.reserve(place, area.margin);
         }
     }
     None
 }
 
 /// Lifts each ship in turn and drops it anywhere it fits, to hide the search's order.
-fn shuffle(
-    rules: &Ruleset,
-    choices: &[Rc<[Placement]>],
-    ships: &mut [Placement],
-    rng: &mut impl Rng,
-) {
+fn shuffle(area: Area, choices: &[Rc<[Placement]>], ships: &mut [Placement], rng: &mut impl Rng) {
     for _ in 0..SHUFFLES * ships.len() {
         let lifted = rng.random_range(0..ships.len());
         let mut blocked = SquareSet::default();
         for (_, &ship) in ships.iter().enumerate().filter(|&(index, _)| index != lifted) {
-            blocked.reserve(ship, rules.margin());
+            blocked.reserve(ship, area.margin);
         }
         let open = choices[lifted].iter().filter(|&&place| !blocked.meets(place));
         if let Some(&place) = open.choose(rng) {
@@ -87,29 +90,29 @@ fn shuffle(
 }
 
 /// Some place for each of `lengths` (longest first), clear of `taken`. Always the same one.
-pub(super) fn pack(rules: &Ruleset, taken: &SquareSet, lengths: &[u8]) -> Option<Vec<Placement>> {
+pub(super) fn pack(area: Area, taken: &SquareSet, lengths: &[u8]) -> Option<Vec<Placement>> {
     // Give each ship its margin below and to the right, and the board too: then ships
     // are plain rectangles, and the area left over bounds what the search may waste.
-    let margin = i32::from(rules.margin());
+    let margin = i32::from(area.margin);
     let needed: i32 =
         lengths.iter().map(|&length| (i32::from(length) + margin) * (1 + margin)).sum();
-    let spare = (i32::from(rules.size()) + margin).pow(2) - needed;
-    let squares: Vec<_> = Square::all(rules.size()).collect();
-    let mut search = Search { rules, left: lengths.to_vec(), placed: Vec::new(), steps: 0 };
+    let spare = (i32::from(area.size) + margin).pow(2) - needed;
+    let squares: Vec<_> = Square::all(area.size).collect();
+    let mut search = Search { area, left: lengths.to_vec(), placed: Vec::new(), steps: 0 };
     search.fill(&squares, taken, spare).then(|| {
         search.placed.sort_by_key(|ship| std::cmp::Reverse(ship.length()));
         search.placed
     })
 }
 
-struct Search<'a> {
-    rules: &'a Ruleset,
+struct Search {
+    area: Area,
     left: Vec<u8>,
     placed: Vec<Placement>,
     steps: u32,
 }
 
-impl Search<'_> {
+impl Search {
     /// Each open square, in order, either starts a ship or is wasted.
     fn fill(&mut self, squares: &[Square], blocked: &SquareSet, mut spare: i32) -> bool {
         if self.left.is_empty() {
@@ -127,15 +130,12 @@ impl Search<'_> {
                     continue;
                 }
                 let length = self.left.remove(index);
-                for place in Placement::starting_at(square, self.rules.size(), length)
+                for place in Placement::starting_at(square, self.area.size, length)
                     .filter(|&place| !blocked.meets(place))
                 {
                     self.placed.push(place);
-                    if self.fill(
-                        &squares[at + 1..],
-                        &blocked.with(place, self.rules.margin()),
-                        spare,
-                    ) {
+                    if self.fill(&squares[at + 1..], &blocked.with(place, self.area.margin), spare)
+                    {
                         return true;
                     }
                     self.placed.pop();

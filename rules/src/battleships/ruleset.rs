@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{ShipId, packing, ship, square::MAX_SIZE, square_set::SquareSet};
 
-pub(super) const CLASSIC_FLEET: [u8; 5] = [5, 4, 3, 3, 2];
 const MIN_SIZE: u8 = 5;
 const MAX_SHIPS: usize = 50;
 
@@ -29,7 +28,13 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { size: 10, fleet: CLASSIC_FLEET.into(), touching: true, again: false, salvo: false }
+        Self {
+            size: 10,
+            fleet: ship::CLASSIC_FLEET.into(),
+            touching: true,
+            again: false,
+            salvo: false,
+        }
     }
 }
 
@@ -107,7 +112,7 @@ impl TryFrom<Settings> for Ruleset {
             return Ok(Self::default());
         }
         let rules = Self(Arc::new(settings));
-        match packing::pack(&rules, &SquareSet::default(), rules.lengths()) {
+        match packing::pack(rules.area(), &SquareSet::default(), rules.lengths()) {
             Some(_) => Ok(rules),
             None => Err(RulesError::Crowded(size)),
         }
@@ -138,6 +143,10 @@ impl Ruleset {
     /// What a ship is called, such as `Submarine` or `Cruiser 2`.
     pub fn ship_name(&self, ship: ShipId) -> String {
         ship::name(self.lengths(), ship.index())
+    }
+
+    pub(super) fn area(&self) -> packing::Area {
+        packing::Area { size: self.size(), margin: self.margin() }
     }
 
     /// How much open water must lie between two ships.

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Placement;
 
+pub(super) const CLASSIC_FLEET: [u8; 5] = [5, 4, 3, 3, 2];
+
 /// A ship's index in its ruleset's fleet, longest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -69,7 +71,7 @@ impl Ship {
 pub(super) fn name(lengths: &[u8], index: usize) -> String {
     const CLASSIC: [&str; 5] = ["Carrier", "Battleship", "Cruiser", "Submarine", "Destroyer"];
     let Some(&length) = lengths.get(index) else { return "Unknown ship".into() };
-    if lengths == super::ruleset::CLASSIC_FLEET {
+    if lengths == CLASSIC_FLEET {
         return CLASSIC[index].into();
     }
     let class = match length {

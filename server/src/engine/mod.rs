@@ -44,6 +44,7 @@ mod timers;
 pub(crate) mod transaction;
 
 use std::{
+    cell::Cell,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::Arc,
 };
@@ -110,10 +111,17 @@ impl Engine {
         rng: &mut dyn Rng,
         work: impl FnOnce(&mut Context<'_>) -> T,
     ) -> T {
-        let transaction = &mut Transaction::default();
-        let mut cx = Context { now, rng, services: &self.services, transaction };
+        thread_local! {
+            /// Always empty. Its buffers save each move three allocations.
+            static SPARE: Cell<Transaction> = Cell::default();
+        }
+        let mut transaction = SPARE.take();
+        let mut cx = Context { now, rng, services: &self.services, transaction: &mut transaction };
         let result = work(&mut cx);
         cx.queue();
+        if transaction.is_empty() && !transaction.has_effects() {
+            SPARE.set(transaction);
+        }
         result
     }
 

@@ -25,6 +25,9 @@ const LONGEST_DEBT: Duration = Duration::from_secs(3);
 /// Seconds on each core that all busy connections together may spend on anything but shots.
 /// Jobs are not counted, since they give way to moves by themselves.
 const SHARED_TIME_PER_CORE: Rate = Rate { per_second: 0.25, burst: 0.025 };
+/// Answers that may fill a message. They are paced beforehand, or a few hundred that were asked
+/// for at once would all be written ahead of the next move.
+const LONG_ANSWERS: Rate = Rate { per_second: 100.0, burst: 10.0 };
 /// Each can cost a TLS handshake. A whole address's worth may come at once.
 const NEW_CONNECTIONS: Rate = Rate { per_second: 100.0, burst: 256.0 };
 
@@ -39,6 +42,7 @@ pub(crate) struct Budgets {
 struct State {
     time: Buckets<Tenant>,
     shared_time: Bucket,
+    long_answers: Buckets<Tenant>,
     connections: Buckets<AddressDigest>,
     names: Buckets<AddressDigest>,
     games: Buckets<AddressDigest>,
@@ -49,6 +53,7 @@ impl Budgets {
         let state = State {
             time: Buckets::new(ADDRESS_TIME),
             shared_time: Bucket::default(),
+            long_answers: Buckets::new(LONG_ANSWERS),
             connections: Buckets::new(NEW_CONNECTIONS),
             names: Buckets::new(Rate::per_hour(config.new_names_per_hour)),
             games: Buckets::new(Rate::per_hour(config.new_games_per_hour)),
@@ -70,6 +75,11 @@ impl Budgets {
     /// Charges processor time to all busy connections. Returns when this one's turn comes again.
     pub(super) fn charge_shared(&self, time: Duration, now: Moment) -> Duration {
         self.state.lock().shared_time.charge(time.as_secs_f64(), self.shared_time, now)
+    }
+
+    /// Counts a request for a long answer. Returns how long it must wait.
+    pub(super) fn count_long_answer(&self, tenant: Tenant, now: Moment) -> Duration {
+        self.state.lock().long_answers.charge(tenant, 1.0, now)
     }
 
     /// Counts a new connection. Returns how long its handshake must wait.

@@ -7,7 +7,9 @@ use futures::{
     FutureExt,
     future::{self, Either},
 };
-use portside_protocol::{Dialect, Refusal, Request, ServerMessage, battleships, hall};
+use portside_protocol::{
+    Dialect, Refusal, Request, ServerMessage, battleships, combat, hall, village,
+};
 use tokio::time::{Instant, sleep};
 
 use super::{Runtime, pool::Finished};
@@ -79,6 +81,7 @@ pub(crate) enum Work {
 enum Kind {
     Shot,
     NewGame,
+    LongAnswer,
     Other,
 }
 
@@ -90,6 +93,15 @@ impl Kind {
             Request::Battleships(Fire { .. }) => Self::Shot,
             Request::Hall(Play { .. } | Join { .. } | Accept { .. } | Bot { .. } | Bout { .. })
             | Request::Battleships(Rematch | Reset) => Self::NewGame,
+            Request::Village(village::Request::Export { .. })
+            | Request::Combat(combat::Request::Status | combat::Request::Script { .. }) => {
+                Self::LongAnswer
+            }
+            Request::Village(village::Request::List { count, .. })
+                if *count > village::MENU_PAGE =>
+            {
+                Self::LongAnswer
+            }
             _ => Self::Other,
         }
     }
@@ -244,10 +256,14 @@ impl Caller {
     }
 
     fn admit(&mut self, request: &Request) -> Result<Duration, Refusal> {
-        if Kind::of(request) == Kind::NewGame {
-            self.runtime.budgets.check_game(self.peer().origin, self.now())?;
+        let (budgets, peer) = (&self.runtime.budgets, self.peer());
+        let mut delay = Duration::ZERO;
+        match Kind::of(request) {
+            Kind::NewGame => budgets.check_game(peer.origin, self.now())?,
+            Kind::LongAnswer => delay = budgets.count_long_answer(peer.tenant(), self.now()),
+            Kind::Shot | Kind::Other => {}
         }
-        self.execute(|session, engine, cx| session.admit(engine, request, cx))
+        Ok(delay + self.execute(|session, engine, cx| session.admit(engine, request, cx))?)
     }
 
     async fn query(&mut self, id: u64, query: hall::Query) -> Next {

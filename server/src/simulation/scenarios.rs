@@ -159,6 +159,19 @@ fn after_a_restart_the_clock_starts_when_the_last_player_is_back() {
 }
 
 #[test]
+fn a_pause_before_the_last_player_is_back_takes_nothing_from_the_turn() {
+    let mut rig = Rig::new(0);
+    let [ann, bob] = rig.battle(3);
+    rig.restart(SECOND);
+    let mut bob = rig.connect(bob.player());
+    rig.pause(SECOND * 2);
+    rig.wait(SECOND * 5);
+    let mut ann = rig.connect(ann.player());
+    assert_eq!(rig.game(&mut ann).ending(), None);
+    rig.expect_ending(&mut bob, SECOND * 3, on_time(Side::B));
+}
+
+#[test]
 fn a_pause_is_charged_to_neither_a_clock_nor_an_absence() {
     let mut rig = Rig::new(0);
     let [mut ann, bob] = rig.battle(60);

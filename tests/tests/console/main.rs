@@ -1,4 +1,4 @@
-//! The real `portside` program, driven through pipes.
+//! The real `portside` program, driven through pipes and a pseudo-terminal.
 
 #![allow(clippy::unwrap_used)]
 
@@ -13,4 +13,6 @@ mod meddler;
 mod offline;
 mod program;
 mod resuming;
+#[cfg(unix)]
+mod terminal;
 mod village;

@@ -1,4 +1,6 @@
 //! A data folder from version 1, which every later version must open whole.
+//!
+//! Release 1 wrote it, with checkpoints of every kind of room and facts after them.
 
 use std::{fs, path::Path, time::SystemTime};
 
@@ -8,12 +10,12 @@ use portside_protocol::{
     village,
 };
 use portside_rules::{
-    combat::{Action, Kind},
+    combat::Action,
     village::{Heading, NpcId},
 };
 use portside_tests::{
     Client,
-    matches::{invite, pair_in_public, play_out, preset, tiny, try_move},
+    matches::{play_out, preset, try_move},
     parsed,
 };
 use rusqlite::Connection;
@@ -21,7 +23,7 @@ use serde_json::{Value, json};
 
 use crate::{
     process::{Daemon, Site},
-    scenes::{act, assert_goodbye, battle, create, npc, say, spawn, turned_away},
+    scenes::{act, assert_goodbye, say, turned_away},
 };
 
 const DATABASE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/version-1/portside.db");
@@ -74,58 +76,6 @@ async fn stir([fay, gus, alice, bob, _, dave, erin]: &mut [Client; 7]) {
     let id = find(erin, "Old Ferryman").await;
     erin.must(village::Request::Talk { id }).await;
     erin.must(village::Request::Walk { id, heading: Heading::Up }).await;
-}
-
-#[tokio::test]
-#[ignore = "rewrites the fixture, which must never change once version 1 is released"]
-async fn write_the_version_1_folder() {
-    let site = Site::new();
-    let daemon = site.start().await;
-    let mut players = everyone(&daemon).await;
-    let [fay, gus, alice, bob, carol, dave, erin] = &mut players;
-    for terms in [tiny(), preset("salvo")] {
-        pair_in_public(alice, bob, terms).await;
-        play_out(alice, bob).await;
-        alice.must(hall::Request::Leave).await;
-        bob.must(hall::Request::Leave).await;
-    }
-    battle(alice, bob).await;
-    invite(carol, preset("russian")).await;
-    dave.must(hall::Request::Arena { name: Some(parsed("The Pit")) }).await;
-    dave.must(spawn(Kind::Wizard, &["Harry Potter", "Khan"])).await;
-    erin.must(hall::Request::Village).await;
-    erin.must(create("Old Ferryman")).await;
-    erin.must(create("Scribe")).await;
-    for (fighter, kind) in [(fay, Kind::Warrior), (gus, Kind::Wizard)] {
-        fighter.must(hall::Request::Bout { kind, seats: Some(2), bots: Some(0) }).await;
-    }
-    daemon.client("mallory").await;
-    site.order("ban mallory").await;
-    site.order("mute carol").await;
-    stir(&mut players).await;
-
-    // Fill the journal until it is swept into checkpoints, then add facts after them.
-    let db = Connection::open(site.database()).unwrap();
-    let count = |sql| db.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap();
-    let [.., erin] = &mut players;
-    let id = find(erin, "Scribe").await;
-    while count("SELECT min(batch) FROM journal") == 1 {
-        erin.must(village::Request::Edit { id, npc: npc("Scribe", &[&*"ink ".repeat(70); 10]) })
-            .await;
-    }
-    erin.must(village::Request::Remove { id }).await;
-    stir(&mut players).await;
-    assert_eq!(count("SELECT count(DISTINCT kind) FROM rooms WHERE sequence > 0"), 4);
-
-    let answers = survey(&daemon, &mut everyone(&daemon).await).await;
-    daemon.stop().await;
-    db.execute_batch("VACUUM").unwrap();
-    drop(db);
-    fs::create_dir_all(Path::new(DATABASE).parent().unwrap()).unwrap();
-    fs::write(DATABASE, fs::read(site.database()).unwrap()).unwrap();
-    let lines =
-        answers.as_object().unwrap().iter().map(|(key, value)| format!("\"{key}\": {value}"));
-    fs::write(ANSWERS, format!("{{\n{}\n}}\n", lines.collect::<Vec<_>>().join(",\n"))).unwrap();
 }
 
 /// Moves the stored times up to the present, so that nothing has expired.

@@ -1,25 +1,19 @@
 //! Each limit, and the refusal that names it.
 
-use std::net::IpAddr;
-
 use portside_protocol::{
     Code, Encoding, MAX_MESSAGE_BYTES, Request, RoomEvent, ServerMessage,
     battleships::{self, Terms},
     hall,
 };
 use portside_tests::{
-    Client, hello,
+    Client, Wire, hello,
     matches::{pair, start_battle, tiny},
     parsed,
 };
 use serde_json::json;
-use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::TcpSocket,
-};
 
 use crate::{
-    process::{Daemon, Site, eventually, in_time},
+    process::{Site, eventually},
     scenes::{assert_goodbye, assert_refused, clock, create, say, turned_away},
     unruly::flood,
 };
@@ -159,34 +153,18 @@ async fn npcs_for_each_player_and_in_all() {
     assert_refused(attempt("carol", "Three").await, Code::Limit, "(max_npcs)");
 }
 
-/// The answer to a plain hello that is sent to the daemon's loopback port from `source`.
-async fn greet_from(source: IpAddr, daemon: &Daemon, name: &str) -> String {
-    let socket = TcpSocket::new_v4().unwrap();
-    socket.bind((source, 0).into()).unwrap();
-    let mut stream = in_time(socket.connect(daemon.address)).await.unwrap();
-    stream.write_all(format!("{}\n", json!(hello(name))).as_bytes()).await.unwrap();
-    in_time(BufReader::new(stream).lines().next_line()).await.unwrap().unwrap()
-}
-
 #[tokio::test]
 async fn other_machines_need_tls_and_get_only_so_many_names() {
-    // Any other address of this machine passes for another machine's.
-    let interfaces = if_addrs::get_if_addrs().unwrap();
-    let mut addresses = interfaces.iter().map(if_addrs::Interface::ip);
-    let Some(outside) = addresses.find(|ip| ip.is_ipv4() && !ip.is_loopback()) else {
-        return eprintln!("skipped: this machine has only loopback addresses");
-    };
-    let site = Site::new().with("new_names_per_hour", 1);
+    let site = Site::new().with("trust_loopback", false).with("new_names_per_hour", 1);
     let daemon = site.start().await;
-    assert!(greet_from(outside, &daemon, "alice").await.contains("(allow_plaintext)"));
+    assert_goodbye(turned_away(&daemon, "alice").await, Code::TlsRequired, "(allow_plaintext)");
     daemon.stop().await;
 
     let site = site.with("allow_plaintext", true);
     let daemon = site.start().await;
-    for (name, answer) in
-        [("alice", "welcome"), ("bob", "(new_names_per_hour)"), ("alice", "welcome")]
-    {
-        assert!(greet_from(outside, &daemon, name).await.contains(answer), "{name}");
-    }
-    daemon.client("bob").await;
+    daemon.client("alice").await;
+    assert_goodbye(turned_away(&daemon, "bob").await, Code::Limit, "(new_names_per_hour)");
+    daemon.client("alice").await;
+    let elsewhere = Wire::open_from([127, 0, 0, 2].into(), daemon.address, Encoding::Json).await;
+    Client::greet(elsewhere.unwrap(), &hello("bob")).await.unwrap();
 }

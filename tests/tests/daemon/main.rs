@@ -12,6 +12,8 @@ mod observing;
 mod process;
 mod scenes;
 mod settings;
+mod shares;
 mod signals;
 mod store;
 mod unruly;
+mod versions;

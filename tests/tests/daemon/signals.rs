@@ -1,12 +1,15 @@
 //! Signals, certificates, systemd, and a terminal that goes away.
 
-use std::io::pipe;
+use std::{io::pipe, time::Duration};
 
-use portside_protocol::{Code, Encoding};
+use portside_protocol::{
+    Code, Encoding, Reply,
+    battleships::{First, Terms},
+};
 use portside_rules::Bytes32;
 use portside_tests::{
     Client,
-    matches::{play_out, try_move},
+    matches::{next_shot, pair, play_out, start_battle, tiny, try_move},
 };
 use rcgen::PublicKeyData;
 use rustix::process::{Signal, kill_process};
@@ -14,7 +17,7 @@ use tokio::net::UnixDatagram;
 
 use crate::{
     process::{Daemon, Site, fails, in_time, pid},
-    scenes::{alice_to_fire, assert_goodbye},
+    scenes::{alice_to_fire, assert_goodbye, clock},
 };
 
 #[tokio::test]
@@ -118,4 +121,20 @@ async fn a_log_that_nobody_reads_holds_nothing_up() {
     }
     play_out(&mut alice, &mut bob).await;
     daemon.stop().await;
+}
+
+#[tokio::test]
+async fn a_stopped_process_costs_nobody_their_turn() {
+    let site = Site::new();
+    let daemon = site.start().await;
+    let (mut alice, mut bob) = daemon.alice_and_bob().await;
+    pair(&mut alice, &mut bob, Terms { first: First::Me, clock: clock(2), ..tiny() }).await;
+    start_battle(&mut alice, &mut bob).await;
+    daemon.signal(Signal::STOP);
+    let shot = alice.try_send(next_shot(alice.game()).unwrap()).await.unwrap();
+    // The pause is the thing under test, and must outlast the clock.
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    daemon.signal(Signal::CONT);
+    assert_eq!(alice.try_answer().await, Ok((shot, Ok(Reply::Done))));
+    assert_eq!((alice.game().turns.len(), alice.game().ending()), (1, None));
 }

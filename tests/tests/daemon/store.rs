@@ -38,6 +38,8 @@ async fn assert_refused_untouched(site: &Site, cause: &str) {
 async fn newer_foreign_and_damaged_records_are_refused_untouched() {
     let cases = [
         ("PRAGMA user_version = 3", "newer version"),
+        ("UPDATE rooms SET format = 2", "newer version of Portside (format 2"),
+        ("UPDATE journal SET format = 2", "newer version of Portside (format 2"),
         ("PRAGMA application_id = 7", "not a Portside database"),
         ("UPDATE journal SET facts = x'ffff'", "corrupt (unreadable record"),
         ("DROP TABLE invites", "corrupt"),
@@ -75,6 +77,34 @@ async fn a_log_without_its_database_is_not_taken_for_a_new_server() {
     assert_refused_untouched(&site, "missing or empty").await;
     fs::remove_file(site.database()).unwrap();
     assert_refused_untouched(&site, "missing or empty").await;
+}
+
+async fn assert_says_the_data_went_backwards(site: &Site) {
+    let daemon = site.start().await;
+    daemon.logged("the data has gone backwards").await;
+    assert!(site.order("status").await.contains("went backwards"));
+    assert!(daemon.metric("lost_commits").await > 0.0);
+}
+
+#[tokio::test]
+async fn commits_lost_to_a_damaged_log_are_reported() {
+    let site = used_site().await;
+    let daemon = site.start().await;
+    assert_eq!(daemon.metric("lost_commits").await, 0.0);
+    let (mut alice, mut bob) = daemon.alice_and_bob().await;
+    play_out(&mut alice, &mut bob).await;
+    daemon.kill().await;
+    let mut log = fs::read(site.path("data/portside.db-wal")).unwrap();
+    log[10_000] ^= 1;
+    site.write("data/portside.db-wal", log);
+    assert_says_the_data_went_backwards(&site).await;
+}
+
+#[tokio::test]
+async fn a_database_cut_to_nothing_is_reported() {
+    let site = used_site().await;
+    fs::write(site.database(), "").unwrap();
+    assert_says_the_data_went_backwards(&site).await;
 }
 
 #[tokio::test]

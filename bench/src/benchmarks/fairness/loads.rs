@@ -1,9 +1,11 @@
 //! The loads: who connects, and what they ask for. All keep within the default limits.
 
+use std::num::NonZeroU16;
+
 use anyhow::Result;
 use portside_protocol::{
     Request,
-    battleships::{self, Terms},
+    battleships::{self, Clock, Terms},
     combat::{self, MAX_ORDERS},
     hall,
     village::{self, MAX_PAGE},
@@ -80,6 +82,8 @@ impl Load {
             Self::HardBots | Self::Handshakes => 100,
             Self::Quotas => 75,
             Self::Acts => 11,
+            // Too few to fill a bout.
+            Self::Invites => 3,
             Self::Who => 2_000,
             Self::CrowdedHall => 10_005,
             _ => 8,
@@ -90,6 +94,11 @@ impl Load {
     pub(super) fn source(self, connection: usize) -> u16 {
         let per_address = if self == Self::FullVillage { 1 } else { FULL_ADDRESS };
         1 + (connection / per_address) as u16
+    }
+
+    /// How many times the usual length it runs for. A village takes a while to fill.
+    pub(super) fn stretch(self) -> u32 {
+        if self == Self::FullVillage { 5 } else { 1 }
     }
 
     pub(super) fn scenery(self) -> Option<Scenery> {
@@ -149,8 +158,10 @@ impl Load {
             Self::CrowdedHall if number < 5 => repeat(NONE, [chat()?], 10),
             Self::Who | Self::CrowdedHall => Role::Listen { opening: Vec::new() },
             Self::Invites => {
-                let (terms, bout) =
-                    (crowded()?, Bout { kind: Kind::Basic, seats: Some(4), bots: None });
+                // Each has a clock of its own, so that they are never paired.
+                let clock = NonZeroU16::new(100 + number as u16).map(Clock::Seconds);
+                let terms = Terms { clock, ..Terms::default() };
+                let bout = Bout { kind: Kind::Basic, seats: Some(4), bots: None };
                 let asks =
                     [Play { terms: terms.clone() }, Leave, Invite { terms }, Leave, bout, Leave];
                 repeat(NONE, asks, 50)

@@ -47,6 +47,7 @@ struct Honest {
 /// How long each thing took them.
 #[derive(Default)]
 struct Waits {
+    over: Duration,
     shots: Latencies,
     bot_turns: Latencies,
     health: Latencies,
@@ -62,7 +63,7 @@ impl Honest {
     }
 
     async fn play(&mut self, server: &Server, time: Duration) -> Result<Waits> {
-        let (end, mut waits) = (Instant::now() + time, Waits::default());
+        let (end, mut waits) = (Instant::now() + time, Waits { over: time, ..Waits::default() });
         let shots = repeat(end, SHOT_PAUSE, &mut waits.shots, async || {
             self.pair.rematch_if_over().await?;
             self.pair.play().await
@@ -118,7 +119,7 @@ impl Trial {
             honest.play(&server, HEALTH_PAUSE).await?;
         };
         crowd.start();
-        let beside = honest.play(&server, time).await?;
+        let beside = honest.play(&server, time * load.stretch()).await?;
         let totals = crowd.totals();
 
         let signalled = Instant::now();
@@ -127,7 +128,8 @@ impl Trial {
     }
 
     fn share(&self) -> f64 {
-        self.beside.shots.count() as f64 / self.alone.shots.count() as f64
+        let rate = |waits: &Waits| waits.shots.count() as f64 / waits.over.as_secs_f64();
+        rate(&self.beside) / rate(&self.alone)
     }
 }
 
@@ -144,10 +146,7 @@ pub(crate) async fn run(rig: &Rig, Options { seconds, only }: Options) -> Result
             Trial::run(rig, load, seconds).await.with_context(|| format!("under {name}"))?;
         let crowd::Totals { answered, refused, dropped } = trial.crowd;
         eprintln!(
-            "{name}: {} shots alone and {} beside {answered} requests, of which {refused} were \
-             refused; {dropped} connections dropped",
-            trial.alone.shots.count(),
-            trial.beside.shots.count(),
+            "{name}: {answered} requests answered, {refused} of them refused; {dropped} dropped"
         );
         let key = name.replace('-', "_");
         report.add(format!("{key}_share"), name, Unit::Fraction, trial.share());

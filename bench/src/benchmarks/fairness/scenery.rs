@@ -19,7 +19,7 @@ pub(super) enum Scenery {
     ManyNpcs,
     /// NPCs with the longest dialogue, until the village refuses more.
     LongDialogue,
-    /// 20,000 invites, whose hosts have gone.
+    /// Invites whose hosts have gone: ten short of the limit, so that the load can make its own.
     OpenInvites,
 }
 
@@ -30,7 +30,7 @@ impl Scenery {
             Self::ManyNpcs => run_all(8, (0..49).map(|n| settle(source(n), n))).await,
             Self::LongDialogue => run_all(8, (0..8).map(|n| fill(source(n), n))).await,
             Self::OpenInvites => {
-                run_all(CALLERS_AT_ONCE, (0..20_000).map(|n| invite(source(n % 100), n))).await
+                run_all(CALLERS_AT_ONCE, (0..19_990).map(|n| invite(source(n % 100), n))).await
             }
         }
         .map(drop)

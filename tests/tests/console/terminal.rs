@@ -1,0 +1,136 @@
+//! The console as people meet it: on a pseudo-terminal, with the line editor.
+
+use portside_protocol::Request;
+use portside_tests::{PATIENCE, TestServer, parsed};
+use pty_process::{Pty, Size};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    process::Child,
+    time::timeout,
+};
+
+use crate::program::Machine;
+
+const ROWS: u16 = 50;
+const COLUMNS: u16 = 80;
+const WHERE_IS_THE_CURSOR: &[u8] = b"\x1b[6n";
+const UP: &str = "\x1b[A";
+const CTRL_C: &str = "\x03";
+
+/// The program, and an emulator of the terminal that it runs in.
+struct Terminal {
+    program: Child,
+    pty: Pty,
+    emulator: vt100::Parser,
+    /// The last few bytes that it wrote.
+    tail: Vec<u8>,
+}
+
+impl Terminal {
+    async fn join(machine: &Machine, server: &TestServer) -> Self {
+        let (pty, device) = pty_process::open().unwrap();
+        pty.resize(Size::new(ROWS, COLUMNS)).unwrap();
+        let program = pty_process::Command::new(env!("CARGO_BIN_EXE_test-client"))
+            .args(["join", &server.address().to_string(), "--name", "sam"])
+            .env_clear()
+            .env("PORTSIDE_HOME", machine.path("home"))
+            .env("TERM", "xterm")
+            .kill_on_drop(true)
+            .spawn(device)
+            .unwrap();
+        let emulator = vt100::Parser::new(ROWS, COLUMNS, 0);
+        let mut terminal = Self { program, pty, emulator, tail: Vec::new() };
+        terminal.until_prompt_is("hall>").await;
+        terminal
+    }
+
+    async fn press(&mut self, keys: &str) {
+        self.pty.write_all(keys.as_bytes()).await.unwrap();
+    }
+
+    async fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) {
+        let mut bytes = [0; 4096];
+        while !holds(self.emulator.screen()) {
+            let Ok(Ok(count @ 1..)) = timeout(PATIENCE, self.pty.read(&mut bytes)).await else {
+                panic!("{what:?} never came:\n{}", self.emulator.screen().contents())
+            };
+            for &byte in &bytes[..count] {
+                self.emulate(byte).await;
+            }
+        }
+    }
+
+    async fn emulate(&mut self, byte: u8) {
+        self.emulator.process(&[byte]);
+        self.tail.push(byte);
+        self.tail.drain(..self.tail.len().saturating_sub(WHERE_IS_THE_CURSOR.len()));
+        if self.tail == WHERE_IS_THE_CURSOR {
+            let (row, column) = self.emulator.screen().cursor_position();
+            self.press(&format!("\x1b[{};{}R", row + 1, column + 1)).await;
+        }
+    }
+
+    async fn until_shown(&mut self, text: &str) {
+        self.until(text, |screen| screen.rows(0, COLUMNS).any(|row| row.contains(text))).await;
+    }
+
+    /// Waits until the line that the cursor is on reads so.
+    async fn until_prompt_is(&mut self, line: &str) {
+        self.until(line, |screen| {
+            let row = screen.rows(0, COLUMNS).nth(screen.cursor_position().0.into());
+            row.is_some_and(|row| row.trim_end() == line)
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn chat_arrives_above_a_half_typed_line_and_is_wrapped() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut terminal = Terminal::join(&machine, &server).await;
+    let mut bob = server.client("bob").await;
+    terminal.press("say Hel").await;
+    terminal.until_prompt_is("hall> say Hel").await;
+
+    bob.must(Request::Say(parsed(&format!("{}finally.", "Ahoy there! ".repeat(6))))).await;
+    terminal.until_shown("    finally.").await;
+    terminal.until_prompt_is("hall> say Hel").await;
+    terminal.press("lo\r").await;
+    terminal.until_shown("<sam> Hello").await;
+}
+
+#[tokio::test]
+async fn tab_completes_up_recalls_and_ctrl_c_clears_and_then_leaves() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut terminal = Terminal::join(&machine, &server).await;
+    terminal.press("vill\t").await;
+    terminal.until_prompt_is("hall> village").await;
+    terminal.press("\r").await;
+    terminal.until_prompt_is("village>").await;
+    terminal.press(UP).await;
+    terminal.until_prompt_is("village> village").await;
+    terminal.press(CTRL_C).await;
+    terminal.until_prompt_is("village>").await;
+    terminal.press(CTRL_C).await;
+    assert!(timeout(PATIENCE, terminal.program.wait()).await.unwrap().unwrap().success());
+}
+
+#[tokio::test]
+async fn a_game_against_the_bot_shows_both_boards_and_answers_a_shot() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut terminal = Terminal::join(&machine, &server).await;
+    for (line, prompt) in
+        [("bot easy first=me", "placing>"), ("random", "placing>"), ("ready", "your turn>")]
+    {
+        terminal.press(&format!("{line}\r")).await;
+        terminal.until_prompt_is(prompt).await;
+    }
+    terminal.press("B7\r").await;
+    terminal.until_shown("at B7").await;
+    let has_colour = |screen: &vt100::Screen| {
+        let mut cells = (0..ROWS)
+            .flat_map(|row| (10..COLUMNS).filter_map(move |column| screen.cell(row, column)));
+        cells.any(|cell| cell.fgcolor() != vt100::Color::Default)
+    };
+    terminal.until("colour", has_colour).await;
+}
