@@ -89,3 +89,19 @@ async fn a_handshake_takes_one_round_trip_and_the_cheapest_key_exchange() {
     assert_eq!(tls.handshake_kind(), Some(rustls::HandshakeKind::Full));
     assert_eq!(tls.negotiated_key_exchange_group().unwrap().name(), rustls::NamedGroup::X25519);
 }
+
+#[tokio::test]
+#[allow(deprecated, reason = "the client uses ring too")]
+async fn a_caller_with_only_p384_is_still_served() {
+    use rustls::crypto::{CryptoProvider, ring};
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path(), 0).await;
+    let kx_groups = vec![ring::kx_group::SECP384R1];
+    let config =
+        super::tls::config_with(CryptoProvider { kx_groups, ..ring::default_provider() }.into());
+    let stream = tokio::net::TcpStream::connect(server.address).await.unwrap();
+    let connector = tokio_rustls::TlsConnector::from(config.unwrap());
+    let stream = connector.connect("portside".try_into().unwrap(), stream).await.unwrap();
+    let group = stream.get_ref().1.negotiated_key_exchange_group().unwrap();
+    assert_eq!(group.name(), rustls::NamedGroup::secp384r1);
+}

@@ -33,7 +33,7 @@ pub struct Proof {
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
 static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
     use crypto::ring::kx_group::{SECP256R1, SECP384R1, X25519};
-    // The first is the one used, and ring's P-384 costs a server many times as much.
+    // A key is sent unasked for the first, which is the cheapest.
     Arc::new(CryptoProvider {
         kx_groups: vec![X25519, SECP256R1, SECP384R1],
         ..crypto::ring::default_provider()
@@ -49,7 +49,13 @@ static AUTHORITIES: LazyLock<Option<Arc<WebPkiServerVerifier>>> = LazyLock::new(
 
 /// The client's TLS settings. They accept any key, so the caller must judge it.
 pub fn client_config() -> Result<Arc<ClientConfig>, rustls::Error> {
-    let mut config = ClientConfig::builder_with_provider(PROVIDER.clone())
+    config_with(PROVIDER.clone())
+}
+
+pub(super) fn config_with(
+    provider: Arc<CryptoProvider>,
+) -> Result<Arc<ClientConfig>, rustls::Error> {
+    let mut config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(AnyProvenKey))

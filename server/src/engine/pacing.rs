@@ -17,11 +17,11 @@ use crate::common::{
 
 /// Bytes for each listener, of single lines and of whole scripts or imports. They are counted
 /// apart, so that a script never holds up a conversation.
-const LINES: Rate = Rate { per_second: 128.0 * 1024.0, burst: 128.0 * 1024.0 };
+const LINES: Rate = Rate { per_second: 256.0 * 1024.0, burst: 64.0 * 1024.0 };
 const BULK: Rate = Rate { per_second: 512.0 * 1024.0, burst: 256.0 * 1024.0 };
 const LONGEST_LINE_BYTES: usize = 2_500;
-/// In a larger crowd the rates fall in proportion, so that the sum for all stays the same.
-const FULL_RATE_LISTENERS: usize = 250;
+/// In a larger crowd each rate falls in proportion, so that the sum for all stays at 16 MiB a second.
+const TOTAL_BYTES_PER_SECOND: f64 = 16.0 * 1024.0 * 1024.0;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 /// How much of a queue one address may hold, in seconds, so that others wait little behind it.
 const ADDRESS_SHARE: f64 = 1.0;
@@ -66,11 +66,12 @@ impl Pacing {
         if listeners <= 1 {
             return Ok(Duration::ZERO);
         }
-        let crowding = (listeners as f64 / FULL_RATE_LISTENERS as f64).max(1.0);
-        match bytes {
-            ..=LONGEST_LINE_BYTES => self.lines.book(talker, bytes as f64 * crowding, LINES, now),
-            _ => self.bulk.book(talker, bytes as f64 * crowding, BULK, now),
-        }
+        let (queue, rate) = match bytes {
+            ..=LONGEST_LINE_BYTES => (&mut self.lines, LINES),
+            _ => (&mut self.bulk, BULK),
+        };
+        let crowding = (listeners as f64 * rate.per_second / TOTAL_BYTES_PER_SECOND).max(1.0);
+        queue.book(talker, bytes as f64 * crowding, rate, now)
     }
 }
 
@@ -129,14 +130,14 @@ mod tests {
                 .take_while(|&n| pacing.book(address(n), 2_048, listeners, NOW).is_ok())
                 .count()
         };
-        assert_eq!([1, 2, 250, 10_000].map(lines_taken), [100_000, 705, 705, 18]);
+        assert_eq!([1, 2, 64, 8_192].map(lines_taken), [100_000, 1_313, 1_313, 11]);
     }
 
     #[test]
     fn one_address_keeps_another_waiting_for_about_a_second() {
         let mut pacing = Pacing::default();
-        while pacing.book(address(0), 2_048, 250, NOW).is_ok() {}
-        assert_eq!(pacing.book(address(1), 128, 250, NOW).unwrap().as_millis(), 1_000);
-        assert!(pacing.book(address(0), 2_048, 250, Moment(100)).is_ok());
+        while pacing.book(address(0), 2_048, 64, NOW).is_ok() {}
+        assert_eq!(pacing.book(address(1), 128, 64, NOW).unwrap().as_millis(), 1_000);
+        assert!(pacing.book(address(0), 2_048, 64, Moment(100)).is_ok());
     }
 }

@@ -6,11 +6,13 @@ use futures::StreamExt;
 use portside_protocol::{
     Code, Dialect, Encoding, FrameError, Framing, Hello, Refusal, ServerMessage, Version,
 };
+use rustls::server::Acceptor;
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt},
     net::TcpStream,
     time::{Instant, sleep, timeout, timeout_at},
 };
+use tokio_rustls::LazyConfigAcceptor;
 
 use super::{
     connection::{Attachment, Connection, Frames},
@@ -124,7 +126,11 @@ async fn open(state: &ListenerState, stream: TcpStream, deadline: Instant) -> Op
 }
 
 async fn open_tls(state: &ListenerState, stream: TcpStream, deadline: Instant) -> Option<Opened> {
-    let handshake = state.tls.acceptor().accept(DirectWrite(stream));
+    let handshake = async {
+        let start = LazyConfigAcceptor::new(Acceptor::default(), DirectWrite(stream)).await?;
+        let config = state.tls.config_for(&start.client_hello());
+        start.into_stream(config).await
+    };
     let mut stream = timeout_at(deadline, handshake).await.ok()?.ok()?;
     let buffered = timeout_at(deadline, stream.fill_buf()).await;
     let first_byte = buffered.ok().and_then(|read| read.ok()?.first().copied());

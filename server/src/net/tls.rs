@@ -7,14 +7,14 @@ use std::{
 
 use parking_lot::RwLock;
 use rustls::{
-    ServerConfig,
+    NamedGroup, ServerConfig,
     crypto::{
         CryptoProvider,
         ring::{self, kx_group},
     },
     pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, pem::PemObject},
+    server::ClientHello,
 };
-use tokio_rustls::TlsAcceptor;
 
 use crate::{config::Config, store::KeyPair};
 
@@ -35,7 +35,14 @@ fn unusable(cause: impl ToString) -> TlsError {
 }
 
 /// Its lock is held to copy or replace one pointer.
-pub(crate) struct Tls(RwLock<TlsAcceptor>);
+pub(crate) struct Tls(RwLock<Configs>);
+
+/// One certificate, with two choices of key exchange. rustls prefers P-384 whenever it may, which
+/// costs a second round trip and eight times the work, so that is kept for callers with no other.
+struct Configs {
+    usual: Arc<ServerConfig>,
+    p384: Arc<ServerConfig>,
+}
 
 impl Tls {
     /// Clients pin the key, so the name and dates in the certificate do not matter.
@@ -81,20 +88,24 @@ impl Tls {
         chain: Vec<CertificateDer<'static>>,
         key: PrivateKeyDer<'static>,
     ) -> Result<Self, TlsError> {
-        // rustls picks by the server's order. X25519 is the cheapest, and the one that clients
-        // send a key for unasked, so any other choice costs them a second round trip.
-        let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
-        let provider = CryptoProvider { kx_groups, ..ring::default_provider() };
-        let mut config = ServerConfig::builder_with_provider(Arc::new(provider))
-            .with_safe_default_protocol_versions()
-            .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
-            .map_err(|error| match error {
-                rustls::Error::InconsistentKeys(_) => unusable("they do not belong together"),
-                error => unusable(error),
-            })?;
-        // A client must see the key each time to know whose secret to send.
-        config.send_tls13_tickets = 0;
-        Ok(Self(RwLock::new(Arc::new(config).into())))
+        use kx_group::{SECP256R1, SECP384R1, X25519};
+        let config = |kx_groups| {
+            let provider = CryptoProvider { kx_groups, ..ring::default_provider() };
+            let mut config = ServerConfig::builder_with_provider(Arc::new(provider))
+                .with_safe_default_protocol_versions()
+                .and_then(|builder| {
+                    builder.with_no_client_auth().with_single_cert(chain.clone(), key.clone_key())
+                })
+                .map_err(|error| match error {
+                    rustls::Error::InconsistentKeys(_) => unusable("they do not belong together"),
+                    error => unusable(error),
+                })?;
+            // A client must see the key each time to know whose secret to send.
+            config.send_tls13_tickets = 0;
+            Ok::<_, TlsError>(Arc::new(config))
+        };
+        let (usual, p384) = (config(vec![X25519, SECP256R1])?, config(vec![SECP384R1])?);
+        Ok(Self(RwLock::new(Configs { usual, p384 })))
     }
 
     /// Serves another certificate from the next connection on.
@@ -102,7 +113,11 @@ impl Tls {
         *self.0.write() = with.0.into_inner();
     }
 
-    pub(super) fn acceptor(&self) -> TlsAcceptor {
-        self.0.read().clone()
+    pub(super) fn config_for(&self, hello: &ClientHello<'_>) -> Arc<ServerConfig> {
+        let is_usual =
+            |group: &NamedGroup| matches!(group, NamedGroup::X25519 | NamedGroup::secp256r1);
+        let Configs { usual, p384 } = &*self.0.read();
+        let has_usual = hello.named_groups().is_none_or(|groups| groups.iter().any(is_usual));
+        if has_usual { usual.clone() } else { p384.clone() }
     }
 }

@@ -25,6 +25,10 @@ const LONGEST_DEBT: Duration = Duration::from_secs(3);
 /// Seconds on each core that all busy connections together may spend on anything but shots.
 /// Jobs are not counted, since they give way to moves by themselves.
 const SHARED_TIME_PER_CORE: Rate = Rate { per_second: 0.25, burst: 0.025 };
+/// Seconds for the requests that an address's connections each have free. Without it, a few
+/// hundred could spend theirs in the same instant.
+const FREE_TIME: Rate = Rate { per_second: 0.2, burst: 0.01 };
+const LONGEST_FREE_PAUSE: Duration = Duration::from_millis(250);
 /// Answers that may fill a message. They are paced beforehand, or a few hundred that were asked
 /// for at once would all be written ahead of the next move.
 const LONG_ANSWERS: Rate = Rate { per_second: 100.0, burst: 10.0 };
@@ -41,6 +45,7 @@ pub(crate) struct Budgets {
 
 struct State {
     time: Buckets<Tenant>,
+    free_time: Buckets<Tenant>,
     shared_time: Bucket,
     long_answers: Buckets<Tenant>,
     connections: Buckets<AddressDigest>,
@@ -52,6 +57,7 @@ impl Budgets {
     pub(super) fn new(config: &Config, cores: usize, serial: &Seconds) -> Self {
         let state = State {
             time: Buckets::new(ADDRESS_TIME),
+            free_time: Buckets::new(FREE_TIME),
             shared_time: Bucket::default(),
             long_answers: Buckets::new(LONG_ANSWERS),
             connections: Buckets::new(NEW_CONNECTIONS),
@@ -70,6 +76,12 @@ impl Budgets {
     /// Charges processor time to a tenant. Returns how long its debt takes to clear.
     pub(super) fn charge(&self, tenant: Tenant, time: Duration, now: Moment) -> Duration {
         self.state.lock().time.charge_up_to(tenant, time.as_secs_f64(), LONGEST_DEBT, now)
+    }
+
+    /// Spreads out time that a tenant is not charged for. Returns how long to wait.
+    pub(super) fn spread(&self, tenant: Tenant, time: Duration, now: Moment) -> Duration {
+        let free_time = &mut self.state.lock().free_time;
+        free_time.charge_up_to(tenant, time.as_secs_f64(), LONGEST_FREE_PAUSE, now)
     }
 
     /// Charges processor time to all busy connections. Returns when this one's turn comes again.

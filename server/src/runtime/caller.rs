@@ -26,8 +26,8 @@ use crate::{
     },
 };
 
-/// Seconds of processor time that a connection may use without ever being made to wait, whatever
-/// its address has used. It is several times what a person can type.
+/// Seconds of processor time that a connection may use free, whatever debt
+/// its address has. It is several times what a person can type.
 const ALLOWANCE: Rate = Rate { per_second: 0.000_5, burst: 0.001 };
 /// What a request costs beyond the time that is measured here: its read, write and commit.
 const OVERHEAD: Duration = Duration::from_micros(20);
@@ -231,7 +231,11 @@ impl Caller {
         let (budgets, now) = (&self.runtime.budgets, self.now());
         let charged = spent + self.job_time;
         if self.allowance.wait_for(charged.as_secs_f64(), ALLOWANCE, now).is_zero() {
-            return self.allowance.charge(charged.as_secs_f64(), ALLOWANCE, now);
+            self.allowance.charge(charged.as_secs_f64(), ALLOWANCE, now);
+            return match work {
+                Work::Shot => Duration::ZERO,
+                Work::Other => budgets.spread(self.peer().tenant(), charged, now),
+            };
         }
         let for_address = budgets.charge(self.peer().tenant(), charged, now);
         match work {

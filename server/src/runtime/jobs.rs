@@ -18,6 +18,8 @@ use crate::{
 };
 
 const RETRY_AFTER: Duration = Duration::from_millis(250);
+/// Between a compaction's steps. A disk that is written to flat out makes every commit wait.
+const STEP_PAUSE: Duration = Duration::from_millis(20);
 
 /// Starts each job as it comes. Returns only if one of them panics.
 pub(super) async fn run(
@@ -79,5 +81,6 @@ async fn compact(runtime: Arc<Runtime>) -> Result<(), JoinError> {
         let Some(unfinished) = step.await? else { return Ok(()) };
         compaction = unfinished;
         runtime.stored_eventually().await;
+        sleep(STEP_PAUSE).await;
     }
 }
