@@ -91,10 +91,9 @@ impl Console {
                 shown if shown == view.length as usize => "So far:".into(),
                 shown => format!("The last {shown} of {} lines:", view.length),
             });
-            view.recent
-                .iter()
-                .skip(view.recent.len().saturating_sub(unseen))
-                .for_each(|line| self.screen.line(line));
+            for line in view.recent.iter().skip(view.recent.len().saturating_sub(unseen)) {
+                self.screen.line(line);
+            }
         }
         let newest = || {
             view.fighters

@@ -186,7 +186,9 @@ impl Console {
             let Reply::Hall(hall::Reply::Who(listing)) = reply else {
                 return Err(CommandError::odd_reply());
             };
-            listing.items.iter().for_each(|presence| console.meet(&presence.who.name));
+            for presence in &listing.items {
+                console.meet(&presence.who.name);
+            }
             console.list(format!("{} connected:", listing.total), &listing, |presence| {
                 let place = match presence.place {
                     hall::Place::Hall => "in the hall",

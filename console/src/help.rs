@@ -49,9 +49,9 @@ impl Console {
                     .map(|command| command.name())
                     .collect();
                 self.screen.heading("Also");
-                names
-                    .chunks(11)
-                    .for_each(|names| self.screen.line(format_args!("  {}", names.join(" "))));
+                for names in names.chunks(11) {
+                    self.screen.line(format_args!("  {}", names.join(" ")));
+                }
                 self.screen.hint("More: help COMMAND, help rules, help all");
             }
             "all" => self.explain(GROUPS),

@@ -208,7 +208,9 @@ pub(super) fn show_status(screen: &mut Screen, view: &View) {
                 counted(hits, "hit"),
                 sunk.len()
             ));
-            sunk.chunks(5).for_each(|names| screen.line(format_args!("  {}", listed(names))));
+            for names in sunk.chunks(5) {
+                screen.line(format_args!("  {}", listed(names)));
+            }
         }
     }
 }

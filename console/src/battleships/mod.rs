@@ -57,7 +57,9 @@ impl Console {
 
     /// Tells where a game stands. `before` is what was known of it before a lost connection.
     fn enter_match(&mut self, view: Box<View>, before: Option<&View>) -> Box<View> {
-        view.players.iter().for_each(|player| self.meet(&player.name));
+        for player in &view.players {
+            self.meet(&player.name);
+        }
         self.log_game(&view, true);
         let seen = before.map_or(view.turns.len().saturating_sub(2), |before| before.turns.len());
         if before.is_none() {

@@ -204,7 +204,9 @@ pub fn show_replay(screen: &mut Screen, file: &GameFile) -> Result<(), Inconsist
         record.players[side.other()],
         record.rules
     ));
-    view.turns.iter().for_each(|turn| sentences::tell_turn(screen, &view, turn));
+    for turn in &view.turns {
+        sentences::tell_turn(screen, &view, turn);
+    }
     boards::show_both(screen, &view);
     sentences::tell_ending(screen, record);
     show_review(screen, side, record);

@@ -47,7 +47,9 @@ fn describe(screen: &mut Screen, mut marks: Vec<Mark>) {
         screen.line("The most crowded places:");
         marks.sort_by_key(|mark| std::cmp::Reverse(mark.count));
     }
-    marks.iter().take(MAX_NAMED).for_each(|mark| screen.line(format_args!("{}.", who(mark))));
+    for mark in marks.iter().take(MAX_NAMED) {
+        screen.line(format_args!("{}.", who(mark)));
+    }
 }
 
 fn draw(screen: &mut Screen, map: &Map) {

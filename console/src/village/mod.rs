@@ -156,7 +156,9 @@ impl Console {
         screen.line(format_args!("Sequential: {}", npc.order == DialogueOrder::Sequential));
         screen.line(format_args!("Total Number of NPCs: {total_created}"));
         screen.line("Dialogue:");
-        npc.dialogue.lines().iter().for_each(|line| screen.line(format_args!("  {line}")));
+        for line in npc.dialogue.lines().iter() {
+            screen.line(format_args!("  {line}"));
+        }
     }
 }
 

@@ -115,3 +115,16 @@ fn the_map_shows_everyone_within_its_cells() {
         assert!(marks.iter().all(|mark| mark.column < columns && mark.row < rows));
     }
 }
+
+#[test]
+fn the_village_keeps_only_the_places_that_were_used_last() {
+    let mut village = Village::<u32>::new(0);
+    for id in 1..=101 {
+        village.admit(NpcId(id), npc(&format!("Villager {id}")), None);
+        for listener in 0..1_000 {
+            village.hear(NpcId(id), listener, 0).unwrap();
+        }
+    }
+    let places: Vec<_> = village.residents().iter().map(|npc| npc.listeners().count()).collect();
+    assert_eq!((places[0], places.iter().sum()), (0, 100_000));
+}

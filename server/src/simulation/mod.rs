@@ -34,7 +34,9 @@ fn the_invariants_hold_whatever_happens() {
             eprintln!("seed {seed} failed; replay it with PORTSIDE_SEED={seed}");
             resume_unwind(panic)
         });
-        seen.into_iter().for_each(|(what, count)| *tally.entry(what).or_default() += count);
+        for (what, count) in seen {
+            *tally.entry(what).or_default() += count;
+        }
     }
     println!("{tally:#?}");
     if seeds.end - seeds.start >= SEEDS {

@@ -89,7 +89,9 @@ impl World {
             self.rig.wait(rest);
             self.settle();
         }
-        self.players.iter().for_each(|player| self.ledger.check(&self.rig, player));
+        for player in &self.players {
+            self.ledger.check(&self.rig, player);
+        }
         assert!(self.rig.count_rooms() <= 2, "only the village and the public arena last for ever");
         self.tally
     }
@@ -271,7 +273,9 @@ impl World {
 
     fn settle(&mut self) {
         self.end_stall();
-        (0..self.players.len()).for_each(|who| self.finish_job(who));
+        for who in 0..self.players.len() {
+            self.finish_job(who);
+        }
         self.rig.settle();
         self.ledger.note_bouts(&self.rig);
         self.listen();
@@ -311,7 +315,9 @@ impl World {
         for who in 0..self.players.len() {
             for (event, place) in self.lines[who].as_mut().map(Line::read).unwrap_or_default() {
                 count += 1;
-                place.iter().for_each(|place| self.hear(who, &event, place));
+                if let Some(place) = &place {
+                    self.hear(who, &event, place);
+                }
             }
         }
         count
@@ -324,7 +330,9 @@ impl World {
             let up = self.rig.now.since(self.up_since);
             assert!(up >= charged, "downtime was charged: up for {up:?}, yet {event:?}");
         }
-        milestone(event, place).into_iter().for_each(|what| self.count(what));
+        if let Some(what) = milestone(event, place) {
+            self.count(what);
+        }
     }
 }
 
