@@ -3,7 +3,7 @@
 //! For each request a driver calls [`Session::count`], decodes it, calls [`Session::admit`],
 //! waits as long as that says, and calls [`Session::handle`]. It does so for one at a time.
 
-use std::{sync::Arc, time::Duration};
+use std::{hint::black_box, sync::Arc, time::Duration};
 
 use portside_protocol::{Code, Refusal, Reply, Request, ServerMessage, hall, village};
 
@@ -61,6 +61,11 @@ impl Session {
     pub(crate) fn new(peer: Arc<Peer>) -> Self {
         let [requests, excess, chat] = [Bucket::default(); 3];
         Self { peer, room: None, requests, excess, chat }
+    }
+
+    /// Reads what a move will need, so that the cache misses overlap.
+    pub(crate) fn prefetch(&self) {
+        black_box((self.peer.room(), self.room.as_ref().map(|(_, room)| Arc::strong_count(room))));
     }
 
     /// Counts a request against the connection's rate, before any work is spent on it.

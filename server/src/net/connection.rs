@@ -130,7 +130,9 @@ async fn read_requests(
     caller.wait(|| socket.outbox.ready(queued_answers)).await;
     loop {
         heard.set(Some(caller.now()));
-        let payload = match frames.next().await? {
+        let frame = frames.next().await?;
+        caller.prefetch();
+        let payload = match frame {
             Ok(_) if caller.peer().is_dismissed() => return None,
             Ok(payload) => payload,
             Err(error @ FrameError::TooLarge) => return Some(Code::TooLarge.because(error)),

@@ -129,6 +129,10 @@ impl Caller {
         &self.session.peer
     }
 
+    pub(crate) fn prefetch(&self) {
+        self.session.prefetch();
+    }
+
     /// The time as of the last request or wait.
     pub(crate) fn now(&self) -> Moment {
         self.runtime.observe(self.runtime.clock.moment(self.started))

@@ -1,6 +1,6 @@
 //! One task's share of the connections. It alone writes stored messages to them.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, hint::black_box, sync::Arc};
 
 use foldhash::fast::RandomState;
 use portside_protocol::{Dialect, Notice, Refusal, ServerMessage};
@@ -25,6 +25,7 @@ const SMALL_CROWD: usize = 8;
 const BACKGROUND_WRITES: usize = 8;
 /// With this many broadcasts waiting, they are no longer sent in the background, but first.
 const MAX_BACKLOG: usize = 1_024;
+const PREFETCHED_MESSAGES: usize = 32;
 /// A larger buffer is not kept between writes.
 const KEPT_BUFFER_BYTES: usize = 64 * 1024;
 
@@ -145,7 +146,13 @@ impl Shard {
         self.next_serial += batch.outgoing.len() as u64 + 1;
         let mut direct = self.sort_out(batch, first_serial);
         direct.sort_unstable();
+        let (mut done, mut prefetched) = (0, 0);
         for messages in direct.chunk_by(|(one, _), (other, _)| one == other) {
+            if done >= prefetched {
+                prefetched = direct.len().min(done + PREFETCHED_MESSAGES);
+                self.prefetch(batch, &direct[done..prefetched]);
+            }
+            done += messages.len();
             let id = messages[0].0;
             let Some(route) = self.routes.get_mut(&id) else { continue };
             let (mut answers, mut must_close) = (0, false);
@@ -172,6 +179,15 @@ impl Shard {
                 route.mailbox.close();
                 self.routes.remove(&id);
             }
+        }
+    }
+
+    /// Reads what these messages will need. Here the cache misses overlap; between one write and
+    /// the next, each would be waited for alone.
+    fn prefetch(&self, batch: &StoredBatch, messages: &[(ConnectionId, usize)]) {
+        for (id, index) in messages {
+            black_box(self.routes.get(id).map(|route| Arc::strong_count(&route.mailbox)));
+            black_box(matches!(batch.outgoing[*index].content, Content::Close));
         }
     }
 
