@@ -117,24 +117,26 @@ async fn open(state: &ListenerState, stream: TcpStream, deadline: Instant) -> Op
     let peeked = timeout_at(deadline, stream.peek(&mut byte)).await;
     let first_byte = peeked.is_ok_and(|read| read.is_ok_and(|bytes| bytes == 1)).then_some(byte[0]);
     if first_byte == Some(TLS_HANDSHAKE) {
-        // Boxed, so that a plain handshake does not carry TLS's state.
-        return Box::pin(open_tls(state, stream, deadline)).await;
+        return open_tls(state, stream, deadline).await;
     }
     let (source, sink) = stream.into_split();
     let (source, sink) = (Source::Left(source), Sink::Left(DirectWrite(sink)));
     Some(Opened { source, sink, first_byte, is_tls: false })
 }
 
+/// Each stage is boxed alone. A plain handshake then carries none of TLS's state, and a crowd of
+/// handshakes leaves no large blocks behind it in the allocator.
 async fn open_tls(state: &ListenerState, stream: TcpStream, deadline: Instant) -> Option<Opened> {
-    let handshake = async {
-        let start = LazyConfigAcceptor::new(Acceptor::default(), DirectWrite(stream)).await?;
+    let accepting = {
+        let hello = Box::pin(LazyConfigAcceptor::new(Acceptor::default(), DirectWrite(stream)));
+        let start = timeout_at(deadline, hello).await.ok()?.ok()?;
         let config = state.tls.config_for(&start.client_hello());
-        start.into_stream(config).await
+        Box::pin(start.into_stream(config))
     };
-    let mut stream = timeout_at(deadline, handshake).await.ok()?.ok()?;
+    let mut stream = Box::new(timeout_at(deadline, accepting).await.ok()?.ok()?);
     let buffered = timeout_at(deadline, stream.fill_buf()).await;
     let first_byte = buffered.ok().and_then(|read| read.ok()?.first().copied());
-    let (source, sink) = tokio::io::split(stream);
+    let (source, sink) = tokio::io::split(*stream);
     let (source, sink) = (Source::Right(Box::pin(source)), Sink::Right(Box::pin(sink)));
     Some(Opened { source, sink, first_byte, is_tls: true })
 }

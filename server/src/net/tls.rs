@@ -34,7 +34,7 @@ fn unusable(cause: impl ToString) -> TlsError {
     TlsError::Unusable(cause.to_string())
 }
 
-/// Its lock is held to copy or replace one pointer.
+/// Its lock is held to copy or replace a pointer.
 pub(crate) struct Tls(RwLock<Configs>);
 
 /// One certificate, with two choices of key exchange. rustls prefers P-384 whenever it may, which

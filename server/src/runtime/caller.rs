@@ -53,7 +53,7 @@ pub(crate) struct Caller {
     spent: Duration,
     /// What its jobs took.
     job_time: Duration,
-    goodbye: Option<Refusal>,
+    goodbye: Option<Box<Refusal>>,
 }
 
 /// A request, or the refusal that it has met already.
@@ -140,7 +140,7 @@ impl Caller {
 
     /// Ends the connection, after all that is queued for it and then `goodbye`.
     pub(crate) fn close(mut self, goodbye: Option<Refusal>) {
-        self.goodbye = goodbye;
+        self.goodbye = goodbye.map(Box::new);
     }
 
     /// Counts and reads one frame. An error is the goodbye for a connection that must go.
@@ -305,7 +305,7 @@ impl Caller {
 
 impl Drop for Caller {
     fn drop(&mut self) {
-        let (peer, goodbye) = (&self.session.peer, self.goodbye.take());
+        let (peer, goodbye) = (&self.session.peer, self.goodbye.take().map(|boxed| *boxed));
         let (room, reason) = (peer.room(), goodbye.as_ref().map(|goodbye| goodbye.code));
         tracing::info!(
             player = %peer.player.name,
