@@ -10,6 +10,14 @@ pub struct Chart {
     fired: SquareSet,
 }
 
+/// Ships that the results cannot tell apart, and every place where one of them could lie.
+pub(super) struct Berths {
+    /// A bit for each ship.
+    pub(super) ships: u64,
+    pub(super) is_sunk: bool,
+    pub(super) places: Vec<Placement>,
+}
+
 impl Chart {
     /// Waters that nobody has fired at.
     pub fn new(rules: &Ruleset) -> Self {
@@ -70,8 +78,8 @@ impl Chart {
         square.is_on(self.rules.size()) && !self.fired.contains(square)
     }
 
-    /// For each ship, every place that agrees with the results, taken on its own.
-    pub(super) fn berths(&self) -> Vec<Vec<Placement>> {
+    /// Every place that agrees with the results, taking each ship on its own.
+    pub(super) fn berths(&self) -> Vec<Berths> {
         let hits: SquareSet = self.hits().collect();
         let plain_hits = |shots: &[Shot]| -> SquareSet {
             shots
@@ -99,18 +107,25 @@ impl Chart {
         };
         let sunk_by_shot = |at: usize, length| -> Vec<_> {
             let earlier = plain_hits(&self.shots[..at]);
-            Placement::all(self.rules.size(), length)
-                .filter(|&place| place.contains(self.shots[at].square))
+            Placement::through(self.shots[at].square, self.rules.size(), length)
                 .filter(|&place| earlier.count_in(place) == length - 1 && keeps_distance(place))
                 .collect()
         };
-        // Floating ships of one length have the same berths.
-        let mut by_length = BTreeMap::new();
-        let berths_of = |(ship, length): (ShipId, u8)| match self.sinking(ship) {
-            Some(at) => sunk_by_shot(at, length),
-            None => by_length.entry(length).or_insert_with(|| afloat(length)).clone(),
-        };
-        self.rules.ships().map(berths_of).collect()
+        let mut berths: Vec<Berths> = Vec::new();
+        let mut afloat_by_length = BTreeMap::new();
+        for (ship, length) in self.rules.ships() {
+            let ships = 1 << ship.index();
+            if let Some(at) = self.sinking(ship) {
+                berths.push(Berths { ships, is_sunk: true, places: sunk_by_shot(at, length) });
+            } else if let Some(&index) = afloat_by_length.get(&length) {
+                let alike: &mut Berths = &mut berths[index];
+                alike.ships |= ships;
+            } else {
+                afloat_by_length.insert(length, berths.len());
+                berths.push(Berths { ships, is_sunk: false, places: afloat(length) });
+            }
+        }
+        berths
     }
 
     fn sinking(&self, ship: ShipId) -> Option<usize> {

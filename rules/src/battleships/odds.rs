@@ -3,13 +3,14 @@
 //! The count walks a tree: first a ship for each hit not yet explained, then the
 //! other ships. It may follow only so many paths. Where a node has more branches
 //! than paths, an even sample stands for them all, so small positions are counted
-//! exactly and large ones estimated without bias.
+//! exactly and large ones estimated without bias. Floating ships of one length are
+//! alike, so one of them stands for all.
 
 use std::mem;
 
 use rand::{Rng, RngExt, SeedableRng, rngs::SmallRng};
 
-use super::{Chart, Outcome, Placement, Shot, Square, square_set::SquareSet};
+use super::{Chart, Outcome, Placement, Shot, Square, chart::Berths, square_set::SquareSet};
 
 /// Placements tested for [`Odds::new`], and at most for one position of a review.
 pub(super) const FULL_EFFORT: usize = 8_000_000;
@@ -57,17 +58,18 @@ impl Odds {
         worth: impl Fn(u8) -> f64,
     ) -> Self {
         let berths = chart.berths();
-        let paths = (effort / berths.iter().map(Vec::len).sum::<usize>().max(1)).max(1);
+        let tests_in = |group: &Berths| group.places.len() * group.ships.count_ones() as usize;
+        let paths = (effort / berths.iter().map(tests_in).sum::<usize>().max(1)).max(1);
         let hits = explanations(chart, &berths);
         let mut count = Count {
             margin: chart.rules().margin(),
             untouched,
-            weights: berths.iter().map(|places| vec![0.0; places.len()]).collect(),
+            weights: berths.iter().map(|group| vec![0.0; group.places.len()]).collect(),
             berths: &berths,
             // A fixed seed, so that a review reads the same each time.
             rng: SmallRng::seed_from_u64(0),
         };
-        let all_ships = (1 << berths.len()) - 1;
+        let all_ships = (1 << chart.rules().lengths().len()) - 1;
         let mut total = count.explore(&hits, &SquareSet::default(), all_ships, 1.0, paths);
         if total == 0.0 {
             total = count.guess(chart);
@@ -75,7 +77,7 @@ impl Odds {
 
         let size = chart.rules().size();
         let mut chances = vec![0.0; usize::from(size).pow(2)];
-        for (places, weights) in berths.iter().zip(&count.weights) {
+        for (Berths { places, .. }, weights) in berths.iter().zip(&count.weights) {
             let scale = places.first().map_or(0.0, |place| worth(place.length())) / total;
             for (place, weight) in places.iter().zip(weights).filter(|&(_, &weight)| weight > 0.0) {
                 place.squares().for_each(|square| chances[square.index(size)] += weight * scale);
@@ -86,20 +88,20 @@ impl Odds {
     }
 }
 
-/// A ship, and one of its berths, by index.
+/// A group of ships, and one of its berths, by index.
 type Choice = (usize, usize);
 
 /// Each hit with the choices that would explain it. Sinkings come first, as they have fewest.
-fn explanations(chart: &Chart, berths: &[Vec<Placement>]) -> Vec<(Square, Vec<Choice>)> {
+fn explanations(chart: &Chart, berths: &[Berths]) -> Vec<(Square, Vec<Choice>)> {
     let mut hits: Vec<_> = chart.shots().iter().filter(|shot| shot.outcome.is_hit()).collect();
     hits.sort_by_key(|shot| shot.outcome == Outcome::Hit);
     let struck: SquareSet = chart.hits().collect();
     let size = chart.rules().size();
     let mut through = vec![Vec::new(); usize::from(size).pow(2)];
-    for (ship, places) in berths.iter().enumerate() {
+    for (group, Berths { places, .. }) in berths.iter().enumerate() {
         for (berth, &place) in places.iter().enumerate().filter(|&(_, &at)| struck.meets(at)) {
             for square in place.squares().filter(|&square| struck.contains(square)) {
-                through[square.index(size)].push((ship, berth));
+                through[square.index(size)].push((group, berth));
             }
         }
     }
@@ -110,7 +112,7 @@ fn explanations(chart: &Chart, berths: &[Vec<Placement>]) -> Vec<(Square, Vec<Ch
 struct Count<'a> {
     margin: u8,
     untouched: Untouched,
-    berths: &'a [Vec<Placement>],
+    berths: &'a [Berths],
     /// How many fleets use each berth.
     weights: Vec<Vec<f64>>,
     rng: SmallRng,
@@ -127,8 +129,9 @@ impl Count<'_> {
         paths: usize,
     ) -> f64 {
         let hits = &hits[hits.iter().take_while(|(square, _)| blocked.contains(*square)).count()..];
-        let fits = |&(ship, berth): &Choice| {
-            unplaced >> ship & 1 == 1 && !blocked.meets(self.berths[ship][berth])
+        let berths = self.berths;
+        let fits = |&(group, berth): &Choice| {
+            unplaced & berths[group].ships != 0 && !blocked.meets(berths[group].places[berth])
         };
         let choices: Vec<Choice> = match hits.first() {
             Some((_, choices)) => choices.iter().copied().filter(fits).collect(),
@@ -136,8 +139,9 @@ impl Count<'_> {
                 return self.multiply(blocked, unplaced, weight);
             }
             None => {
-                let ship = unplaced.trailing_zeros() as usize;
-                (0..self.berths[ship].len()).map(|berth| (ship, berth)).filter(fits).collect()
+                let group = berths.iter().position(|group| unplaced & group.ships != 0);
+                let group = group.unwrap_or_default();
+                (0..berths[group].places.len()).map(|berth| (group, berth)).filter(fits).collect()
             }
         };
 
@@ -145,16 +149,18 @@ impl Count<'_> {
         let stride = choices.len() as f64 / taken as f64;
         let mut total = 0.0;
         for index in sample(choices.len(), taken, &mut self.rng) {
-            let (ship, berth) = choices[index];
-            let blocked = blocked.with(self.berths[ship][berth], self.margin);
+            let (group, berth) = choices[index];
+            let alike = unplaced & berths[group].ships;
+            // Any of them could be the one that was hit.
+            let ways = if hits.is_empty() { 1 } else { alike.count_ones() };
             let fleets = self.explore(
                 hits,
-                &blocked,
-                unplaced & !(1 << ship),
-                weight * stride,
+                &blocked.with(berths[group].places[berth], self.margin),
+                unplaced & !(1 << alike.trailing_zeros()),
+                weight * stride * f64::from(ways),
                 paths / taken,
             );
-            self.weights[ship][berth] += fleets;
+            self.weights[group][berth] += fleets;
             total += fleets;
         }
         total
@@ -162,19 +168,21 @@ impl Count<'_> {
 
     /// Counts the unplaced ships as a plain product, which is exact for a single ship.
     fn multiply(&mut self, blocked: &SquareSet, unplaced: u64, weight: f64) -> f64 {
-        let berths = self.berths;
-        let ships = (0..berths.len()).filter(|ship| unplaced >> ship & 1 == 1);
-        let open: Vec<_> = ships
-            .map(|ship| {
-                (ship, berths[ship].iter().filter(|&&place| !blocked.meets(place)).count() as f64)
-            })
-            .collect();
-        let total = weight * open.iter().map(|(_, count)| count).product::<f64>();
-        for &(ship, count) in open.iter().filter(|_| total > 0.0) {
-            let share = total / count;
-            for (weight, &place) in self.weights[ship].iter_mut().zip(&berths[ship]) {
-                if !blocked.meets(place) {
-                    *weight += share;
+        let is_open = |place: &Placement| !blocked.meets(*place);
+        let mut total = weight;
+        let mut open = Vec::new();
+        for (index, group) in self.berths.iter().enumerate() {
+            let ships = (unplaced & group.ships).count_ones();
+            if ships > 0 {
+                let count = group.places.iter().filter(|place| is_open(place)).count() as f64;
+                total *= count.powi(ships as i32);
+                open.push((index, f64::from(ships) / count));
+            }
+        }
+        for &(group, share) in open.iter().filter(|_| total > 0.0) {
+            for (weight, place) in self.weights[group].iter_mut().zip(&self.berths[group].places) {
+                if is_open(place) {
+                    *weight += total * share;
                 }
             }
         }
@@ -187,11 +195,11 @@ impl Count<'_> {
         const PULL_OF_A_HIT: f64 = 20.0;
         let hits: SquareSet = chart.hits().collect();
         let mut crowding = vec![0.0; usize::from(chart.rules().size()).pow(2)];
-        for (places, weights) in self.berths.iter().zip(&mut self.weights) {
+        for (Berths { ships, places, .. }, weights) in self.berths.iter().zip(&mut self.weights) {
             let pull = |&place: &Placement| PULL_OF_A_HIT.powi(hits.count_in(place).into());
             let sum: f64 = places.iter().map(pull).sum();
             for (place, weight) in places.iter().zip(weights) {
-                *weight = pull(place) / sum;
+                *weight = f64::from(ships.count_ones()) * pull(place) / sum;
                 place
                     .squares()
                     .filter(|&square| chart.is_untried(square))

@@ -43,6 +43,14 @@ impl Placement {
         Square::all(size).flat_map(move |first| Self::starting_at(first, size, length))
     }
 
+    /// Every way to lay `length` squares over `square`.
+    pub(super) fn through(square: Square, size: u8, length: u8) -> impl Iterator<Item = Self> {
+        let above = (1..length as i8).filter_map(move |steps| square.offset(-steps, 0));
+        let left = (0..length as i8).filter_map(move |steps| square.offset(0, -steps));
+        let places = above.chain(left).flat_map(move |at| Self::starting_at(at, size, length));
+        places.filter(move |place| place.contains(square))
+    }
+
     pub(super) fn starting_at(first: Square, size: u8, length: u8) -> impl Iterator<Item = Self> {
         // A single square is the same both ways, and must not count twice.
         let directions = [Direction::Across, Direction::Down].into_iter().take(usize::from(length));

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use rand::{Rng, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
-use super::{Chart, Odds, Square, odds::Untouched, square_set::SquareSet};
+use super::{Chart, Odds, Square, chart::Berths, odds::Untouched, square_set::SquareSet};
 use crate::text::excerpt;
 
 /// How well a built-in bot plays.
@@ -57,18 +57,16 @@ fn is_even(square: Square) -> bool {
 /// Prefers, in order: the end of a line of hits, a hit's neighbour, every other square.
 fn hunt_and_target(chart: &Chart) -> impl Fn(Square) -> f64 {
     let (mut wrecks, mut possible) = (SquareSet::default(), SquareSet::default());
-    let berths = chart.berths();
     let (sunk, floating): (Vec<_>, Vec<_>) =
-        chart.rules().ships().partition(|&(ship, _)| chart.is_sunk(ship));
-    for (ship, _) in sunk {
-        let places = &berths[ship.index()];
+        chart.berths().into_iter().partition(|group| group.is_sunk);
+    for Berths { places, .. } in sunk {
         chart
             .hits()
             .filter(|&hit| places.iter().all(|place| place.contains(hit)))
             .for_each(|hit| wrecks.insert(hit));
     }
-    for (ship, _) in floating {
-        berths[ship.index()]
+    for Berths { places, .. } in floating {
+        places
             .iter()
             .filter(|&&place| !wrecks.meets(place))
             .for_each(|&place| possible.reserve(place, 0));
