@@ -84,10 +84,10 @@ class Scenario(unittest.TestCase):
         self.addCleanup(program.kill)
         return program
 
-    def serve(self, release):
+    def serve(self, release, *options):
         """Starts a server. Each after the first takes the same port."""
         server = self.start(
-            release / "portside-server", "--listen", self.address, "--data-dir", "data"
+            release / "portside-server", "--listen", self.address, "--data-dir", "data", *options
         )
         self.address = server.expect("Listening on ")
         return server

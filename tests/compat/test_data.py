@@ -1,5 +1,7 @@
 """What the programs of release 1 stored opens whole, and is played on."""
 
+import filecmp
+
 from programs import NEW, OLD, Scenario
 from scenes import (
     SKIRMISH,
@@ -97,3 +99,39 @@ class OldData(Scenario):
         host.send("resign")
         host.expect("Game over: easy-bot wins (resignation).")
         host.expect("Verified")
+
+    def test_a_maker_with_more_text_than_one_address_may_have(self):
+        # The fewest NPCs with the longest dialogue that pass 12 MiB.
+        count, dialogue = 210, ",".join(["🦦" * 300] * 50)
+        header = "name,race,x,y,order," + ",".join(f"line {n}" for n in range(1, 51))
+        rows = [f"Otter {n},Otter,3,4,sequential,{dialogue}" for n in range(count)]
+        (self.folder / "otters.csv").write_text("\n".join([header, *rows]), encoding="utf-8")
+        (self.folder / "pip.csv").write_text("name,race,x,y,order,line 1\nPip,Otter,1,2,random,Hi")
+        roomy = "max_npcs_per_player = 300\n"
+        (self.folder / "old.toml").write_text(roomy)
+        # Trusted loopback has no share to exceed.
+        (self.folder / "new.toml").write_text(roomy + "trust_loopback = false\n")
+
+        server = self.serve(OLD, "--config", "old.toml")
+        zoe = self.join(OLD, "Zoë")
+        zoe.send("village", "import otters.csv", "export before.csv")
+        zoe.expect(f"Exported {count + 3} NPCs")
+        zoe.kill()
+        server.kill()
+
+        self.serve(NEW, "--config", "new.toml")
+        zoe = self.join(NEW, "Zoë")
+        zoe.send("export after.csv")
+        zoe.expect(f"Exported {count + 3} NPCs")
+        self.assertTrue(filecmp.cmp(self.folder / "before.csv", self.folder / "after.csv", False))
+        # Release 1 stored no addresses, so her NPCs count against one from her first write.
+        zoe.send("edit Otter 0", *[""] * 56)
+        zoe.expect("Updated Otter 0.")
+        zoe.send("import pip.csv")
+        self.assertIn("the limit is 12 MiB of NPCs' text from one address", zoe.expect("Error: "))
+        zoe.send("remove Otter 0")
+        zoe.expect("Removed Otter 0.")
+        self.admin(NEW, "remove-npc", "Otter 1")
+        zoe.expect("The operator removed Otter 1.")
+        zoe.send("import pip.csv")
+        zoe.expect("Imported 1 NPC;")
