@@ -124,9 +124,6 @@ class OldData(Scenario):
         zoe.send("export after.csv")
         zoe.expect(f"Exported {count + 3} NPCs")
         self.assertTrue(filecmp.cmp(self.folder / "before.csv", self.folder / "after.csv", False))
-        # Release 1 stored no addresses, so her NPCs count against one from her first write.
-        zoe.send("edit Otter 0", *[""] * 56)
-        zoe.expect("Updated Otter 0.")
         zoe.send("import pip.csv")
         self.assertIn("the limit is 12 MiB of NPCs' text from one address", zoe.expect("Error: "))
         zoe.send("remove Otter 0")

@@ -106,7 +106,8 @@ impl Holdings {
     }
 
     pub(super) fn space(&self, author: Author, config: &Config) -> Space {
-        let by_address = self.npcs.held_by(self.charged_address(author));
+        let by_address =
+            self.npcs.held_by(self.charged_address(author)) + self.unattributed(author).npcs;
         Space {
             for_player: (config.max_npcs_per_player as usize)
                 .saturating_sub(self.maker(author).npcs),
@@ -138,7 +139,8 @@ impl Holdings {
     /// Whether an author may add this much text. Adding none is always allowed, so that a
     /// village that is over the limit can be cleaned.
     pub(super) fn check_bytes(&self, author: Author, bytes: usize) -> Result<(), Refusal> {
-        let by_address = self.bytes.held_by(self.charged_address(author));
+        let by_address =
+            self.bytes.held_by(self.charged_address(author)) + self.unattributed(author).bytes;
         Err(Code::Limit.because(if bytes == 0 {
             return Ok(());
         } else if self.bytes.total() + bytes > MAX_TEXT_BYTES {
@@ -153,6 +155,11 @@ impl Holdings {
 
     fn maker(&self, author: Author) -> Maker {
         self.makers.get(&author.id).copied().unwrap_or_default()
+    }
+
+    /// What an author holds already, and their next write will bring to their address.
+    fn unattributed(&self, author: Author) -> Maker {
+        self.missing_attribution(author).map(|_| self.maker(author)).unwrap_or_default()
     }
 
     fn charged_address(&self, author: Author) -> Option<AddressDigest> {
