@@ -17,8 +17,8 @@ use tokio::task::LocalSet;
 
 use crate::{
     benchmarks::{
-        bots, broadcast, compare, fairness, handshake, history, idle, load, restart, simulate,
-        village,
+        bots, broadcast, compare, fairness, handshake, history, hosted, idle, load, restart,
+        simulate, village,
     },
     harness::{Child, Rig, Setup},
     report::Report,
@@ -58,6 +58,8 @@ enum Rigged {
     Fairness(fairness::Options),
     /// Memory for each seated connection
     Idle(idle::Options),
+    /// Memory for each seated player over SSH and on the page
+    Hosted(hosted::Options),
     /// Server CPU for a TLS handshake
     Handshake(handshake::Options),
     /// Time until every client is back in its game after a crash
@@ -79,6 +81,7 @@ impl Rigged {
             Self::Compare(options) => compare::run(rig, options).await,
             Self::Fairness(options) => fairness::run(rig, options).await,
             Self::Idle(options) => idle::run(rig, options).await,
+            Self::Hosted(options) => hosted::run(rig, options).await,
             Self::Handshake(options) => handshake::run(rig, options).await,
             Self::Restart(options) => restart::run(rig, options).await,
             Self::Broadcast(options) => broadcast::run(rig, options).await,

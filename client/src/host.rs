@@ -8,7 +8,7 @@ use std::{
 
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
-use portside_protocol::{Address, Code};
+use portside_protocol::{Address, Code, access::PlainAccess};
 use portside_server::{Config, Server, StartError, Stopped, StoreError};
 use tokio::{sync::oneshot, task::JoinHandle};
 
@@ -45,6 +45,8 @@ impl Host {
     pub(crate) async fn start(&self) -> Result<SocketAddr, StartError> {
         let mut config = Config::new(&self.data_dir);
         config.listen = self.listen;
+        config.ssh = true;
+        config.plain_access = PlainAccess::Local;
         let server = Server::start(config).await?;
         let mut address = server.address();
         if address.ip().is_unspecified() {

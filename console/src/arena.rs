@@ -15,7 +15,7 @@ use super::{
 use crate::notation::whole_number;
 
 pub(super) struct Arena {
-    /// Kept up to date in who is here and how long the transcript is, but not in health.
+    /// Kept up to date, but for its recent lines.
     pub(super) view: ArenaView,
     pub(super) active: Option<Name>,
 }
@@ -39,7 +39,7 @@ impl Console {
         match (event, &mut self.place) {
             (ArenaEvent::Snapshot(view), _) => self.enter_arena(*view),
             (ArenaEvent::Acted(line), Place::Arena(arena)) => {
-                arena.view.length = arena.view.length.saturating_add(1);
+                arena.view.follow(&line);
                 self.screen.line(line);
             }
             (ArenaEvent::Spawned { owner, profile }, Place::Arena(arena)) => {
@@ -82,7 +82,7 @@ impl Console {
             counted(view.fighters.len(), "character")
         ));
         if seen.is_none() {
-            self.screen.hint(
+            self.screen.advise(
                 "Try: spawn wizard Merlin 20, then speak, attack NAME, status, help or leave.",
             );
         }

@@ -52,8 +52,10 @@ impl Console {
                     "A bout of {} rounds at most, with {} seconds a turn.",
                     now.rounds, now.clock_seconds
                 ));
-                self.show_bout(&now);
-                self.screen.hint(
+                if !self.screen.style.has_scene {
+                    self.show_bout(&now);
+                }
+                self.screen.advise(
                     "A turn is one of: attack NAME, find weapon, find potion, use potion, speak.",
                 );
                 self.screen
@@ -96,12 +98,12 @@ impl Console {
                 "Bout over: {winner} wins ({}).",
                 if *how == Win::OnPoints { "on points" } else { "last one standing" }
             ));
-            self.screen.hint("Type bout TYPE for another, or leave.");
+            self.screen.advise("Type bout TYPE for another, or leave.");
         } else if !was_my_turn && now.to_move.as_ref().is_some_and(|name| self.is_me(name.as_str()))
         {
             for foes in fighters::foes(&now, &self.me).chunks(3) {
                 let foes = foes.iter().map(|foe| format!("{} {}", foe.profile.name, foe.health));
-                self.screen.hint(format_args!("Standing: {}", listed(foes)));
+                self.screen.advise(format_args!("Standing: {}", listed(foes)));
             }
             self.screen
                 .heading(format_args!("Your turn (round {}, loot {}).", now.round, now.loot));

@@ -23,10 +23,15 @@ pub(super) struct Command {
     pub(super) usage: &'static str,
     pub(super) about: &'static str,
     pub(super) example: &'static str,
+    pub(super) needs_files: bool,
     pub(super) run: fn(&mut Console, &str) -> Outcome,
 }
 
 impl Command {
+    const fn with_files(self) -> Self {
+        Self { needs_files: true, ..self }
+    }
+
     pub(super) fn name(&self) -> &'static str {
         words::first(self.usage).0
     }
@@ -45,7 +50,7 @@ const fn command(
     example: &'static str,
     run: fn(&mut Console, &str) -> Outcome,
 ) -> Command {
-    Command { usage, about, example, run }
+    Command { usage, about, example, needs_files: false, run }
 }
 
 /// A command that takes nothing more and only sends a request.
@@ -86,20 +91,20 @@ pub(super) const GROUPS: &[Group] = &[
     ] },
     Group { title: "After a game", scopes: &[Scope::Match, Scope::Hall], commands: &[
         call!("review", "Judge each shot of your last game", Console::review),
-        command("export FILE", "Save your last game for portside replay", "export game.json", Console::export_game),
+        command("export FILE", "Save your last game for portside replay", "export game.json", Console::export_game).with_files(),
     ] },
     Group { title: "In an arena", scopes: &[Scope::Arena], commands: &[
         command("spawn TYPE NAME [STRENGTH]", "Make a basic, warrior, wizard or alien", "spawn wizard Harry Potter 20", Console::spawn),
         command("as NAME", "Switch to another of your characters", "as Harry Potter", Console::switch_character),
         command("health [NAME]", "Display someone's health", "health Khan", Console::display_health),
         call!("status", "Everyone, with health, items and owners", Console::arena_status),
-        command("load INFO", "Bring in a file of characters as yours", "load characterInfo.txt", |_, rest| Ok(Step::File(FileTask::LoadRoster, words::path(rest, "load characterInfo.txt")?))),
-        command("run ACTIONS", "Play a file of actions", "run characterActions.txt", |_, rest| Ok(Step::File(FileTask::RunScript, words::path(rest, "run characterActions.txt")?))),
-        command("export DIR", "Save both files, for portside simulate", "export fight", |_, rest| Ok(Step::File(FileTask::SaveArena, words::path(rest, "export FOLDER")?))),
+        command("load INFO", "Bring in a file of characters as yours", "load characterInfo.txt", |_, rest| Ok(Step::File(FileTask::LoadRoster, words::path(rest, "load characterInfo.txt")?))).with_files(),
+        command("run ACTIONS", "Play a file of actions", "run characterActions.txt", |_, rest| Ok(Step::File(FileTask::RunScript, words::path(rest, "run characterActions.txt")?))).with_files(),
+        command("export DIR", "Save both files, for portside simulate", "export fight", |_, rest| Ok(Step::File(FileTask::SaveArena, words::path(rest, "export FOLDER")?))).with_files(),
         bare!("reset", "Clear an arena that you made", combat::Request::Reset),
     ] },
     Group { title: "In a bout", scopes: &[Scope::Bout], commands: &[
-        command("health [NAME]", "Style at someone's health; costs no turn", "health Ajax", Console::bout_health),
+        command("health [NAME]", "Look at someone's health; costs no turn", "health Ajax", Console::bout_health),
         call!("status", "The fighters, the round and the loot", Console::bout_status),
         bare!("resign", "Drop out", combat::Request::Resign),
     ] },
@@ -120,8 +125,8 @@ pub(super) const GROUPS: &[Group] = &[
         command("edit NAME", "Change an NPC that you made", "edit Pip", Console::edit),
         command("remove NAME", "Remove an NPC that you made", "remove Pip", Console::remove),
         call!("map", "See who stands where", Console::map),
-        command("import FILE", "Create the NPCs in a .csv or .json file", "import npcs.csv", |_, rest| Ok(Step::File(FileTask::ImportNpcs, words::path(rest, "import npcs.csv")?))),
-        command("export FILE", "Save every NPC as .csv or .json", "export npcs.csv", |_, rest| Ok(Step::File(FileTask::ExportNpcs, words::path(rest, "export npcs.csv")?))),
+        command("import FILE", "Create the NPCs in a .csv or .json file", "import npcs.csv", |_, rest| Ok(Step::File(FileTask::ImportNpcs, words::path(rest, "import npcs.csv")?))).with_files(),
+        command("export FILE", "Save every NPC as .csv or .json", "export npcs.csv", |_, rest| Ok(Step::File(FileTask::ExportNpcs, words::path(rest, "export npcs.csv")?))).with_files(),
     ] },
     Group { title: "Starting something", scopes: &[], commands: &[
         command("bot [LEVEL] [RULES]", "Play the computer: easy, normal or hard", "bot hard russian", Console::play_bot),
@@ -146,6 +151,7 @@ pub(super) const GROUPS: &[Group] = &[
         command("stats [NAME]", "A player's record and rating", "stats bob", Console::stats),
         call!("top", "The leaderboard", Console::top),
         command("history [more]", "Your past games", "history", Console::history),
+        command("passcode [reset]", "Use your name on another device", "passcode", Console::passcode),
         command("wait", "For scripts: return when you must act", "wait", Console::wait),
         bare!("leave", "Go back to the hall, or stop waiting", Hall::Leave),
         command("help [COMMAND]", "Explain a command, or rules, or all", "help fire", Console::help),
@@ -163,8 +169,13 @@ pub(super) fn all() -> impl Iterator<Item = (&'static Group, &'static Command)> 
     GROUPS.iter().flat_map(|group| group.commands.iter().map(move |command| (group, command)))
 }
 
-pub(super) fn names_in(scope: Scope) -> impl Iterator<Item = &'static str> {
+fn names_in(scope: Scope) -> impl Iterator<Item = &'static str> {
     all().filter(move |(group, _)| group.works_in(scope)).map(|(_, command)| command.name())
+}
+
+/// Whether `word` is the name of a command, wherever that works.
+pub fn is_command(word: &str) -> bool {
+    all().any(|(_, command)| command.name().eq_ignore_ascii_case(word))
 }
 
 pub(super) fn example(name: &str) -> &'static str {

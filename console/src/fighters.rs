@@ -2,18 +2,16 @@
 
 use portside_protocol::combat::{BoutView, Fighter, Request};
 use portside_rules::{
-    combat::{Action, Order, Roster},
+    combat::{Action, Order, Profile, Roster},
     text::{Name, PlayerName, excerpt, fold},
 };
 
 use super::{
-    CommandError, Console, Outcome, Place, Screen, Step, arguments,
-    screen::{counted, padded},
-    words,
+    CommandError, Console, Outcome, Place, Screen, Step, arguments, screen::counted, words,
 };
 use crate::{
+    figure::{Block, FighterCard},
     notation::{read_order, split_cells},
-    text::{Line, Tone},
 };
 
 impl Console {
@@ -116,41 +114,26 @@ pub(super) fn show(
     fighters: &[Fighter],
     remark: impl Fn(&Fighter) -> Option<String>,
 ) {
-    const BAR: usize = 10;
-    let name_width = fighters
-        .iter()
-        .map(|fighter| unicode_width::UnicodeWidthStr::width(fighter.profile.name.as_str()))
-        .max()
-        .unwrap_or(0);
-    for fighter in fighters {
-        let Fighter { profile, health, weapons, potions, .. } = fighter;
-        let items = [(*weapons, "weapon"), (*potions, "potion")]
-            .into_iter()
-            .filter(|&(count, _)| count > 0)
-            .map(|(count, item)| counted(count, item));
-        let details: Vec<_> = (*health == 0)
-            .then(|| "dead".into())
-            .into_iter()
-            .chain(items)
-            .chain(remark(fighter))
-            .collect();
-        let (name, kind, strength, details) =
-            (&profile.name, profile.kind, profile.strength, details.join(", "));
-        if screen.style.is_plain {
-            screen.line(format_args!(
-                "{name}, {kind} of strength {strength}, has {health} health. {details}"
-            ));
-            continue;
-        }
-        let filled = usize::from(*health).div_ceil(100 / BAR).min(BAR);
-        let tone = if *health > 50 { Tone::Good } else { Tone::Bad };
-        screen.push(
-            Line::from(format!("  {}  [", padded(name.as_str(), name_width)))
-                .then(tone.paint("#".repeat(filled)))
-                .then(Tone::Faint.paint("-".repeat(BAR - filled)))
-                .then(format!("] {health:>3}  {kind:<7} {strength:>3}  {details}")),
-        );
+    let cards = fighters.iter().map(|fighter| card(fighter, remark(fighter)));
+    if !screen.style.is_plain {
+        return screen.add(Block::Fighters(cards.collect()));
     }
+    for FighterCard { profile: Profile { name, kind, strength }, health, details } in cards {
+        screen.line(format_args!(
+            "{name}, {kind} of strength {strength}, has {health} health. {details}"
+        ));
+    }
+}
+
+pub(super) fn card(fighter: &Fighter, remark: Option<String>) -> FighterCard {
+    let Fighter { profile, health, weapons, potions, .. } = fighter;
+    let items = [(*weapons, "weapon"), (*potions, "potion")]
+        .into_iter()
+        .filter(|&(count, _)| count > 0)
+        .map(|(count, item)| counted(count, item));
+    let details: Vec<_> =
+        (*health == 0).then(|| "dead".into()).into_iter().chain(items).chain(remark).collect();
+    FighterCard { profile: profile.clone(), health: *health, details: details.join(", ") }
 }
 
 /// The others who are still standing.

@@ -1,11 +1,14 @@
 //! Finding something to do, and waiting for it.
 
 use portside_protocol::{
-    Reply,
-    battleships::First,
+    Code, Reply,
+    battleships::{First, Terms},
     hall::{self, Event, InviteCode, Listing, Request, Waiting},
 };
-use portside_rules::{battleships::Level, text::nearest};
+use portside_rules::{
+    battleships::Level,
+    text::{PlayerName, fold, nearest},
+};
 
 use super::{
     CommandError, Console, Outcome, Place, Step, arguments, screen::counted, terms, words,
@@ -42,6 +45,7 @@ impl Console {
             }
             Event::Declined { name } => self.screen.line(format_args!("{name} declined.")),
             Event::Withdrawn { name } if !self.ignores(&name) && self.is_online => {
+                self.close_question(Some(&name));
                 self.screen.hint(format_args!("{name}'s request is withdrawn."))
             }
             Event::Notice { text } => self.screen.warn(text),
@@ -49,10 +53,41 @@ impl Console {
         }
     }
 
-    fn put_question(&mut self, asker: &portside_rules::text::PlayerName, question: String) {
+    fn put_question(&mut self, asker: &PlayerName, question: String) {
+        const MAX_QUESTIONS: usize = 4;
         self.meet(asker);
         self.screen.heading(format_args!("{question} Type accept or decline."));
         self.screen.ring();
+        self.close_question(Some(asker));
+        self.questions.truncate(MAX_QUESTIONS - 1);
+        self.questions.insert(0, (asker.clone(), question));
+    }
+
+    /// With no name, it is the only question that was open.
+    fn close_question(&mut self, asker: Option<&PlayerName>) {
+        let is_other = |name: &PlayerName| {
+            asker.is_some_and(|asker| fold(asker.as_str()) != fold(name.as_str()))
+        };
+        self.questions.retain(|(name, _)| is_other(name));
+    }
+
+    /// Accepts or declines. A question that the server does not know is closed all the same.
+    fn answer_question(
+        asker: Option<PlayerName>,
+        request: Request,
+        then: impl FnOnce(&mut Self) + Send + 'static,
+    ) -> Step {
+        Step::Ask(
+            request.into(),
+            Box::new(move |console, answer| {
+                if answer.as_ref().err().is_none_or(|refusal| refusal.code == Code::NotFound) {
+                    console.close_question(asker.as_ref());
+                }
+                answer?;
+                then(console);
+                Ok(Step::Done)
+            }),
+        )
     }
 
     fn enter_hall(&mut self, waiting: Option<Waiting>) {
@@ -63,27 +98,30 @@ impl Console {
             }
             (None, _) => {
                 self.screen.heading("You are in the hall.");
-                self.screen.table(GREETING.map(|row| row.map(String::from).into()));
+                if !self.screen.style.has_scene {
+                    self.screen.table(GREETING.map(|row| row.map(String::from).into()));
+                }
             }
-            (Some(waiting), _) => self.tell_waiting(waiting),
+            (Some(_), _) => {}
         }
-        self.place = Place::Hall(waiting);
+        self.place = Place::Hall(waiting.clone());
+        if let Some(waiting) = waiting {
+            self.tell_waiting(&waiting);
+        }
     }
 
     fn tell_waiting(&mut self, waiting: &Waiting) {
         match waiting {
             Waiting::Opponent { terms } => {
                 self.screen.line(format_args!("Waiting for an opponent ({terms})…"));
-                self.screen
-                    .hint("Nobody about? Type bot to play the computer, or invite to get a code.");
+                self.screen.advise(
+                    "Nobody about? Type bot to play the computer, or invite to get a code.",
+                );
             }
             Waiting::Guest { code, terms } => {
                 self.screen.heading(format_args!("Invite code: {code}"));
-                let command = self.join_address.as_ref().map_or("types: join".into(), |address| {
-                    format!("runs: portside join {address}")
-                });
-                self.screen.line(format_args!("Your friend {command} {code}"));
-                self.screen.hint(format_args!("The match is {terms}. To cancel it, type leave."));
+                let (code, terms) = (code.clone(), terms.clone());
+                self.with_gateways_soon(move |console| console.explain_invite(&code, &terms));
             }
             Waiting::Answer { name } => {
                 self.screen.line(format_args!("You have challenged {name}. Waiting for an answer…"))
@@ -100,6 +138,19 @@ impl Console {
             }
             _ => self.screen.line("Waiting…"),
         }
+    }
+
+    fn explain_invite(&mut self, code: &InviteCode, terms: &Terms) {
+        if self.screen.style.has_scene || self.open_invite() != Some(code) {
+            return;
+        }
+        let command = match self.friends_address() {
+            Some(address) => format!("runs: portside join {address}"),
+            None => "types: join".into(),
+        };
+        self.screen.line(format_args!("Your friend {command} {code}"));
+        self.screen.hint(format_args!("The match is {terms}. To cancel it, type leave."));
+        self.show_gateways(Some(code));
     }
 
     fn open_invite(&self) -> Option<&InviteCode> {
@@ -160,25 +211,21 @@ impl Console {
 
     pub(super) fn accept(&mut self, name: &str) -> Outcome {
         let game_before = self.view().map(|view| view.game);
-        Ok(Step::ask(
-            Request::Accept { name: arguments::optional_player(name)? },
-            move |console, _| {
-                // A challenge that is accepted shows itself, as a new game.
-                if console.view().map(|view| view.game) == game_before {
-                    console
-                        .screen
-                        .line("Accepted. A private match can be watched once both players accept.");
-                }
-                Ok(Step::Done)
-            },
-        ))
+        let name = arguments::optional_player(name)?;
+        Ok(Self::answer_question(name.clone(), Request::Accept { name }, move |console| {
+            // A challenge that is accepted shows itself, as a new game.
+            if console.view().map(|view| view.game) == game_before {
+                console
+                    .screen
+                    .line("Accepted. A private match can be watched once both players accept.");
+            }
+        }))
     }
 
     pub(super) fn decline(&mut self, name: &str) -> Outcome {
-        Ok(Step::ask(Request::Decline { name: arguments::optional_player(name)? }, |console, _| {
-            console.screen.line("Declined.");
-            Ok(Step::Done)
-        }))
+        let name = arguments::optional_player(name)?;
+        let tell = |console: &mut Self| console.screen.line("Declined.");
+        Ok(Self::answer_question(name.clone(), Request::Decline { name }, tell))
     }
 
     pub(super) fn who(&mut self) -> Outcome {

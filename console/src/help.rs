@@ -7,9 +7,9 @@ use portside_rules::{
 };
 
 use super::{
-    Console, Outcome, Place, Step,
+    CommandError, Console, Outcome, Place, Step,
     battleships::LEGEND,
-    commands::{self, GROUPS, Group, Scope},
+    commands::{self, Command, GROUPS, Group, Scope},
     terms,
 };
 
@@ -46,6 +46,7 @@ impl Console {
                 let names: Vec<_> = others
                     .iter()
                     .flat_map(|group| group.commands)
+                    .filter(|command| self.offers(command))
                     .map(|command| command.name())
                     .collect();
                 self.screen.heading("Also");
@@ -68,12 +69,18 @@ impl Console {
                         .ok_or(error)
                 };
                 let command = commands::find(name, scope).or_else(elsewhere)?;
+                if !self.offers(command) {
+                    return Err(CommandError::no_files());
+                }
                 self.screen.heading(command.usage);
                 self.screen.line(format_args!("  {}.", command.about));
                 self.screen.line(format_args!("  Example: {}", command.example));
                 match command.name() {
                     "board" => self.screen.line(format_args!("  {LEGEND}")),
                     "fire" => self.screen.line("  A salvo goes on one line: fire B7 C2 F9"),
+                    "passcode" => {
+                        self.screen.line("  passcode reset signs out every other device.")
+                    }
                     _ => {}
                 }
                 if command.usage.contains("RULES") {
@@ -86,14 +93,20 @@ impl Console {
 
     fn explain<'a>(&mut self, groups: impl IntoIterator<Item = &'a Group>) {
         for group in groups {
+            let offered = group.commands.iter().filter(|command| self.offers(command));
+            let row =
+                |command: &Command| vec![format!("{:28}", command.usage), command.about.into()];
+            let rows: Vec<_> = offered.map(row).collect();
             self.screen.heading(group.title);
-            self.screen.table(
-                group
-                    .commands
-                    .iter()
-                    .map(|command| vec![format!("{:28}", command.usage), command.about.into()]),
-            );
+            self.screen.table(rows);
         }
+    }
+
+    fn command_names(&self) -> impl Iterator<Item = &'static str> {
+        let works = |(group, command): &(&Group, &Command)| {
+            group.works_in(self.scope()) && self.offers(command)
+        };
+        commands::all().filter(works).map(|(_, command)| command.name())
     }
 
     /// What could follow `line`: where the last argument starts, and each way to write it.
@@ -104,7 +117,7 @@ impl Console {
         let last_word = line.rfind(' ').map_or(0, |space| space + 1);
         let Some((word, rest)) = line.trim_start().split_once(' ').filter(|_| !self.is_in_form())
         else {
-            let commands = commands::names_in(self.scope()).filter(|_| !self.is_in_form());
+            let commands = self.command_names().filter(|_| !self.is_in_form());
             return (last_word, starting_with(&line[last_word..], texts(commands)));
         };
         // Names may hold spaces, so they are matched against all of the rest.
@@ -139,10 +152,9 @@ impl Console {
             }
             ("bout", _) => (last_word, texts(["seats=", "bots="])),
             ("find", _) => (last_word, texts(["weapon", "potion"])),
+            ("passcode", _) => (last_word, texts(["reset"])),
             ("use", _) => (last_word, texts(["potion"])),
-            ("help", _) => {
-                (last_word, texts(commands::names_in(self.scope()).chain(["rules", "all"])))
-            }
+            ("help", _) => (last_word, texts(self.command_names().chain(["rules", "all"]))),
             _ => (last_word, Vec::new()),
         };
         (start, starting_with(&line[start..], choices))

@@ -14,15 +14,20 @@
 //! | `room`, `records`, `fighters` | What several places share: chat, records, combat orders |
 //! | `words`, `arguments`, `terms`, [`notation`] | Reading what was typed |
 //! | `step` | What a command asks the session to do next |
-//! | `screen`, `text` | Output as styled lines |
+//! | `access` | Invitations to each gateway, and passcodes |
+//! | `screen`, `text`, `figure` | Output as styled lines, and as boards and maps that keep their structure |
+//! | `scene`, `clock` | The present state as data, with the actions that make sense in it |
 //! | `game_file` | An exported game |
 
+mod access;
 mod arena;
 mod arguments;
 mod battleships;
 mod bout;
+mod clock;
 mod commands;
 mod fighters;
+pub mod figure;
 #[cfg(test)]
 #[allow(clippy::disallowed_methods, clippy::disallowed_macros)]
 mod fuzz;
@@ -32,6 +37,7 @@ mod help;
 pub mod notation;
 mod records;
 mod room;
+mod scene;
 mod screen;
 mod session;
 mod step;
@@ -46,6 +52,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use portside_protocol::{
     Address, Event, Request, Version, Welcome,
+    access::Gateways,
     battleships::View,
     combat::BoutView,
     hall::{Event as HallEvent, Request as HallRequest, Waiting},
@@ -55,18 +62,22 @@ use portside_rules::{
     text::{PlayerName, fold},
 };
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 
 use self::{
     arena::Arena,
     battleships::GameLog,
-    commands::Scope,
+    clock::ClockChange,
+    commands::{Command, Scope},
     step::{FileTask, Outcome, Step},
     village::Village,
 };
 pub use self::{
     battleships::show_replay,
+    commands::is_command,
     game_file::{GameFile, Inconsistency},
-    screen::{Output, Screen, Style},
+    scene::Scene,
+    screen::{LineMode, Output, Screen, Style},
     session::{
         Arrival, Display, Ended, Files, Link, MemoryKey, Notes, OrderCheck, Session, SharedConsole,
         Update, Verdict, Workspace,
@@ -102,10 +113,21 @@ pub struct Console {
     /// The protocol version that the server speaks.
     version: u32,
     me: PlayerName,
+    /// Whether the server runs this console, so that it has no files and is no independent witness.
+    is_hosted: bool,
+    /// Where this player reached the server.
+    address: Address,
     /// The address that a friend would join, if there is one that could work.
-    join_address: Option<String>,
+    join_address: Option<Address>,
+    /// Absent until the server has been asked.
+    gateways: Option<Box<Gateways>>,
     away_seconds: u32,
     place: Place,
+    deadline: Option<Instant>,
+    /// Who is waiting for `accept` or `decline`, and what they asked.
+    questions: Vec<(PlayerName, String)>,
+    /// The players of this room who have no connection.
+    absent: Vec<PlayerName>,
     is_online: bool,
     memory: Memory,
     has_new_memory: bool,
@@ -134,10 +156,16 @@ impl Console {
             screen,
             version: welcome.version,
             me: welcome.you.name.clone(),
-            join_address: (!is_local).then(|| address.to_string()),
+            is_hosted: false,
+            address: address.clone(),
+            join_address: (!is_local).then(|| address.clone()),
+            gateways: None,
             away_seconds: welcome.limits.away_seconds,
             // Anywhere but the hall, so that arriving there brings its greeting.
             place: Place::Village(Box::default()),
+            deadline: None,
+            questions: Vec::new(),
+            absent: Vec::new(),
             is_online: false,
             memory: Memory::default(),
             has_new_memory: false,
@@ -145,11 +173,6 @@ impl Console {
             history_cursor: None,
             background: VecDeque::new(),
         }
-    }
-
-    /// Sets the `HOST:PORT` that an invite tells a friend to join.
-    pub fn set_join_address(&mut self, address: String) {
-        self.join_address = Some(address);
     }
 
     pub(crate) fn recall(&mut self, memory: Memory) {
@@ -165,11 +188,18 @@ impl Console {
     pub(crate) fn arrive(&mut self, welcome: &Welcome, snapshot: Event) {
         self.note_welcome(welcome);
         self.hear(snapshot);
+        // A bout's snapshot does not say how much of the turn has gone.
+        if matches!(self.place, Place::Bout(_)) {
+            self.deadline = None;
+        }
     }
 
     /// Takes in the snapshot that follows a reconnection.
     pub(crate) fn arrive_again(&mut self, welcome: &Welcome, snapshot: Event) {
         self.screen.good("Reconnected.");
+        // The server says both again.
+        self.gateways = None;
+        self.questions.clear();
         self.note_welcome(welcome);
         // A menu or a form that is open must go on meaning what it meant.
         let is_unchanged = match (&self.place, &snapshot) {
@@ -218,7 +248,9 @@ impl Console {
     pub(crate) fn hear(&mut self, event: Event) {
         if event.is_snapshot() {
             self.look_for_missed_ending(&event);
+            self.absent.clear();
         }
+        let clock_change = ClockChange::of(&event);
         match event {
             Event::Room(event) => self.hear_room(event),
             Event::Hall(event) => self.hear_hall(event),
@@ -229,6 +261,7 @@ impl Console {
             Event::Notice(notice) => self.screen.warn(notice),
             _ => {}
         }
+        self.change_clock(clock_change);
     }
 
     /// What to do about a line that the player typed.
@@ -242,10 +275,19 @@ impl Console {
             return Ok(Step::Done);
         }
         match commands::find(word, self.scope()) {
-            Ok(command) => (command.run)(self, rest)
+            Ok(command) => self
+                .run(command, rest)
                 .or_else(|error| self.read_file_form(&line).unwrap_or(Err(error))),
             Err(error) => self.read_shorthand(&line).unwrap_or(Err(error)),
         }
+    }
+
+    fn run(&mut self, command: &Command, rest: &str) -> Outcome {
+        if self.offers(command) { (command.run)(self, rest) } else { Err(CommandError::no_files()) }
+    }
+
+    fn offers(&self, command: &Command) -> bool {
+        !(self.is_hosted && command.needs_files)
     }
 
     /// A square, a menu number, or a line of a combat file.
@@ -335,7 +377,8 @@ impl Console {
             _ => (false, false),
         };
         if is_seated && !is_over && self.screen.style.is_interactive {
-            self.screen.hint("Your seat is kept: start Portside again to go on.");
+            let how = if self.is_hosted { "connect" } else { "start Portside" };
+            self.screen.hint(format_args!("Your seat is kept: {how} again to go on."));
         }
         (is_over && self.is_online).then(|| HallRequest::Leave.into())
     }

@@ -4,9 +4,7 @@ use portside_protocol::{Request, RoomEvent};
 use portside_rules::text::{PlayerName, fold};
 
 use super::{
-    CommandError, Console, Outcome, Place, Step, arguments,
-    screen::counted,
-    text::{Line, Tone},
+    CommandError, Console, Outcome, Place, Step, arguments, figure::Block, screen::counted,
 };
 
 impl Console {
@@ -14,8 +12,7 @@ impl Console {
         match event {
             RoomEvent::Said { name, text } if !self.ignores(&name) => {
                 self.meet(&name);
-                let speaker = Tone::Plain.paint(format_args!("<{name}>")).bold();
-                self.screen.push(Line::from(speaker).then(format!(" {text}")));
+                self.screen.add(Block::Chat { name, text });
             }
             RoomEvent::Arrived { name } => {
                 self.meet(&name);
@@ -23,12 +20,17 @@ impl Console {
             }
             RoomEvent::Departed { name } => self.screen.hint(format_args!("{name} has gone.")),
             RoomEvent::Away { name, for_seconds } => self.tell_absence(&name, for_seconds),
-            RoomEvent::Back { name } => self.screen.good(format_args!("{name} is back.")),
+            RoomEvent::Back { name } => {
+                self.absent.retain(|absent| *absent != name);
+                self.screen.good(format_args!("{name} is back."));
+            }
             _ => {}
         }
     }
 
     fn tell_absence(&mut self, name: &PlayerName, for_seconds: u32) {
+        self.absent.retain(|absent| absent != name);
+        self.absent.push(name.clone());
         let when = match self.away_seconds.saturating_sub(for_seconds) {
             0 => "now".into(),
             seconds => format!("in {}", counted(seconds, "second")),

@@ -1,13 +1,18 @@
-//! Lines waiting to be shown.
+//! Output waiting to be shown.
 
-use std::{fmt::Display, mem};
+use std::{fmt::Display, mem, time::Duration};
 
-use unicode_width::UnicodeWidthStr;
+use portside_rules::text::printable;
 
-use crate::text::{Line, Tone, wrap};
+use crate::{
+    figure::Block,
+    text::{Line, Tone, wrap},
+};
 
 /// On a narrower terminal, wrapping would do more harm than good.
 const MIN_WRAP_COLUMNS: u16 = 20;
+/// What figures are laid out for where there is no terminal to measure.
+const USUAL_COLUMNS: u16 = 80;
 
 /// How output should look.
 #[derive(Debug, Clone, Copy, Default)]
@@ -17,63 +22,97 @@ pub struct Style {
     pub is_plain: bool,
     /// A person is watching, so boards are worth showing unasked.
     pub is_interactive: bool,
+    /// The display keeps the [`crate::Scene`] on show, so the lines need not repeat it.
+    pub has_scene: bool,
+}
+
+impl Style {
+    pub(crate) fn draws_unasked(self) -> bool {
+        self.is_interactive && !self.is_plain && !self.has_scene
+    }
 }
 
 /// What a console has to show since it was last asked.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Output {
-    pub lines: Vec<Line>,
+    pub blocks: Vec<Block>,
     /// Whether to ring the bell.
     pub ring: bool,
     /// Where the player is. It is empty once the console has ended.
     pub prompt: String,
+    /// For the present turn, if it has a clock and that is known.
+    pub time_left: Option<Duration>,
     pub style: Style,
 }
 
 impl Output {
     /// The lines as a terminal of this many columns shows them, or a pipe.
     pub fn render(&self, columns: Option<u16>) -> Vec<String> {
+        let columns = columns.filter(|&columns| columns >= MIN_WRAP_COLUMNS);
         let render =
-            |line: &Line| if self.style.has_colour { line.to_ansi() } else { line.to_string() };
-        let lines = self.lines.iter().map(render);
+            |line: Line| if self.style.has_colour { line.to_ansi() } else { line.to_string() };
+        let width = columns.unwrap_or(USUAL_COLUMNS).into();
+        let lines = self.blocks.iter().flat_map(|block| block.lines(width)).map(render);
         match columns {
-            Some(columns @ MIN_WRAP_COLUMNS..) => {
-                lines.flat_map(|line| wrap(line, columns.into())).collect()
-            }
-            _ => lines.collect(),
+            Some(_) => lines.flat_map(|line| wrap(line, width)).collect(),
+            None => lines.collect(),
         }
     }
 }
 
-/// Collects lines until they are shown.
+/// Turns output into text for a display that cannot move its cursor.
+#[derive(Debug, Default)]
+pub struct LineMode {
+    shown_prompt: String,
+}
+
+impl LineMode {
+    /// For a person, the prompt gets a line of its own whenever it changes.
+    pub fn render(&mut self, output: &Output, columns: Option<u16>, newline: &str) -> String {
+        let mut text: String =
+            output.render(columns).into_iter().map(|line| line + newline).collect();
+        if output.style.is_interactive {
+            text.extend(output.ring.then_some('\x07'));
+            if self.shown_prompt != output.prompt && !output.prompt.is_empty() {
+                text += &format!("({}){newline}", output.prompt);
+                self.shown_prompt.clone_from(&output.prompt);
+            }
+        }
+        text
+    }
+}
+
+/// Collects output until it is shown.
 #[derive(Debug)]
 pub struct Screen {
     pub style: Style,
-    lines: Vec<Line>,
+    blocks: Vec<Block>,
     wants_bell: bool,
 }
 
 impl Screen {
     pub fn new(style: Style) -> Self {
-        Self { style, lines: Vec::new(), wants_bell: false }
+        Self { style, blocks: Vec::new(), wants_bell: false }
     }
 
     /// Takes all that is waiting, to be shown with this prompt.
     pub fn take(&mut self, prompt: String) -> Output {
-        let (lines, ring) = (mem::take(&mut self.lines), mem::take(&mut self.wants_bell));
-        Output { lines, ring, prompt, style: self.style }
+        let (blocks, ring) = (mem::take(&mut self.blocks), mem::take(&mut self.wants_bell));
+        Output { blocks, ring, prompt, time_left: None, style: self.style }
     }
 
     pub(crate) fn append(&mut self, mut other: Self) {
-        self.lines.append(&mut other.lines);
+        self.blocks.append(&mut other.blocks);
         self.wants_bell |= other.wants_bell;
     }
 
+    pub(crate) fn add(&mut self, block: Block) {
+        self.blocks.push(block);
+    }
+
     pub(crate) fn push(&mut self, line: impl Into<Line>) {
-        let mut line = line.into();
-        line.trim_end();
-        self.lines.push(line);
+        self.add(Block::Line(line.into()));
     }
 
     pub fn line(&mut self, text: impl Display) {
@@ -92,7 +131,7 @@ impl Screen {
         self.push(Tone::Good.paint(text));
     }
 
-    pub(crate) fn warn(&mut self, text: impl Display) {
+    pub fn warn(&mut self, text: impl Display) {
         self.push(Tone::Warning.paint(text));
     }
 
@@ -100,43 +139,29 @@ impl Screen {
         self.push(Tone::Faint.paint(text));
     }
 
-    pub(crate) fn error(&mut self, cause: impl Display) {
-        self.push(Tone::Bad.paint(format_args!("Error: {cause}")));
+    /// A hint on what to type, which a scene's buttons make needless.
+    pub(crate) fn advise(&mut self, text: impl Display) {
+        if !self.style.has_scene {
+            self.hint(text);
+        }
+    }
+
+    pub fn error(&mut self, cause: impl Display) {
+        self.add(Block::Error(printable(&cause.to_string()).into()));
     }
 
     pub(crate) fn ring(&mut self) {
         self.wants_bell = true;
     }
 
-    /// Rows of cells, lined up however wide their characters are.
     pub(crate) fn table(&mut self, rows: impl IntoIterator<Item = Vec<String>>) {
-        let rows: Vec<_> = rows.into_iter().collect();
-        let width = |column: usize| {
-            rows.iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.width())
-                .max()
-                .unwrap_or(0)
-        };
-        let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-        for row in &rows {
-            let cells: Vec<_> = row
-                .iter()
-                .zip(&widths)
-                .map(
-                    |(cell, &width)| {
-                        if self.style.is_plain { cell.clone() } else { padded(cell, width) }
-                    },
-                )
-                .collect();
-            self.line(format_args!("  {}", cells.join("  ")));
+        if self.style.is_plain {
+            return rows
+                .into_iter()
+                .for_each(|row| self.line(format_args!("  {}", row.join("  "))));
         }
+        self.add(Block::Table(rows.into_iter().collect()));
     }
-}
-
-/// `text`, with spaces after it up to `width` columns.
-pub(crate) fn padded(text: &str, width: usize) -> String {
-    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
 /// "1 ship", "2 ships".

@@ -61,6 +61,11 @@ impl CommandError {
         Self(cause.to_string())
     }
 
+    /// For a file command on a console that a server hosts.
+    pub fn no_files() -> Self {
+        Self::new("files need the installed client; type passcode to take your name there")
+    }
+
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
         Self::new(format_args!("{}: {cause}", path.display()))
     }

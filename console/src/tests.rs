@@ -174,7 +174,7 @@ fn colour_and_width_are_applied_only_as_the_text_is_shown() {
     let (name, text) = (player("bob").name, "one two three four five".parse().unwrap());
     hall.hear(RoomEvent::Said { name, text }.into());
     let output = hall.screen.take(String::new());
-    assert_eq!(output.lines[0].to_string(), "<bob> one two three four five");
+    assert_eq!(output.blocks[0].lines(80)[0].to_string(), "<bob> one two three four five");
     assert_eq!(output.render(Some(20)), ["\x1b[1m<bob>\x1b[0m one two three", "    four five"]);
 }
 

@@ -4,9 +4,12 @@ use std::fmt::{self, Write};
 
 use anstyle::AnsiColor;
 use portside_rules::text::printable;
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 /// What a piece of text means. Each display chooses how that looks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tone {
     Plain,
@@ -17,10 +20,12 @@ pub enum Tone {
     Bad,
     Warning,
     Water,
+    /// For a camera, whatever the terminal's own colours are.
+    WhiteOnBlack,
 }
 
 /// Text in one tone. It holds nothing that could steer a terminal.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Span {
     text: String,
     tone: Tone,
@@ -28,7 +33,7 @@ pub struct Span {
 }
 
 /// One line of output, of any length.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Line(Vec<Span>);
 
 impl Tone {
@@ -55,8 +60,8 @@ impl Span {
         Self { is_bold: true, ..self }
     }
 
-    /// Only the terminal's own palette, and no black, white or yellow, so that all of it reads
-    /// on light and dark backgrounds alike.
+    /// Only the terminal's own palette, and no words in black, white or yellow, so that all of it
+    /// reads on light and dark backgrounds alike.
     fn ansi_style(&self) -> anstyle::Style {
         let style = match self.tone {
             Tone::Plain => anstyle::Style::new(),
@@ -64,6 +69,7 @@ impl Span {
             Tone::Good => AnsiColor::Green.on_default(),
             Tone::Bad => AnsiColor::Red.on_default(),
             Tone::Warning => AnsiColor::Magenta.on_default(),
+            Tone::WhiteOnBlack => AnsiColor::BrightWhite.on(AnsiColor::Black),
             Tone::Water => AnsiColor::Cyan.on_default(),
         };
         if self.is_bold { style.bold() } else { style }
@@ -144,4 +150,9 @@ pub(crate) fn wrap(line: String, columns: usize) -> Vec<String> {
         .subsequent_indent("    ")
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::wrap(&line, options).into_iter().map(String::from).collect()
+}
+
+/// `text`, with spaces after it up to `width` columns.
+pub(crate) fn padded(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }

@@ -1,7 +1,7 @@
 //! Arenas and bouts.
 
 use portside_rules::{
-    combat::{Character, Line, Order, Profile, Win},
+    combat::{Character, Deed, Line, Order, Profile, Win},
     text::{Name, PlayerName},
 };
 use serde::{Deserialize, Serialize};
@@ -59,6 +59,10 @@ impl Fighter {
             owner,
         }
     }
+
+    fn character(&self) -> Character {
+        Character::restore(self.profile.clone(), self.health, self.weapons, self.potions)
+    }
 }
 
 /// An arena as it stands.
@@ -75,6 +79,24 @@ pub struct ArenaView {
     pub capacity: u32,
     /// The transcript's last few lines.
     pub recent: Vec<Line<Name>>,
+}
+
+impl ArenaView {
+    /// Brings the fighters and the transcript's length up to date with a new line.
+    pub fn follow(&mut self, line: &Line<Name>) {
+        self.length = self.length.saturating_add(1);
+        let find = |name: &Name| self.fighters.iter().position(|each| each.profile.name == *name);
+        let Some(actor) = find(&line.actor) else { return };
+        let changed =
+            if let Deed::Attacks(target) = &line.deed { find(target) } else { Some(actor) };
+        let Some(changed) = changed else { return };
+        let mut character = self.fighters[changed].character();
+        match line.deed {
+            Deed::Attacks(_) => character.suffer(&self.fighters[actor].character()),
+            _ => line.deed.apply_to(&mut character),
+        }
+        self.fighters[changed] = Fighter::new(&character, self.fighters[changed].owner.take());
+    }
 }
 
 /// What happens in an arena. Everyone in it gets the same events in the same order.

@@ -22,7 +22,7 @@ impl Version {
     /// The first version that has `request`.
     pub fn of_request(request: &Request) -> Self {
         match request {
-            Request::Sync => Self::V2,
+            Request::Sync | Request::Access(_) => Self::V2,
             _ => Self::V1,
         }
     }

@@ -4,7 +4,7 @@ use bincode::config::{self, Config};
 use portside_rules::text::printable;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Call, Code, Hello, Refusal, VERSION, Version};
+use crate::{Call, Code, Hello, Passcode, Refusal, VERSION, Version, access::Redeem};
 
 /// The most bytes in one message, either way, not counting its length or newline.
 pub const MAX_MESSAGE_BYTES: usize = 256 * 1024;
@@ -82,6 +82,23 @@ impl Encoding {
             )));
         }
         self.decode(payload).map_err(malformed)
+    }
+
+    /// Reads what may come before a hello, if that is what `payload` is.
+    pub fn decode_redeem(self, payload: &[u8]) -> Option<Result<Redeem, Refusal>> {
+        #[derive(Deserialize)]
+        struct Start {
+            version: u32,
+            passcode: String,
+        }
+        let (Start { version: 0, passcode }, _) = self.decode_start(payload).ok()? else {
+            return None;
+        };
+        // In bincode a hello's name is in the same place.
+        if self == Self::Bincode && !Passcode::resembles(&passcode) {
+            return None;
+        }
+        Some(self.decode(payload).map_err(|error| Code::Malformed.because(error)))
     }
 
     /// Reads a call. A bad one still yields its id, or 0, so that it can be answered.

@@ -245,13 +245,18 @@ pub struct InviteCodeError;
 
 impl InviteCode {
     const LENGTH: usize = 6;
+    const ALPHABET: &[u8; 25] = b"ACDEFGHJKLMPQRTUWXY234679";
+
+    /// Whether `text` is a code that a server could have made, and not some other short word.
+    pub fn could_be_issued(text: &str) -> bool {
+        text.parse().is_ok_and(|Self(code)| code.bytes().all(|byte| Self::ALPHABET.contains(&byte)))
+    }
 
     /// A fresh code, one of 244 million.
     pub fn random(rng: &mut impl Rng) -> Self {
-        const ALPHABET: &[u8; 25] = b"ACDEFGHJKLMPQRTUWXY234679";
         Self(
             (0..Self::LENGTH)
-                .filter_map(|_| ALPHABET.choose(rng))
+                .filter_map(|_| Self::ALPHABET.choose(rng))
                 .map(|&byte| char::from(byte))
                 .collect(),
         )

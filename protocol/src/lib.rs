@@ -4,6 +4,7 @@
 //! |---|---|
 //! | The handshake, and the envelopes around every other message | [`Hello`], [`Call`], [`ServerMessage`] |
 //! | Each place's own requests and events | [`hall`], [`battleships`], [`combat`], [`village`] |
+//! | Gateways, and taking a name to another device | [`access`], [`Passcode`] |
 //! | Why something was refused; what a server says of itself | [`Refusal`], [`Notice`] |
 //! | What each version may ask and hear | [`Version`], [`Dialect`] |
 //! | Messages to bytes, and a stream to frames | [`Encoding`], [`Framing`] |
@@ -11,6 +12,7 @@
 //! bincode is positional, so a released type never gains a field and its variants are
 //! only ever appended. `docs/protocol.md` describes the protocol for other languages.
 
+pub mod access;
 mod address;
 pub mod battleships;
 pub mod combat;
@@ -21,6 +23,7 @@ pub mod hall;
 mod identity;
 mod message;
 mod notice;
+mod passcode;
 mod refusal;
 mod version;
 pub mod village;
@@ -34,5 +37,6 @@ pub use message::{
     Call, Event, Hello, Limits, Reply, Request, RoomEvent, ServerMessage, VERSION, Welcome,
 };
 pub use notice::Notice;
+pub use passcode::{Passcode, PasscodeError};
 pub use refusal::{Code, Refusal};
 pub use version::Version;

@@ -6,7 +6,7 @@ use portside_rules::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Identity, Notice, Refusal, battleships, combat, hall, village};
+use crate::{Identity, Notice, Refusal, access, battleships, combat, hall, village};
 
 /// The number of the first protocol version, which every server speaks. To ask for a later
 /// one, see [`crate::Version`].
@@ -78,6 +78,8 @@ pub enum Request {
     Village(village::Request),
     /// Does nothing, in order: its reply follows every event caused before it. Since version 2.
     Sync,
+    /// Since version 2.
+    Access(access::Request),
 }
 
 /// What a request that was carried out returns.
@@ -90,6 +92,8 @@ pub enum Reply {
     Hall(hall::Reply),
     Combat(combat::Reply),
     Village(village::Reply),
+    /// Since version 2.
+    Access(access::Reply),
 }
 
 /// Something that happened.
@@ -167,6 +171,10 @@ pub enum ServerMessage {
         refusal: Refusal,
     },
     Event(Event),
+    /// The answer to an [`access::Redeem`]. A hello under this name comes next. Since version 2.
+    Redeemed {
+        name: PlayerName,
+    },
 }
 
 macro_rules! envelopes {
@@ -185,6 +193,8 @@ envelopes! {
     Request::Battleships(battleships::Request),
     Request::Combat(combat::Request),
     Request::Village(village::Request),
+    Request::Access(access::Request),
+    Reply::Access(access::Reply),
     Reply::Hall(hall::Reply),
     Reply::Combat(combat::Reply),
     Reply::Village(village::Reply),

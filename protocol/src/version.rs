@@ -8,7 +8,7 @@ use std::fmt;
 pub enum Version {
     /// The protocol of release 1.
     V1 = 1,
-    /// Adds [`crate::Event::Notice`] and [`crate::Request::Sync`].
+    /// Adds [`crate::Event::Notice`], [`crate::Request::Sync`] and all of [`crate::access`].
     V2 = 2,
 }
 

@@ -19,6 +19,7 @@
 //! | `daemon` | The program: flags, settings, logs and signals |
 //! | `server` | Starting and stopping all of the below |
 //! | `admin` | Admin commands, their socket, metrics and health |
+//! | `gateway` | SSH, the page and telnet, each hosting a console; and which caller goes where |
 //! | `net` | The listener, limits on connections, TLS, and each connection's task |
 //! | `runtime` | What drives the engine for real: committer, delivery, timers, jobs, queries |
 //! | `engine` | The hall and the rooms, with no socket, thread or clock |
@@ -31,6 +32,7 @@ mod common;
 mod config;
 mod daemon;
 mod engine;
+mod gateway;
 #[cfg(test)]
 mod golden;
 mod net;
@@ -40,7 +42,7 @@ mod server;
 mod simulation;
 mod store;
 
-pub use config::Config;
+pub use config::{Config, PublicUrl, PublicUrlError};
 pub use daemon::main;
 pub use net::TlsError;
 pub use runtime::tasks::TaskFailure;

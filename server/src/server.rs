@@ -12,6 +12,7 @@ use crate::{
     admin,
     config::Config,
     engine::hall::listings::running_game,
+    gateway::Router,
     net::{self, ListenerState, Tls, TlsError},
     runtime::tasks::{TaskFailure, Tasks},
     store::{Store, StoreError, sqlite::SqliteStore},
@@ -25,6 +26,7 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     state: Arc<ListenerState>,
+    router: Arc<Router>,
     tasks: Tasks,
 }
 
@@ -83,11 +85,19 @@ impl Server {
     pub(crate) fn start_on(
         mut store: Box<dyn Store>,
         operators_tls: Option<Tls>,
-        config: Config,
+        mut config: Config,
     ) -> Result<Self, StartError> {
         let (listener, address) = listen(config.listen)?;
+        config.listen = address;
         let metrics = config.metrics.map(listen).transpose()?;
         let tls = operators_tls.map_or_else(|| generated_tls(&mut *store), Ok)?;
+        let router = Arc::new(Router::new(&config, &mut *store)?);
+        if config.public_url.is_some() && !config.serves_public_url() {
+            tracing::warn!(
+                "invitations will print no link: public_url needs trusted_proxies, or else \
+                 tls_cert for https and plain_access for http"
+            );
+        }
         let mut tasks = Tasks::start(config, store)?;
         if let Some((listener, address)) = metrics {
             tracing::info!(%address, "serving /metrics and /healthz");
@@ -99,7 +109,7 @@ impl Server {
             Err(error) => tracing::warn!(%error, "admin commands are unavailable"),
         }
         let state = Arc::new(ListenerState::new(tasks.runtime().clone(), tls));
-        Ok(Self { listener, address, state, tasks })
+        Ok(Self { listener, address, state, router, tasks })
     }
 
     /// Where it listens, with the real port even if port 0 was asked for.
@@ -110,8 +120,9 @@ impl Server {
     /// Serves until `shutdown` resolves, or a part of the server fails. Then it tells the
     /// players, commits, and frees the folder, all within five seconds.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Stopped {
-        let Self { listener, state, mut tasks, .. } = self;
-        tasks.spawn("listener", |_| net::accept_loop(listener, state.clone()));
+        let Self { listener, state, router, mut tasks, .. } = self;
+        let route = move |state, accepted| router.clone().route(state, accepted);
+        tasks.spawn("listener", |_| net::accept_loop(listener, state.clone(), route));
         let failure = tokio::select! {
             () = shutdown => None,
             failure = tasks.failure() => Some(failure),

@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod fairness;
 pub(crate) mod handshake;
 pub(crate) mod history;
+pub(crate) mod hosted;
 pub(crate) mod idle;
 pub(crate) mod load;
 pub(crate) mod restart;

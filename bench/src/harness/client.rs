@@ -51,7 +51,7 @@ pub(crate) async fn dial(address: SocketAddr) -> Result<TcpStream> {
     dial_from(None, address).await
 }
 
-async fn dial_from(source: Option<Ipv4Addr>, address: SocketAddr) -> Result<TcpStream> {
+pub(super) async fn dial_from(source: Option<Ipv4Addr>, address: SocketAddr) -> Result<TcpStream> {
     let socket = TcpSocket::new_v4()?;
     if let Some(source) = source {
         socket.bind((source, 0).into())?;

@@ -2,6 +2,7 @@
 
 mod child;
 mod client;
+mod hosted;
 mod process;
 mod relay;
 mod rig;
@@ -21,6 +22,7 @@ use tokio::{
 pub(crate) use self::{
     child::{Child, Role},
     client::{Client, Door, Transport, Wire, dial},
+    hosted::{Gateway, HostedPlayer},
     process::Process,
     relay::MOVE,
     rig::{Rig, Setup},

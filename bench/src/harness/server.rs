@@ -65,6 +65,7 @@ impl Server {
         };
         command.args(["--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--data-dir"]);
         command.arg(folder.0.path());
+        command.env("PORTSIDE_PLAIN_ACCESS", "local");
         match limits {
             Limits::Lifted => command.env("PORTSIDE_REQUESTS_PER_SECOND", "1000000"),
             Limits::Public => command.env("PORTSIDE_TRUST_LOOPBACK", "false"),

@@ -53,6 +53,9 @@ pub(super) enum Command {
         address: Address,
         /// Go straight into this private match
         code: Option<InviteCode>,
+        /// Play under the name that you typed `passcode` as, on any device
+        #[arg(long, value_name = "CODE")]
+        passcode: Option<String>,
     },
     /// Watch a match, a fight and a village visit play themselves
     #[command(after_help = "Example:\n  portside demo")]

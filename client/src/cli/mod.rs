@@ -76,7 +76,16 @@ fn run(arguments: Arguments, command_line: &str) -> anyhow::Result<()> {
             let listen = listen.unwrap_or((Ipv6Addr::UNSPECIFIED, port()?).into());
             play(options(local()?)?, Serving::Always(listen), None)
         }
-        Some(Command::Join { address, code }) => play(options(address)?, Serving::Never, code),
+        Some(Command::Join { address, code, passcode }) => {
+            let mut options = options(address)?;
+            if let Some(passcode) = passcode {
+                // Read here, since clap would quote a mistyped one in its complaint.
+                let passcode = passcode.parse()?;
+                options.name =
+                    Some(block_on(async { Ok(link::redeem(&options, passcode).await?) })?);
+            }
+            play(options, Serving::Never, code)
+        }
         Some(Command::Bot { address, code, level, games }) => {
             block_on(bot::play(options(address)?, style, level, games, code))
         }
@@ -104,7 +113,7 @@ fn run(arguments: Arguments, command_line: &str) -> anyhow::Result<()> {
 }
 
 /// The console runs on this thread and the link on others, so a blocked screen stops no heartbeat.
-fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let outcome = runtime.block_on(work);

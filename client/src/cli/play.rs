@@ -35,7 +35,6 @@ pub(super) async fn play(
     let editor = (style.is_interactive && !terminal::is_dumb()).then(Editor::default);
     let display: Box<dyn Display> = match &editor {
         Some(editor) => Box::new(editor.clone()),
-        None if style.is_interactive => Box::new(Lines::with_prompt()),
         None => Box::new(Lines::default()),
     };
     let signalled = signalled()?;
@@ -75,15 +74,9 @@ async fn converse(
     code: Option<InviteCode>,
     lines: &mut mpsc::Receiver<String>,
 ) -> anyhow::Result<()> {
-    // The same line typed again to come back finds the code spent, and the game waiting.
-    let is_playing = session.console().is_playing();
-    if let Some(code) = code.filter(|_| !is_playing) {
-        let is_in = session.execute(&format!("join {code}")).await? == Verdict::Done;
-        // A person can try another code from the hall. A script would play on into nothing.
-        anyhow::ensure!(
-            is_in || session.console().screen.style.is_interactive,
-            "cannot join the match {code}; ask its host for a new code"
-        );
+    if let Some(code) = code {
+        let is_in = session.join_on_arrival(&code).await? == Verdict::Done;
+        anyhow::ensure!(is_in, "cannot join the match {code}; ask its host for a new code");
     }
     Ok(session.converse(lines).await?)
 }
@@ -103,8 +96,9 @@ fn introduce(console: &mut Console, server: &Address, serving: Serving) {
         console.screen.heading(format_args!("  portside join {address}"));
     }
     if let Some(address) = addresses.first() {
-        console.set_join_address(address.to_string());
+        console.set_join_address((*address).into());
     }
+    console.announce_gateways();
 }
 
 /// The addresses that a listener on `ip` answers at, read from the interfaces. IPv4 comes first.

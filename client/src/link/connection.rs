@@ -6,6 +6,7 @@ use futures::{StreamExt, stream::FuturesUnordered};
 use portside_protocol::{
     Address, Call, Encoding, FrameError, Framing, Hello, Request, ServerMessage, Welcome,
 };
+use serde::Serialize;
 use tokio::{
     io::AsyncWriteExt,
     net::{TcpStream, lookup_host},
@@ -83,8 +84,11 @@ impl Dialled {
         Self { is_loopback: false, ..self }
     }
 
-    /// Sends the hello, secret and all, and waits for the welcome.
-    pub async fn greet(self, hello: &Hello) -> Result<(Connection, Welcome), LinkError> {
+    /// Sends a first message, and waits for its answer.
+    pub(super) async fn open_with(
+        self,
+        message: &impl Serialize,
+    ) -> Result<(Connection, ServerMessage), LinkError> {
         let frames = Framing::read(self.stream, Encoding::Bincode);
         let mut connection = Connection {
             frames,
@@ -94,8 +98,16 @@ impl Dialled {
             heard: Instant::now(),
             pings: 0,
         };
-        Encoding::Bincode.encode(hello, &mut connection.unsent);
-        match timeout(STEP_TIME, connection.next()).await.map_err(|_| LinkError::Silent)?? {
+        Encoding::Bincode.encode(message, &mut connection.unsent);
+        let answer =
+            timeout(STEP_TIME, connection.next()).await.map_err(|_| LinkError::Silent)??;
+        Ok((connection, answer))
+    }
+
+    /// Sends the hello, secret and all, and waits for the welcome.
+    pub async fn greet(self, hello: &Hello) -> Result<(Connection, Welcome), LinkError> {
+        let (mut connection, answer) = self.open_with(hello).await?;
+        match answer {
             ServerMessage::Welcome(welcome) => {
                 connection.silence =
                     Duration::from_secs(welcome.limits.silence_seconds.max(1).into());

@@ -144,12 +144,24 @@ impl Keyring {
 
     /// The secret for a name, made and saved if there is none, and whether it is new.
     pub(super) fn secret(&self, name: &PlayerName) -> Result<(Bytes32, bool), LinkError> {
+        let fresh = self.fresh_secret()?;
+        let kept = self.add(Credential { name: name.clone(), secret: fresh })?.secret;
+        Ok((kept, kept == fresh))
+    }
+
+    pub(super) fn fresh_secret(&self) -> Result<Bytes32, LinkError> {
         let mut fresh = [0; 32];
         SysRng
             .try_fill_bytes(&mut fresh)
             .map_err(|error| file_error(&self.folder)(io::Error::other(error)))?;
-        let kept = self.add(Credential { name: name.clone(), secret: fresh.into() })?.secret;
-        Ok((kept, kept == fresh.into()))
+        Ok(fresh.into())
+    }
+
+    /// Saves a credential that the server has just accepted, in place of any for that name.
+    pub(super) fn replace(&self, credential: &Credential) -> Result<(), LinkError> {
+        let path = self.files(&credential.name).path("json");
+        home::write(&path, &serde_json::json!(credential).to_string(), Access::Private)
+            .map_err(file_error(&path))
     }
 
     /// Drops a secret that claimed nothing, so that it cannot stand in the way of an import.

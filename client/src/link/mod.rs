@@ -28,6 +28,7 @@ mod handle;
 mod home;
 mod keyring;
 mod login;
+mod passcode;
 mod reconnector;
 #[cfg(test)]
 #[cfg(feature = "cli")]
@@ -42,6 +43,7 @@ pub use connection::{Connection, Dialled};
 pub use error::LinkError;
 pub use handle::Link;
 pub use home::Home;
+pub use passcode::redeem;
 pub use tls::Proof;
 #[doc(hidden)]
 pub use tls::client_config;

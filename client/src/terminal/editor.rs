@@ -141,7 +141,7 @@ impl Drop for Editing {
 impl Display for Editor {
     fn show(&mut self, output: Output) -> io::Result<()> {
         let pending = &mut *self.0.lock();
-        pending.lines.extend(super::render(&output));
+        pending.lines.extend(output.render(super::columns()));
         let Output { ring, prompt, .. } = output;
         pending.ring |= ring;
         match &pending.repaint {

@@ -5,7 +5,7 @@ mod plain;
 
 use std::io::{self, IsTerminal};
 
-use portside_console::{Output, Style};
+use portside_console::Style;
 
 pub(crate) use self::{
     editor::Editor,
@@ -20,6 +20,7 @@ pub(crate) fn style(is_plain: bool) -> Style {
         has_colour: is_terminal && !is_dumb() && !wants_no_colour && !is_plain,
         is_plain,
         is_interactive: is_terminal && io::stdin().is_terminal(),
+        has_scene: false,
     }
 }
 
@@ -28,8 +29,8 @@ pub(crate) fn is_dumb() -> bool {
     std::env::var_os("TERM").is_some_and(|term| term == "dumb")
 }
 
-/// The lines as text, wrapped to the terminal if there is one.
-fn render(output: &Output) -> Vec<String> {
+/// The terminal's width, if there is one.
+fn columns() -> Option<u16> {
     let size = terminal_size::terminal_size_of(io::stdout());
-    output.render(size.map(|(terminal_size::Width(columns), _)| columns))
+    size.map(|(terminal_size::Width(columns), _)| columns)
 }

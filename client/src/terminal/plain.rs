@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use portside_console::{Display, Output};
+use portside_console::{Display, LineMode, Output};
 use tokio::sync::mpsc;
 
 /// Longer than any command. The rest of such a line is dropped, and what is kept is refused.
@@ -10,28 +10,11 @@ const MAX_LINE_BYTES: u64 = 64 * 1024;
 
 /// Writes lines to standard output as they come.
 #[derive(Default)]
-pub(crate) struct Lines {
-    /// On a dumb terminal, the prompt last shown. It gets a line of its own when it changes.
-    prompt: Option<String>,
-}
-
-impl Lines {
-    pub(crate) fn with_prompt() -> Self {
-        Self { prompt: Some(String::new()) }
-    }
-}
+pub(crate) struct Lines(LineMode);
 
 impl Display for Lines {
     fn show(&mut self, output: Output) -> io::Result<()> {
-        let mut text: String = super::render(&output).into_iter().map(|line| line + "\n").collect();
-        let Output { ring, prompt, .. } = output;
-        if let Some(shown) = &mut self.prompt {
-            text.extend(ring.then_some('\x07'));
-            if *shown != prompt && !prompt.is_empty() {
-                text += &format!("({prompt})\n");
-                *shown = prompt;
-            }
-        }
+        let text = self.0.render(&output, super::columns(), "\n");
         let mut stdout = io::stdout().lock();
         stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
     }

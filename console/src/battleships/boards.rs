@@ -1,15 +1,12 @@
 //! Boards and tallies, as grids or as sentences.
 
 use portside_protocol::battleships::View;
-use portside_rules::battleships::{Chart, Outcome, Placement, Side, Status};
+use portside_rules::battleships::{Chart, Placement, Side, Status};
 
-use super::{
-    grid::{Cell, Grid},
-    sentences::outcome_words,
-};
+use super::sentences::outcome_words;
 use crate::{
+    figure::{Block, Cell, Grid, Hull},
     screen::{Screen, counted, listed},
-    text::Tone,
 };
 
 pub(crate) const LEGEND: &str =
@@ -43,25 +40,22 @@ impl<'a> Waters<'a> {
         }
     }
 
-    fn grid(&self) -> Grid<'_> {
-        let latest = self
-            .view
-            .turns
-            .iter()
-            .rfind(|turn| turn.side != self.owner)
-            .map(|turn| turn.squares())
-            .unwrap_or_default();
-        let cell = move |square| {
-            let cell = match self.chart.shots().iter().find(|shot| shot.square == square) {
-                Some(shot) => shot_cell(shot.outcome),
-                None if self.ships.iter().flatten().any(|ship| ship.contains(square)) => {
-                    Cell::new('#', Tone::Good)
-                }
-                None => Cell::water(),
-            };
-            Cell { is_marked: latest.contains(&square), ..cell }
-        };
-        Grid { title: self.title(), size: self.view.rules.size(), cell: Box::new(cell) }
+    fn grid(&self) -> Grid {
+        let (rules, turns) = (&self.view.rules, &self.view.turns);
+        let latest = turns.iter().rfind(|turn| turn.side != self.owner);
+        let latest = latest.map(|turn| turn.squares()).unwrap_or_default();
+        let cells = self.chart.shots().iter().map(|shot| {
+            let is_latest = latest.contains(&shot.square);
+            (shot.square, Cell { mark: shot.outcome.into(), is_latest })
+        });
+        let ships = rules.ships().map(|(ship, length)| Hull {
+            name: rules.ship_name(ship),
+            length,
+            at: self.ships.get(ship.index()).copied().flatten(),
+            is_sunk: self.chart.is_sunk(ship),
+        });
+        let (title, size) = (self.title(), rules.size());
+        Grid { title, size, cells: cells.collect(), ships: ships.collect() }
     }
 
     fn squares_where(&self, is_hit: bool) -> String {
@@ -101,18 +95,14 @@ fn lies(at: &Placement) -> String {
     }
 }
 
-pub(super) fn shot_cell(outcome: Outcome) -> Cell {
-    match outcome {
-        Outcome::Miss => Cell::new('o', Tone::Water),
-        Outcome::Hit => Cell::new('X', Tone::Bad),
-        Outcome::Sunk(_) => Cell::new('*', Tone::Bad),
-    }
-}
-
 /// The viewer's side first.
 fn both(view: &View) -> [Waters<'_>; 2] {
     let own = view.side().unwrap_or(Side::A);
     [Waters::of(view, own), Waters::of(view, own.other())]
+}
+
+pub(crate) fn grids(view: &View) -> [Grid; 2] {
+    both(view).each_ref().map(Waters::grid)
 }
 
 pub(super) fn show_both(screen: &mut Screen, view: &View) {
@@ -120,7 +110,7 @@ pub(super) fn show_both(screen: &mut Screen, view: &View) {
     if screen.style.is_plain {
         return waters.iter().for_each(|waters| waters.describe(screen));
     }
-    Grid::show_pair(screen, waters.each_ref().map(Waters::grid));
+    screen.add(Block::Boards(Box::new(waters.each_ref().map(Waters::grid))));
     if view.side().is_some() && view.ending().is_none() {
         let floating = view.rules.ships().filter(|&(ship, _)| !waters[1].chart.is_sunk(ship));
         screen.hint(format_args!(
@@ -149,6 +139,9 @@ pub(super) fn recall_latest(screen: &mut Screen, view: &View) {
 
 /// The player's own board, with the list of ships beside it.
 pub(super) fn show_placing(screen: &mut Screen, view: &View) {
+    if screen.style.has_scene {
+        return;
+    }
     let [own, _] = both(view);
     let ships = || {
         view.rules
@@ -170,7 +163,7 @@ pub(super) fn show_placing(screen: &mut Screen, view: &View) {
                 )
             })
             .collect();
-        own.grid().show(screen, &list);
+        screen.add(Block::Placing { grid: Box::new(own.grid()), notes: list });
     }
     if own.ships.iter().all(Option::is_some) {
         screen.hint("All are placed. Type ready, or random to deal again.");

@@ -89,6 +89,10 @@ impl GameLog {
 impl Console {
     /// Adds what is new in `view` to the copy, or starts a copy if the game may be new.
     pub(super) fn log_game(&mut self, view: &View, may_be_new: bool) {
+        // A copy kept by the server would prove nothing against it.
+        if self.is_hosted {
+            return;
+        }
         match &mut self.memory.game_log {
             Some(log) if log.game == view.game && !log.is_settled => {
                 let unseen = view.turns.iter().skip(log.turns.len());
@@ -123,6 +127,10 @@ impl Console {
             None if view.side().is_none() => {}
             None => match told.verify() {
                 Err(cause) => sentences::tell_verdict(&mut self.screen, Err(cause)),
+                Ok(()) if told.commitments.is_some() && self.is_hosted => self.screen.good(
+                    "Checked by the server: no ship moved, and every result was true. \
+                     The installed client checks independently.",
+                ),
                 Ok(()) if told.commitments.is_some() => self
                     .screen
                     .warn("This client cannot verify that game: it has no copy of the commitment."),

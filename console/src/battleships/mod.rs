@@ -2,7 +2,6 @@
 
 mod boards;
 mod game_log;
-mod grid;
 mod orders;
 mod review;
 mod sentences;
@@ -13,7 +12,7 @@ use portside_rules::battleships::Side;
 pub(crate) use self::game_log::GameLog;
 pub use self::review::show_replay;
 pub(super) use self::{
-    boards::LEGEND,
+    boards::{LEGEND, grids},
     orders::looks_like_squares,
     sentences::{abort_words, victory_words},
 };
@@ -101,7 +100,7 @@ impl Console {
                     .line(format_args!("You are ready. {} is still placing.", name(side.other())));
             }
             Event::Started { commitments, due } => {
-                if let Some(side) = view.side() {
+                if let Some(side) = view.side().filter(|_| !self.is_hosted) {
                     self.screen.hint(format_args!(
                         "{}'s fleet is sealed by commitment {:.12}.",
                         name(side.other()),
@@ -129,7 +128,8 @@ impl Console {
                     self.screen.line(format_args!("Your rating: {rating} ({change:+})."));
                 }
                 if view.side().is_some() {
-                    self.screen.hint("Next: rematch, review, export FILE or leave.");
+                    let export = if self.is_hosted { "" } else { ", export FILE" };
+                    self.screen.advise(format_args!("Next: rematch, review{export} or leave."));
                 }
             }
             Event::Left { side } if Some(side) != view.side() => {
@@ -147,7 +147,8 @@ impl Console {
             .seconds_left
             .map(|seconds| format!(" within {}", counted(seconds, "second")))
             .unwrap_or_default();
-        self.screen.heading(format_args!("Place your ships{time}: type random, then ready."));
+        let how = if self.screen.style.has_scene { "" } else { ": type random, then ready" };
+        self.screen.heading(format_args!("Place your ships{time}{how}."));
         let (ship, length) = view
             .rules
             .ships()
@@ -155,7 +156,7 @@ impl Console {
             .map(|(ship, length)| (view.rules.ship_name(ship).to_lowercase(), length))
             .unwrap_or_default();
         self.screen
-            .hint(format_args!("Or by hand: place {ship} A1 across, or place A1-A{length}."));
+            .advise(format_args!("Or by hand: place {ship} A1 across, or place A1-A{length}."));
         if self.screen.style.is_interactive
             || view.you.as_ref().is_some_and(|you| you.ships.iter().any(Option::is_some))
         {
@@ -168,10 +169,7 @@ impl Console {
     fn tell_due(&mut self, view: &View, is_fresh: bool) {
         let due = view.must_fire();
         let style = self.screen.style;
-        if style.is_interactive
-            && !style.is_plain
-            && (is_fresh || due.is_some() || view.side().is_none())
-        {
+        if style.draws_unasked() && (is_fresh || due.is_some() || view.side().is_none()) {
             boards::show_both(&mut self.screen, view);
             if is_fresh {
                 self.screen.hint(boards::LEGEND);
@@ -181,11 +179,13 @@ impl Console {
         }
         let Some(due) = due else { return };
         let is_first = view.turns.iter().all(|turn| turn.side != due.side);
-        self.screen.heading(match (due.shots, is_first) {
-            (1, true) => "Your turn. Type a square, such as B3.".into(),
-            (1, false) => "Your turn.".into(),
-            (shots, _) => format!("Your turn: fire at {shots} squares, on one line."),
-        });
+        if !style.has_scene {
+            self.screen.heading(match (due.shots, is_first) {
+                (1, true) => "Your turn. Type a square, such as B3.".into(),
+                (1, false) => "Your turn.".into(),
+                (shots, _) => format!("Your turn: fire at {shots} squares, on one line."),
+            });
+        }
         // A bot answers at once, so a bell would only echo the player's own Enter.
         if !view.players[due.side.other()].bot {
             self.screen.ring();
@@ -222,8 +222,7 @@ impl Console {
 
     fn tell_ending(&mut self, view: &View) {
         let Some(record) = view.record() else { return };
-        if self.screen.style.is_interactive && !self.screen.style.is_plain && !view.turns.is_empty()
-        {
+        if self.screen.style.draws_unasked() && !view.turns.is_empty() {
             boards::show_both(&mut self.screen, view);
         }
         sentences::tell_ending(&mut self.screen, &record);

@@ -85,7 +85,7 @@ impl Console {
         let (view, screen) = self.table()?;
         boards::show_both(screen, view);
         if !screen.style.is_plain {
-            screen.hint(boards::LEGEND);
+            screen.advise(boards::LEGEND);
         }
         Ok(Step::Done)
     }

@@ -7,21 +7,21 @@ use portside_protocol::{
 };
 use portside_rules::battleships::{Chart, Odds, Record, Review, ReviewedShot, Side};
 
-use super::{
-    boards,
-    grid::{Cell, Grid},
-    sentences,
-};
+use super::{boards, sentences};
 use crate::{
-    CommandError, Console, FileTask, Outcome, Screen, Step, Style,
+    CommandError, Console, FileTask, Outcome, Screen, Step,
+    figure::{Block, Cell, Grid, Mark, ShotReview},
     game_file::{GameFile, Inconsistency},
     screen::{counted, listed},
-    text::Tone,
     words,
 };
 
+fn whole_percent(chance: f64) -> u8 {
+    (100.0 * chance).round_ties_even() as u8
+}
+
 fn percent(chance: f64) -> String {
-    format!("{:.0}%", 100.0 * chance)
+    format!("{}%", whole_percent(chance))
 }
 
 impl Console {
@@ -95,33 +95,39 @@ fn show_heat_map(screen: &mut Screen, chart: &Chart, odds: &Odds) {
     }
     let hottest =
         chart.untried().map(|square| odds.chance(square)).fold(f64::MIN_POSITIVE, f64::max);
-    let cell = |square| match (
-        chart.shots().iter().find(|shot| shot.square == square),
-        odds.chance(square),
-    ) {
-        (Some(shot), _) => boards::shot_cell(shot.outcome),
-        (None, 0.0) => Cell::water(),
-        (None, chance) => {
-            let tone = [Tone::Faint, Tone::Water, Tone::Warning, Tone::Bad]
-                [((chance / hottest * 4.0) as usize).min(3)];
-            Cell::new(format_args!("{:.0}", (100.0 * chance).min(99.0)), tone)
-        }
-    };
-    Grid { title: "Chance, in %".into(), size: chart.rules().size(), cell: Box::new(cell) }
-        .show(screen, &[]);
+    let chances = chart.untried().filter(|&square| odds.chance(square) > 0.0).map(|square| {
+        let chance = odds.chance(square);
+        // Two digits fit a square.
+        let (percent, heat) = (whole_percent(chance).min(99), (chance / hottest) as f32);
+        (square, Mark::Chance { percent, heat })
+    });
+    let shots = chart.shots().iter().map(|shot| (shot.square, shot.outcome.into()));
+    let cells =
+        shots.chain(chances).map(|(square, mark)| (square, Cell { mark, is_latest: false }));
+    let (title, size) = ("Chance, in %".into(), chart.rules().size());
+    let grid = Grid { title, size, cells: cells.collect(), ships: Vec::new() };
+    screen.add(Block::HeatMap(Box::new(grid)));
 }
 
-fn review_entry(reviewed: &ReviewedShot, style: Style) -> String {
-    let (number, square, best) = (reviewed.number, reviewed.shot.square, reviewed.best);
-    let (chance, best_chance) = (percent(reviewed.chance), percent(reviewed.best_chance));
-    let result = if reviewed.shot.outcome.is_hit() { "hit" } else { "miss" };
-    if style.is_plain {
-        return format!(
-            "Shot {number}, {square}, {result}, had a chance of {chance}; \
-             the best was {best} with {best_chance}."
-        );
+fn show_shots(screen: &mut Screen, shots: &[ReviewedShot]) {
+    let shots = shots.iter().map(|reviewed| ShotReview {
+        number: reviewed.number,
+        square: reviewed.shot.square,
+        is_hit: reviewed.shot.outcome.is_hit(),
+        chance: whole_percent(reviewed.chance),
+        best: reviewed.best,
+        best_chance: whole_percent(reviewed.best_chance),
+    });
+    if !screen.style.is_plain {
+        return screen.add(Block::Review(shots.collect()));
     }
-    format!("{number:>3} {square:<3} {result:<4} {chance:>4}  best {best:<3} {best_chance:>4}")
+    for ShotReview { number, square, is_hit, chance, best, best_chance } in shots {
+        let result = if is_hit { "hit" } else { "miss" };
+        screen.line(format_args!(
+            "Shot {number}, {square}, {result}, had a chance of {chance}%; \
+             the best was {best} with {best_chance}%."
+        ));
+    }
 }
 
 fn show_review(screen: &mut Screen, side: Side, record: &Record) {
@@ -134,16 +140,7 @@ fn show_review(screen: &mut Screen, side: Side, record: &Record) {
         "Review of {name}'s {}: the chance of each, and the best on offer",
         counted(review.shots().len(), "shot")
     ));
-    let entries: Vec<_> =
-        review.shots().iter().map(|shot| review_entry(shot, screen.style)).collect();
-    let (left, right) = entries.split_at(if screen.style.is_plain {
-        entries.len()
-    } else {
-        entries.len().div_ceil(2)
-    });
-    for (index, entry) in left.iter().enumerate() {
-        screen.line(format_args!("{entry}      {}", right.get(index).map_or("", String::as_str)));
-    }
+    show_shots(screen, review.shots());
     screen.heading(format_args!(
         "Heat map before shot {} ({}). Likeliest: {}.",
         worst.number,

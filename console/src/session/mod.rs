@@ -10,7 +10,7 @@ mod traits;
 use std::{io, path::Path, pin::Pin, sync::Arc, time::Duration};
 
 use parking_lot::{Mutex, MutexGuard};
-use portside_protocol::{Code, Refusal, Reply, Request};
+use portside_protocol::{Code, Refusal, Reply, Request, hall::InviteCode};
 use tokio::sync::mpsc;
 
 pub use self::traits::{
@@ -93,6 +93,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
         if let Some(note) = note {
             console.screen.line(format_args!("{note}, so you are {}.", welcome.you.name));
         }
+        console.is_hosted = workspace.files().is_err();
         introduce(&mut console);
         console.recall(workspace.recall(&memory));
         console.arrive(&welcome, snapshot);
@@ -122,8 +123,13 @@ impl<L: Link, W: Workspace> Session<L, W> {
             console.screen.warn(format_args!("Cannot save {}: {error}", self.memory.0.display()));
         }
         let prompt = console.prompt();
-        let output = console.screen.take(prompt);
+        let mut output = console.screen.take(prompt);
+        let scene = output.style.has_scene.then(|| console.scene());
+        output.time_left = console.time_left();
         drop(console);
+        if let Some(scene) = scene {
+            self.display.show_scene(&scene)?;
+        }
         Ok(self.display.show(output)?)
     }
 
@@ -194,6 +200,17 @@ impl<L: Link, W: Workspace> Session<L, W> {
         }
         let outcome = self.console().read(line);
         self.follow(outcome).await
+    }
+
+    /// Joins the match that the player came for. It is refused only if there is no point in
+    /// going on: a person can try another code from the hall, but a script cannot.
+    pub async fn join_on_arrival(&mut self, code: &InviteCode) -> Result<Verdict, Ended> {
+        // The same line typed again to come back finds the code spent, and the game waiting.
+        if self.console().is_playing() {
+            return Ok(Verdict::Done);
+        }
+        let verdict = self.execute(&format!("join {code}")).await?;
+        Ok(if self.is_interactive() { Verdict::Done } else { verdict })
     }
 
     async fn follow(&mut self, mut outcome: Outcome) -> Result<Verdict, Ended> {

@@ -61,7 +61,7 @@ impl Workspace for Transcript {
     }
 
     fn files(&self) -> Result<&dyn Files, CommandError> {
-        Err(CommandError::new("there are no files here"))
+        Err(CommandError::no_files())
     }
 }
 
@@ -92,7 +92,7 @@ async fn without_files_a_file_command_is_refused_and_sends_nothing() {
         session
     });
     assert_eq!(*session.await.unwrap().link.sent.lock(), []);
-    assert_eq!(*transcript.0.lock(), ["Error: there are no files here"]);
+    assert_eq!(*transcript.0.lock(), [format!("Error: {}", CommandError::no_files())]);
 }
 
 #[tokio::test]

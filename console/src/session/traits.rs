@@ -12,7 +12,7 @@ use portside_rules::{
     village::Npc,
 };
 
-use crate::{Memory, game_file::GameFile, screen::Output, step::CommandError};
+use crate::{Memory, game_file::GameFile, scene::Scene, screen::Output, step::CommandError};
 
 /// A connection to a server, which may be lost and come back.
 pub trait Link: Send {
@@ -62,6 +62,11 @@ pub struct MemoryKey(pub PathBuf);
 /// Where a console's output goes.
 pub trait Display: Send {
     fn show(&mut self, output: Output) -> io::Result<()>;
+
+    /// Comes before each [`Self::show`], if the style has a scene.
+    fn show_scene(&mut self, _scene: &Scene) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// The machine that a console runs on.
@@ -77,7 +82,7 @@ pub trait Workspace: Send + Sync {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> impl Future<Output = Result<T, CommandError>> + Send;
 
-    /// The player's files, or why there are none.
+    /// The player's files, or why there are none. A console without them is a hosted one.
     fn files(&self) -> Result<&dyn Files, CommandError>;
 }
 

@@ -18,7 +18,7 @@ use crate::{
 
 /// The answers so far. The first that is missing is the question being asked.
 #[derive(Default)]
-pub(super) struct Form {
+pub(crate) struct Form {
     /// The NPC being changed, whose values an empty answer keeps.
     original: Option<(NpcId, Npc)>,
     name: Option<Name>,
@@ -55,7 +55,7 @@ impl Form {
     }
 
     /// The present value of what is being asked, when editing.
-    fn present(&self) -> Option<String> {
+    pub(crate) fn present(&self) -> Option<String> {
         let (_, npc) = self.original.as_ref()?;
         Some(match self.question() {
             Question::Name => npc.name.to_string(),
@@ -68,7 +68,16 @@ impl Form {
         })
     }
 
-    fn wording(&self) -> String {
+    pub(crate) fn is_editing(&self) -> bool {
+        self.original.is_some()
+    }
+
+    /// Every answer that the question can have, where those are few.
+    pub(crate) fn choices(&self) -> &'static [&'static str] {
+        if matches!(self.question(), Question::Order) { &["sequential", "random"] } else { &[] }
+    }
+
+    pub(crate) fn wording(&self) -> String {
         let question = match self.question() {
             Question::Name => "What is the NPC's name?".into(),
             Question::Race => "What race?".into(),
@@ -126,7 +135,7 @@ impl Console {
     }
 
     pub(crate) fn create(&mut self) -> Outcome {
-        self.screen.hint("A new NPC. Answer each question, or type /cancel.");
+        self.screen.advise("A new NPC. Answer each question, or type /cancel.");
         self.village()?.form = Some(Form::default());
         self.go_on()
     }
@@ -141,7 +150,7 @@ impl Console {
             }
             console
                 .screen
-                .hint("An empty answer keeps what is in brackets. To stop, type /cancel.");
+                .advise("An empty answer keeps what is in brackets. To stop, type /cancel.");
             console.village()?.form =
                 Some(Form { original: Some((details.id, details.npc)), ..Form::default() });
             console.go_on()

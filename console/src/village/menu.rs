@@ -7,7 +7,7 @@ use portside_protocol::{
 use portside_rules::village::Heading;
 
 use super::with_npc;
-use crate::{CommandError, Console, Outcome, Step};
+use crate::{CommandError, Console, Outcome, Screen, Step};
 
 const PAGE: u32 = MENU_PAGE as u32;
 const SECOND_MENU: [&str; 7] = [
@@ -22,10 +22,10 @@ const SECOND_MENU: [&str; 7] = [
 
 /// What was last shown.
 #[derive(Default)]
-pub(super) struct Menu {
-    page: Option<Page>,
+pub(crate) struct Menu {
+    pub(crate) page: Option<Page>,
     /// The NPC whose second menu is open.
-    pub(super) chosen: Option<Entry>,
+    pub(crate) chosen: Option<Entry>,
 }
 
 fn with_page(
@@ -56,24 +56,40 @@ pub(super) fn open_page(index: u32) -> Step {
     })
 }
 
+fn print_menu(screen: &mut Screen, page: &Page) {
+    let residents = u64::from(page.residents);
+    screen.heading("Choose an NPC");
+    for (number, entry) in (u64::from(page.from) + 1..).zip(&page.entries) {
+        screen.line(format_args!("{number}. {}", entry.name));
+    }
+    if page_count(page) > 1 {
+        screen.hint(format_args!(
+            "(Page {} of {}. For more: next, previous or menu PAGE.)",
+            page.from / PAGE + 1,
+            page_count(page)
+        ));
+    }
+    screen.line(format_args!("{}. Create new NPC.", residents + 1));
+    screen.line(format_args!("{}. Exit Program", residents + 2));
+    screen.blank();
+    screen.line(format_args!("Enter the number choice (1-{}):", residents + 2));
+}
+
+fn print_second_menu(screen: &mut Screen, npc: &Entry) {
+    screen.blank();
+    screen.heading(&npc.name);
+    for (number, choice) in (1..).zip(SECOND_MENU) {
+        screen.line(format_args!("{number}. {choice}"));
+    }
+    screen.blank();
+    screen.line("Enter the number choice (1-7):");
+}
+
 impl Console {
     pub(super) fn show_menu(&mut self, page: Page) {
-        let (screen, residents) = (&mut self.screen, u64::from(page.residents));
-        screen.heading("Choose an NPC");
-        (u64::from(page.from) + 1..)
-            .zip(&page.entries)
-            .for_each(|(number, entry)| screen.line(format_args!("{number}. {}", entry.name)));
-        if page_count(&page) > 1 {
-            screen.hint(format_args!(
-                "(Page {} of {}. For more: next, previous or menu PAGE.)",
-                page.from / PAGE + 1,
-                page_count(&page)
-            ));
+        if !self.screen.style.has_scene {
+            print_menu(&mut self.screen, &page);
         }
-        screen.line(format_args!("{}. Create new NPC.", residents + 1));
-        screen.line(format_args!("{}. Exit Program", residents + 2));
-        screen.blank();
-        screen.line(format_args!("Enter the number choice (1-{}):", residents + 2));
         if let Ok(village) = self.village() {
             village.learn(&page.entries);
             village.menu = Menu { page: Some(page), chosen: None };
@@ -81,13 +97,9 @@ impl Console {
     }
 
     fn show_second_menu(&mut self, npc: Entry) -> Outcome {
-        self.screen.blank();
-        self.screen.heading(&npc.name);
-        (1..).zip(SECOND_MENU).for_each(|(number, choice): (u8, _)| {
-            self.screen.line(format_args!("{number}. {choice}"))
-        });
-        self.screen.blank();
-        self.screen.line("Enter the number choice (1-7):");
+        if !self.screen.style.has_scene {
+            print_second_menu(&mut self.screen, &npc);
+        }
         self.village()?.menu.chosen = Some(npc);
         Ok(Step::Done)
     }

@@ -15,15 +15,20 @@ use portside_rules::{
     village::{DialogueOrder, Heading, NpcId},
 };
 
-use self::{form::Form, menu::Menu};
+pub(crate) use self::form::Form;
+use self::menu::Menu;
 use super::{CommandError, Console, Outcome, Place, Step, arguments, screen::counted, words};
+
+/// The most names that a hosted console keeps for Tab, in the server's memory.
+const MAX_HOSTED_NAMES: usize = 300;
 
 #[derive(Default)]
 pub(super) struct Village {
-    menu: Menu,
-    form: Option<Form>,
+    pub(crate) menu: Menu,
+    pub(crate) form: Option<Form>,
     /// For Tab to complete.
     names: BTreeMap<NpcId, Name>,
+    max_names: usize,
 }
 
 impl Village {
@@ -41,6 +46,9 @@ impl Village {
 
     fn learn(&mut self, entries: &[Entry]) {
         self.names.extend(entries.iter().map(|entry| (entry.id, entry.name.clone())));
+        while self.names.len() > self.max_names {
+            self.names.pop_first();
+        }
     }
 }
 
@@ -58,13 +66,17 @@ impl Console {
         match (event, &mut self.place) {
             (Event::Snapshot(page), _) => {
                 self.screen.heading("You are in the village.");
-                self.screen
-                    .hint("Type a number, or: talk NAME, map, create, import FILE, help, leave.");
-                if self.screen.style.is_interactive && page.residents as usize > page.entries.len()
-                {
-                    self.background.push_back(learn_names(0));
+                let import = if self.is_hosted { "" } else { "import FILE, " };
+                self.screen.advise(format_args!(
+                    "Type a number, or: talk NAME, map, create, {import}help, leave."
+                ));
+                let max_names = if self.is_hosted { MAX_HOSTED_NAMES } else { usize::MAX };
+                let residents = page.residents as usize;
+                if self.screen.style.is_interactive && residents > page.entries.len() {
+                    let oldest_kept = residents.saturating_sub(max_names) as u32;
+                    self.background.push_back(learn_names(oldest_kept));
                 }
-                self.place = Place::Village(Box::default());
+                self.place = Place::Village(Box::new(Village { max_names, ..Village::default() }));
                 self.show_menu(page);
             }
             (Event::Created { by, npcs }, Place::Village(village)) => {

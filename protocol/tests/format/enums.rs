@@ -1,8 +1,8 @@
 //! Every enum on the wire, with its variants as serde knows them.
 
 use portside_protocol::{
-    Code, Event, Notice, Reply, Request, RoomEvent, ServerMessage, battleships, combat, hall,
-    village,
+    Code, Event, Notice, Reply, Request, RoomEvent, ServerMessage, access, battleships, combat,
+    hall, village,
 };
 use portside_rules::{
     battleships::{Abort, Ending, Level, Outcome, Victory},
@@ -66,5 +66,8 @@ pub(crate) fn all() -> Vec<Enum> {
         of::<village::Event>("VillageEvent"),
         of::<DialogueOrder>("DialogueOrder"),
         of::<Heading>("Heading"),
+        of::<access::Request>("AccessRequest"),
+        of::<access::Reply>("AccessReply"),
+        of::<access::PlainAccess>("PlainAccess"),
     ]
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use portside_protocol::{Call, Encoding, Hello, ServerMessage, Version};
+use portside_protocol::{Call, Encoding, Hello, ServerMessage, Version, access::Redeem};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -56,6 +56,7 @@ fn every_sample_has_exactly_its_bytes_in_both_encodings() {
     for sample in samples() {
         match sample.kind {
             "hello" => check::<Hello>(&sample),
+            "redeem" => check::<Redeem>(&sample),
             "call" => check::<Call>(&sample),
             _ => check::<ServerMessage>(&sample),
         }

@@ -42,12 +42,14 @@ impl Kind {
     }
 
     /// Whether it can collect weapons.
-    pub(super) fn carries_weapons(self) -> bool {
+    /// Whether it can collect a weapon.
+    pub fn carries_weapons(self) -> bool {
         self == Self::Warrior
     }
 
     /// Whether it can collect healing potions.
-    pub(super) fn carries_potions(self) -> bool {
+    /// Whether it can collect a potion.
+    pub fn carries_potions(self) -> bool {
         matches!(self, Self::Wizard | Self::Alien)
     }
 }
@@ -133,6 +135,16 @@ pub struct Character<N = Name> {
 impl<N> Character<N> {
     pub(super) fn new(profile: Profile<N>) -> Self {
         Self { profile, health: FULL_HEALTH, weapons: 0, potions: 0 }
+    }
+
+    /// A character as it was reported to stand.
+    pub fn restore(profile: Profile<N>, health: u8, weapons: u32, potions: u32) -> Self {
+        Self { profile, health, weapons, potions }
+    }
+
+    /// Takes the blow that `attacker` deals.
+    pub fn suffer(&mut self, attacker: &Self) {
+        self.take_blow(attacker.damage());
     }
 
     /// Its type, name and strength.

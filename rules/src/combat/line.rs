@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::{Character, Kind};
 
 /// What came of an order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,18 @@ pub enum Deed<T> {
     HasNoPotion,
     CannotCarryWeapons,
     CannotCarryPotions,
+}
+
+impl<T> Deed<T> {
+    /// Does to `actor` what this deed did to them. For an attack, see [`Character::suffer`].
+    pub fn apply_to<N>(&self, actor: &mut Character<N>) {
+        match self {
+            Self::CollectsWeapon => actor.collect_weapon(),
+            Self::CollectsPotion => actor.collect_potion(),
+            Self::UsesPotion if actor.potions() > 0 => actor.drink_potion(),
+            _ => {}
+        }
+    }
 }
 
 /// One line of a transcript. `T` names a character.

@@ -131,7 +131,7 @@ async fn sanction(
     runtime.services().stall.check()?;
     let account = runtime.account(name).await?;
     let player = account.player;
-    if account.secret_hash.is_none() {
+    if account.credentials.is_empty() {
         return Err(Code::Illegal.because(format_args!("{} is a built-in bot", player.name)));
     }
     runtime.with_hall(|hall, cx| hall.sanction(player.id, sanction, cx));

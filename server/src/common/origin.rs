@@ -36,19 +36,26 @@ pub(crate) enum Tenant {
 
 impl Origin {
     pub(crate) fn of(address: IpAddr, config: &Config) -> Self {
+        match address.to_canonical() {
+            address if address.is_loopback() && config.trust_loopback => {
+                Self { address, digest: None }
+            }
+            address => Self::stranger(address),
+        }
+    }
+
+    /// A caller who is never trusted, even on loopback.
+    pub(crate) fn stranger(address: IpAddr) -> Self {
         let address = match address.to_canonical() {
             IpAddr::V6(ip) if !ip.is_loopback() => {
                 Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into()
             }
             ip => ip,
         };
-        let is_trusted = address.is_loopback() && config.trust_loopback;
-        let digest = (!is_trusted).then(|| {
-            let hash = Bytes32::sha256(address.to_string());
-            let first_bytes = hash.as_ref().iter().take(3);
-            AddressDigest(first_bytes.fold(0, |digest, &byte| digest << 8 | u32::from(byte)))
-        });
-        Self { address, digest }
+        let hash = Bytes32::sha256(address.to_string());
+        let first_bytes = hash.as_ref().iter().take(3);
+        let digest = first_bytes.fold(0, |digest, &byte| digest << 8 | u32::from(byte));
+        Self { address, digest: Some(AddressDigest(digest)) }
     }
 
     /// Whether it is exempt from the limits by address.

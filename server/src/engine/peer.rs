@@ -2,16 +2,39 @@
 
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
 
-use crate::common::{
-    ids::{ConnectionId, Player, RoomId},
-    origin::{Origin, Tenant},
+use crate::{
+    common::{
+        ids::{ConnectionId, Player, RoomId},
+        origin::{Origin, Tenant},
+    },
+    store::CredentialId,
 };
 
-/// One connection of a player who has said hello. Only the hall changes it.
+/// Whether others on the way could read a connection.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Security {
+    #[default]
+    Plain,
+    Encrypted,
+}
+
+/// How a connection proved its name.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Proof {
+    pub(crate) credential: CredentialId,
+    pub(crate) security: Security,
+    /// Whether the name lapses unless it makes or plays something.
+    pub(crate) is_provisional: bool,
+}
+
+/// One connection of a player who has said hello. Only the engine changes it.
 pub(crate) struct Peer {
     pub(crate) connection: ConnectionId,
     pub(crate) player: Player,
     pub(crate) origin: Origin,
+    pub(crate) credential: CredentialId,
+    pub(crate) security: Security,
+    provisional: AtomicBool,
     /// The number that its client keeps across reconnections.
     pub(super) instance: u32,
     /// 0 in the hall.
@@ -26,9 +49,28 @@ impl Peer {
         player: Player,
         origin: Origin,
         instance: u32,
+        proof: Proof,
     ) -> Self {
-        let (muted, dismissed) = (false.into(), false.into());
-        Self { connection, player, origin, instance, room: 0.into(), muted, dismissed }
+        Self {
+            connection,
+            player,
+            origin,
+            credential: proof.credential,
+            security: proof.security,
+            provisional: proof.is_provisional.into(),
+            instance,
+            room: 0.into(),
+            muted: false.into(),
+            dismissed: false.into(),
+        }
+    }
+
+    pub(super) fn is_provisional(&self) -> bool {
+        self.provisional.load(SeqCst)
+    }
+
+    pub(super) fn end_provisional(&self) {
+        self.provisional.store(false, SeqCst);
     }
 
     pub(crate) fn tenant(&self) -> Tenant {

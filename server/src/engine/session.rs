@@ -5,7 +5,9 @@
 
 use std::{hint::black_box, sync::Arc, time::Duration};
 
-use portside_protocol::{Code, Refusal, Reply, Request, ServerMessage, hall, village};
+use portside_protocol::{
+    Code, Refusal, Reply, Request, ServerMessage, access, combat, hall, village,
+};
 
 use super::{
     Engine,
@@ -17,9 +19,12 @@ use super::{
     rooms::{Answer, DynRoom, SharedRoom, left_room, misplaced},
     transaction::answer_message,
 };
-use crate::common::{
-    ids::RoomId,
-    rate::{Bucket, Rate},
+use crate::{
+    common::{
+        ids::RoomId,
+        rate::{Bucket, Rate},
+    },
+    store::Write,
 };
 
 /// Also for challenges and requests to watch, which put a line on someone's screen.
@@ -55,6 +60,15 @@ pub(crate) enum Next {
     Query(hall::Query),
     /// Run this as a job, and give the result to [`Session::resume`].
     Compute(Computation),
+    /// Do this, and give the answer to [`Session::answer`].
+    Account(AccountTask),
+}
+
+/// A change to a name's secrets, which only the store knows.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum AccountTask {
+    MakePasscode,
+    DropOtherSecrets,
 }
 
 impl Session {
@@ -129,8 +143,18 @@ impl Session {
         if let Err(refusal) = check_store(&request, cx) {
             return self.answer(id, Err(refusal), cx);
         }
+        if self.peer.is_provisional() && makes_or_plays(&request) {
+            self.peer.end_provisional();
+            cx.transaction.changes.write(Write::Lapse(self.peer.player.id, None));
+        }
         match request {
             Request::Records(query) => Next::Query(query),
+            Request::Access(access::Request::Passcode) => Next::Account(AccountTask::MakePasscode),
+            Request::Access(access::Request::Reset) => Next::Account(AccountTask::DropOtherSecrets),
+            Request::Access(access::Request::Gateways) => {
+                let gateways = access::Reply::Gateways(cx.services.config.gateways().into());
+                self.answer(id, Ok(gateways.into()), cx)
+            }
             Request::Sync => self.answer(id, Ok(Reply::Done), cx),
             Request::Hall(hall::Request::Games) => {
                 let games =
@@ -247,6 +271,25 @@ impl Session {
 /// During a stall only the records can be asked.
 fn check_store(request: &Request, cx: &Context<'_>) -> Result<(), Refusal> {
     if matches!(request, Request::Records(_)) { Ok(()) } else { cx.services.stall.check() }
+}
+
+/// Whether a request could leave anything behind under the player's name.
+fn makes_or_plays(request: &Request) -> bool {
+    use hall::Request::{Accept, Arena, Bot, Bout, Challenge, Invite, Join, Play};
+    matches!(
+        request,
+        Request::Hall(
+            Play { .. }
+                | Invite { .. }
+                | Join { .. }
+                | Challenge { .. }
+                | Accept { .. }
+                | Bot { .. }
+                | Bout { .. }
+                | Arena { name: Some(_) }
+        ) | Request::Combat(combat::Request::Spawn { .. })
+            | Request::Village(village::Request::Create { .. } | village::Request::Import { .. })
+    )
 }
 
 fn is_chat(request: &Request) -> bool {

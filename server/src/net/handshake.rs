@@ -1,80 +1,41 @@
-//! From an accepted socket to a welcomed player, or to a refusal that says why not.
+//! From an opened stream to a welcomed player, or to a refusal that says why not.
 
-use std::{net::SocketAddr, time::Duration};
-
+use bytes::BytesMut;
 use futures::StreamExt;
 use portside_protocol::{
     Code, Dialect, Encoding, FrameError, Framing, Hello, Refusal, ServerMessage, Version,
+    access::Redeem,
 };
-use rustls::server::Acceptor;
 use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt},
-    net::TcpStream,
-    time::{Instant, sleep, timeout, timeout_at},
+    io::{AsyncWriteExt, DuplexStream},
+    time::{Instant, timeout_at},
 };
-use tokio_rustls::LazyConfigAcceptor;
 
 use super::{
     connection::{Attachment, Connection, Frames},
-    direct_write::DirectWrite,
-    limits::Permit,
+    open::Opened,
     outbox::Outbox,
-    socket::{Sink, Source, linger},
+    socket::{Sink, Source, say_last},
     state::ListenerState,
 };
-use crate::common::origin::Origin;
+use crate::{
+    common::origin::Origin,
+    engine::peer::Security,
+    runtime::{Runtime, login::Applicant},
+    store::Credential,
+};
 
-/// A caller who is going to be refused gets only this long to say which language to use.
-const REFUSAL_TIME: Duration = Duration::from_secs(2);
-const TLS_HANDSHAKE: u8 = 0x16;
-const HOW_TO_JOIN: &str = "This is a Portside game server. To play, run: portside join HOST:PORT\n";
+/// What a hosted console speaks.
+pub(crate) const HOSTED: Dialect =
+    Dialect { version: Version::LATEST, encoding: Encoding::Bincode };
+/// What an in-memory stream holds each way.
+const IN_MEMORY_BYTES: usize = 2048;
 
-/// A socket that has just been accepted.
-pub(super) struct Accepted {
-    pub(super) stream: TcpStream,
-    pub(super) address: SocketAddr,
-    pub(super) origin: Origin,
-    /// Kept until the socket closes, so that a caller who is turned away still counts.
-    pub(super) permit: Result<Permit, Refusal>,
-}
-
-/// A stream whose first byte has been seen, but not consumed.
-struct Opened {
-    source: Source,
-    sink: Sink,
-    first_byte: Option<u8>,
-    is_tls: bool,
-}
-
-pub(super) async fn greet(state: &ListenerState, accepted: Accepted) {
-    let Accepted { stream, address, origin, permit } = accepted;
+/// Serves a caller who speaks the native protocol.
+pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encoding) {
+    let Opened { source, mut sink, security, address, origin, permit, deadline, .. } = opened;
     let (runtime, config) = (&state.runtime, &state.runtime.services().config);
-    let mut allowed = REFUSAL_TIME;
-    if permit.is_ok() {
-        allowed = Duration::from_secs(config.hello_seconds.into());
-        let delay = runtime.budgets.count_connection(origin, runtime.now());
-        if !delay.is_zero() {
-            sleep(delay).await;
-        }
-    } else if !runtime.budgets.count_refused_connection(origin, runtime.now()) {
-        return;
-    }
-    let deadline = Instant::now() + allowed;
-    let Some(Opened { source, sink, first_byte, is_tls }) = open(state, stream, deadline).await
-    else {
-        return;
-    };
-    let encoding = match first_byte {
-        Some(0) => Encoding::Bincode,
-        Some(b'{') => Encoding::Json,
-        // A browser shows nothing that lacks a status line.
-        Some(b'G' | b'H' | b'P') => {
-            let header = "HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\n";
-            return say_last(source, sink, format!("{header}{HOW_TO_JOIN}").as_bytes()).await;
-        }
-        _ => return say_last(source, sink, HOW_TO_JOIN.as_bytes()).await,
-    };
-
+    let is_tls = security == Security::Encrypted;
     let mut frames = Framing::read(source, encoding);
     let hello = match &permit {
         Err(refusal) => Err(refusal.clone()),
@@ -82,13 +43,21 @@ pub(super) async fn greet(state: &ListenerState, accepted: Accepted) {
             Err(Code::TlsRequired
                 .because("this server takes only TLS from other machines (allow_plaintext)"))
         }
-        Ok(_) => read_hello(&mut frames, encoding, deadline, allowed).await,
+        Ok(_) => {
+            let exchange =
+                Exchange { runtime, frames: &mut frames, sink: &mut sink, encoding, deadline };
+            exchange.read_hello(origin).await
+        }
     };
     let (sink, refusal) = match hello {
         Err(refusal) => (Some(sink), refusal),
-        Ok((hello, dialect)) => {
+        Ok(hello) => {
+            // `decode_hello` has refused any other number.
+            let version = Version::from_number(hello.version).unwrap_or(Version::V1);
+            let dialect = Dialect { version, encoding };
             let socket = Attachment::new(runtime.clone(), dialect, Outbox::new(sink));
-            match runtime.log_in(socket.id, &hello, dialect, origin).await {
+            let applicant = Applicant::from_hello(hello, origin, security);
+            match runtime.log_in(socket.id, &applicant, dialect).await {
                 Err(refusal) => (socket.outbox.take_sink(), refusal),
                 Ok(caller) => {
                     let (player, room) = (&caller.peer().player.name, caller.peer().room());
@@ -111,59 +80,63 @@ pub(super) async fn greet(state: &ListenerState, accepted: Accepted) {
     }
 }
 
-async fn open(state: &ListenerState, stream: TcpStream, deadline: Instant) -> Option<Opened> {
-    stream.set_nodelay(true).ok()?;
-    let mut byte = [0];
-    let peeked = timeout_at(deadline, stream.peek(&mut byte)).await;
-    let first_byte = peeked.is_ok_and(|read| read.is_ok_and(|bytes| bytes == 1)).then_some(byte[0]);
-    if first_byte == Some(TLS_HANDSHAKE) {
-        return open_tls(state, stream, deadline).await;
-    }
-    let (source, sink) = stream.into_split();
-    let (source, sink) = (Source::Left(source), Sink::Left(DirectWrite(sink)));
-    Some(Opened { source, sink, first_byte, is_tls: false })
+/// Connects a hosted console as an ordinary client. The stream starts with its welcome.
+pub(crate) async fn connect_in_memory(
+    state: &ListenerState,
+    applicant: &Applicant,
+) -> Result<DuplexStream, Refusal> {
+    let (console_end, server_end) = tokio::io::duplex(IN_MEMORY_BYTES);
+    let (source, sink) = tokio::io::split(server_end);
+    let outbox = Outbox::new(Sink::Right(Box::pin(sink)));
+    let socket = Attachment::new(state.runtime.clone(), HOSTED, outbox);
+    let caller = state.runtime.log_in(socket.id, applicant, HOSTED).await?;
+    let frames = Framing::read(Source::Right(Box::pin(source)), HOSTED.encoding);
+    // The gateway holds the permit, for as long as it holds the real socket.
+    state.tasks.spawn(Box::new(Connection { caller, socket, frames, _permit: None }).serve());
+    Ok(console_end)
 }
 
-/// Each stage is boxed alone. A plain handshake then carries none of TLS's state, and a crowd of
-/// handshakes leaves no large blocks behind it in the allocator.
-async fn open_tls(state: &ListenerState, stream: TcpStream, deadline: Instant) -> Option<Opened> {
-    let accepting = {
-        let hello = Box::pin(LazyConfigAcceptor::new(Acceptor::default(), DirectWrite(stream)));
-        let start = timeout_at(deadline, hello).await.ok()?.ok()?;
-        let config = state.tls.config_for(&start.client_hello());
-        Box::pin(start.into_stream(config))
-    };
-    let mut stream = Box::new(timeout_at(deadline, accepting).await.ok()?.ok()?);
-    let buffered = timeout_at(deadline, stream.fill_buf()).await;
-    let first_byte = buffered.ok().and_then(|read| read.ok()?.first().copied());
-    let (source, sink) = tokio::io::split(*stream);
-    let (source, sink) = (Source::Right(Box::pin(source)), Sink::Right(Box::pin(sink)));
-    Some(Opened { source, sink, first_byte, is_tls: true })
-}
-
-async fn read_hello(
-    frames: &mut Frames,
+/// What is said before the welcome.
+struct Exchange<'a> {
+    runtime: &'a Runtime,
+    frames: &'a mut Frames,
+    sink: &'a mut Sink,
     encoding: Encoding,
     deadline: Instant,
-    allowed: Duration,
-) -> Result<(Hello, Dialect), Refusal> {
-    let late = |_| {
-        let seconds = allowed.as_secs();
-        Code::TimedOut
-            .because(format_args!("no hello came within {seconds} seconds (hello_seconds)"))
-    };
-    let hello = match timeout_at(deadline, frames.next()).await.map_err(late)? {
-        Some(Ok(payload)) => encoding.decode_hello(&payload)?,
-        Some(Err(error @ FrameError::TooLarge)) => return Err(Code::TooLarge.because(error)),
-        _ => return Err(Code::Malformed.because("the connection ended before a whole hello")),
-    };
-    // `decode_hello` has refused any other number.
-    let version = Version::from_number(hello.version).unwrap_or(Version::V1);
-    Ok((hello, Dialect { version, encoding }))
 }
 
-async fn say_last(source: Source, mut sink: Sink, bytes: &[u8]) {
-    if timeout(REFUSAL_TIME, sink.write_all(bytes)).await.is_ok_and(|sent| sent.is_ok()) {
-        linger(source, sink).await;
+impl Exchange<'_> {
+    async fn read_hello(mut self, origin: Origin) -> Result<Hello, Refusal> {
+        let mut payload = self.read().await?;
+        if let Some(redeem) = self.encoding.decode_redeem(&payload) {
+            payload = Box::pin(self.redeem(redeem?, origin)).await?;
+        }
+        self.encoding.decode_hello(&payload)
+    }
+
+    /// Returns the frame that follows.
+    async fn redeem(&mut self, redeem: Redeem, origin: Origin) -> Result<BytesMut, Refusal> {
+        let device = Credential::secret(redeem.secret);
+        let name = self.runtime.redeem(&redeem.passcode, device, origin).await?.name;
+        let mut answer = Vec::new();
+        self.encoding.encode(&ServerMessage::Redeemed { name }, &mut answer);
+        let send = async {
+            self.sink.write_all(&answer).await?;
+            self.sink.flush().await
+        };
+        // If it cannot be sent, the read says why.
+        let _ = timeout_at(self.deadline, send).await;
+        self.read().await
+    }
+
+    async fn read(&mut self) -> Result<BytesMut, Refusal> {
+        let seconds = self.runtime.services().config.hello_seconds;
+        match timeout_at(self.deadline, self.frames.next()).await {
+            Ok(Some(Ok(payload))) => Ok(payload),
+            Ok(Some(Err(error @ FrameError::TooLarge))) => Err(Code::TooLarge.because(error)),
+            Ok(_) => Err(Code::Malformed.because("the connection ended before a whole hello")),
+            Err(_) => Err(Code::TimedOut
+                .because(format_args!("no hello came within {seconds} seconds (hello_seconds)"))),
+        }
     }
 }

@@ -27,9 +27,10 @@ struct Open {
 }
 
 /// A connection's place in the counts, until it is dropped.
-pub(super) struct Permit {
+pub(crate) struct Permit {
     limits: Arc<ConnectionLimits>,
-    origin: Origin,
+    /// Absent until it is known whom a proxy is passing on.
+    origin: Option<Origin>,
 }
 
 impl ConnectionLimits {
@@ -49,24 +50,46 @@ impl ConnectionLimits {
         })
     }
 
-    pub(super) fn admit(self: &Arc<Self>, origin: Origin) -> Result<Permit, Refusal> {
-        let Open { total, by_origin } = &mut *self.open.lock();
+    /// Counts a connection in the total, and as yet against no address.
+    pub(super) fn admit(self: &Arc<Self>) -> Result<Permit, Refusal> {
+        let total = &mut self.open.lock().total;
         if *total >= self.max {
             return Err(Code::Limit.because(format_args!(
                 "the server is full: its limit of connections is {} (max_connections)",
                 self.max
             )));
         }
-        let limit = self.max_per_address.or((!origin.is_trusted()).then_some(DEFAULT_PER_ADDRESS));
+        *total += 1;
+        self.gauge.inc();
+        Ok(Permit { limits: self.clone(), origin: None })
+    }
+}
+
+impl Permit {
+    pub(super) fn has_origin(&self) -> bool {
+        self.origin.is_some()
+    }
+
+    /// Counts the connection against an address, unless it is counted already.
+    pub(crate) fn assign(&mut self, origin: Origin) -> Result<(), Refusal> {
+        if self.has_origin() {
+            return Ok(());
+        }
+        let by_origin = &mut self.limits.open.lock().by_origin;
+        let usual = (!origin.is_trusted()).then_some(DEFAULT_PER_ADDRESS);
+        let limit = self.limits.max_per_address.or(usual);
         if let Some(limit) = limit.filter(|limit| by_origin.get(&origin).unwrap_or(&0) >= limit) {
             return Err(Code::Limit.because(format_args!(
                 "the limit is {limit} connections from one address (max_connections_per_address)"
             )));
         }
-        *total += 1;
         *by_origin.entry(origin).or_default() += 1;
-        self.gauge.inc();
-        Ok(Permit { limits: self.clone(), origin })
+        self.origin = Some(origin);
+        Ok(())
+    }
+
+    pub(crate) fn assigned(mut self, origin: Origin) -> Result<Self, Refusal> {
+        self.assign(origin).map(|()| self)
     }
 }
 
@@ -74,8 +97,10 @@ impl Drop for Permit {
     fn drop(&mut self) {
         let Open { total, by_origin } = &mut *self.limits.open.lock();
         *total -= 1;
-        if let Some(count) = by_origin.remove(&self.origin).filter(|&count| count > 1) {
-            by_origin.insert(self.origin, count - 1);
+        if let Some(origin) = self.origin
+            && let Some(count) = by_origin.remove(&origin).filter(|&count| count > 1)
+        {
+            by_origin.insert(origin, count - 1);
         }
         self.limits.gauge.dec();
     }

@@ -14,11 +14,7 @@ use tokio::{
     sync::Semaphore,
 };
 
-use super::{
-    handshake::{Accepted, greet},
-    limits::ConnectionLimits,
-    state::ListenerState,
-};
+use super::{limits::ConnectionLimits, open::Accepted, state::ListenerState};
 use crate::common::origin::Origin;
 
 /// Enough for everyone coming back at once after a restart. The system may cap it.
@@ -64,22 +60,31 @@ pub(crate) async fn next_caller(listener: &TcpListener) -> (TcpStream, SocketAdd
     }
 }
 
-pub(crate) async fn accept_loop(listener: TcpListener, state: Arc<ListenerState>) {
+/// Hands each caller to `route`, which is cut short when the server stops.
+pub(crate) async fn accept_loop<F: Future<Output = ()> + Send + 'static>(
+    listener: TcpListener,
+    state: Arc<ListenerState>,
+    route: impl Fn(Arc<ListenerState>, Accepted) -> F + Clone + Send + 'static,
+) {
     let services = state.runtime.services();
     let limits = ConnectionLimits::new(&services.config, services.metrics.connections.clone());
     let refusing = Arc::new(Semaphore::new(MAX_REFUSING));
     loop {
         let (stream, address) = next_caller(&listener).await;
         let origin = Origin::of(address.ip(), &services.config);
-        let permit = limits.admit(origin);
+        let mut permit = limits.admit();
+        if !services.config.is_trusted_proxy(address.ip()) {
+            permit = permit.and_then(|permit| permit.assigned(origin));
+        }
         let refusal_turn = permit.is_err().then(|| refusing.clone().try_acquire_owned());
         let Ok(refusal_turn) = refusal_turn.transpose() else {
             services.metrics.count_refusal(Code::Limit);
             continue;
         };
         let (shared, accepted) = (state.clone(), Accepted { stream, address, origin, permit });
+        let route = route.clone();
         state.tasks.spawn(async move {
-            shared.stopping.run_until_cancelled(greet(&shared, accepted)).await;
+            shared.stopping.run_until_cancelled(route(shared.clone(), accepted)).await;
             drop(refusal_turn);
         });
     }

@@ -6,6 +6,7 @@ mod direct_write;
 mod handshake;
 mod limits;
 mod listener;
+mod open;
 mod outbox;
 mod socket;
 mod state;
@@ -13,7 +14,11 @@ mod tls;
 
 pub use self::tls::TlsError;
 pub(crate) use self::{
+    handshake::{HOSTED, connect_in_memory, greet},
+    limits::Permit,
     listener::{accept_loop, bind, next_caller},
+    open::{Accepted, Opened, open},
+    socket::{PARTING_TIME, Sink, Source, linger, say_last},
     state::ListenerState,
     tls::Tls,
 };

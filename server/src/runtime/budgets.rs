@@ -34,6 +34,8 @@ const LONGEST_FREE_PAUSE: Duration = Duration::from_millis(250);
 const LONG_ANSWERS: Rate = Rate { per_second: 100.0, burst: 10.0 };
 /// Each can cost a TLS handshake. A whole address's worth may come at once.
 const NEW_CONNECTIONS: Rate = Rate { per_second: 100.0, burst: 256.0 };
+/// A classroom's typing mistakes fit, and guessing 100 bits is hopeless at any rate.
+const WRONG_PASSCODES: Rate = Rate { per_second: 0.1, burst: 60.0 };
 
 pub(crate) struct Budgets {
     /// Held to charge one bucket.
@@ -51,6 +53,7 @@ struct State {
     connections: Buckets<AddressDigest>,
     names: Buckets<AddressDigest>,
     games: Buckets<AddressDigest>,
+    wrong_passcodes: Buckets<AddressDigest>,
 }
 
 impl Budgets {
@@ -63,6 +66,7 @@ impl Budgets {
             connections: Buckets::new(NEW_CONNECTIONS),
             names: Buckets::new(Rate::per_hour(config.new_names_per_hour)),
             games: Buckets::new(Rate::per_hour(config.new_games_per_hour)),
+            wrong_passcodes: Buckets::new(WRONG_PASSCODES),
         };
         let per_second = SHARED_TIME_PER_CORE.per_second * cores as f64;
         Self {
@@ -113,6 +117,20 @@ impl Budgets {
             "the limit is {} new names an hour from one address (new_names_per_hour)",
             self.new_names_per_hour
         )))
+    }
+
+    pub(super) fn check_guess(&self, origin: Origin, now: Moment) -> Result<(), Refusal> {
+        let has_room = |address| self.state.lock().wrong_passcodes.has_room(&address, now);
+        if origin.digest().is_none_or(has_room) {
+            return Ok(());
+        }
+        Err(Code::Limit.because("too many wrong passcodes from your address; wait ten seconds"))
+    }
+
+    pub(super) fn count_wrong_guess(&self, origin: Origin, now: Moment) {
+        if let Some(address) = origin.digest() {
+            self.state.lock().wrong_passcodes.take(address, now);
+        }
     }
 
     /// Whether an address may ask for another game. It is counted once it has got one.

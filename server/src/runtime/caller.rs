@@ -38,7 +38,7 @@ const PER_BYTE_OUT: Duration = Duration::from_nanos(5);
 /// A player's clock is running, whatever others at the same address have done.
 const LONGEST_PAUSE_AFTER_SHOT: Duration = Duration::from_millis(100);
 /// Nothing between two waits takes this long unless the thread is held up, which is free.
-const LONGEST_STRETCH: Duration = Duration::from_millis(5);
+pub(super) const LONGEST_STRETCH: Duration = Duration::from_millis(5);
 
 /// The engine's side of a connection. Dropping it tells the hall that the connection is gone,
 /// however its task ends.
@@ -206,6 +206,11 @@ impl Caller {
                     return Handled { send_now: Some(answer), work: Work::Other };
                 }
                 Next::Query(query) => self.query(id, query).await,
+                Next::Account(task) => {
+                    let (runtime, peer) = (self.runtime.clone(), self.peer().clone());
+                    let answer = self.wait(|| runtime.do_account_task(&peer, task)).await;
+                    self.execute(|session, _, cx| session.answer(id, answer.map(Into::into), cx))
+                }
                 Next::Compute(computation) => {
                     let computed = self.compute(|| computation.run(&mut rand::rng())).await;
                     self.execute(|session, engine, cx| match computed {

@@ -1,42 +1,68 @@
 //! Proving a name or claiming it, and coming in under it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use portside_protocol::{Code, Dialect, Hello, Refusal};
-use portside_rules::{Bytes32, text::PlayerName};
+use portside_rules::text::PlayerName;
 
 use super::{Runtime, caller::Caller};
 use crate::{
     common::{
         ids::ConnectionId,
         origin::{Origin, Tenant},
+        time::DAY,
     },
     engine::{
         hall::{Hall, Login, LoginError},
-        peer::Peer,
+        peer::{Peer, Proof, Security},
         rooms::check_phrase,
     },
-    store::{Account, Write},
+    store::{Account, Credential, CredentialId, CredentialKind, Sanction, Write},
 };
 
+/// How long a name that has only passcodes is kept unused, if it has made and played nothing.
+const PROVISIONAL_TIME: Duration = DAY.saturating_mul(30);
+
+/// Who a caller says that they are, at any gateway.
+#[derive(Debug, Clone)]
+pub(crate) struct Applicant {
+    pub(crate) name: PlayerName,
+    /// It claims the name if that is free.
+    pub(crate) credential: Credential,
+    pub(crate) bot: bool,
+    pub(crate) instance: u32,
+    pub(crate) take_over: bool,
+    pub(crate) origin: Origin,
+    pub(crate) security: Security,
+}
+
+impl Applicant {
+    pub(crate) fn from_hello(hello: Hello, origin: Origin, security: Security) -> Self {
+        let Hello { name, secret, bot, instance, take_over, .. } = hello;
+        let credential = Credential::secret(secret);
+        Self { name, credential, bot, instance, take_over, origin, security }
+    }
+}
+
 impl Runtime {
-    /// Lets a connection in, if its hello has the right to its name. The welcome is queued.
+    /// Lets a connection in, if it has the right to its name. The welcome is queued.
     pub(crate) async fn log_in(
         self: &Arc<Self>,
         connection: ConnectionId,
-        hello: &Hello,
+        applicant: &Applicant,
         dialect: Dialect,
-        origin: Origin,
     ) -> Result<Caller, Refusal> {
+        let &Applicant { origin, security, instance, take_over, .. } = applicant;
         loop {
             // Every sanction so far is then in what the store answers, and the hall knows of any
             // that come later.
             let sanctions = self.engine.read_hall(Hall::sanctions);
             self.stored().await?;
-            let Account { player, muted, visiting, .. } = self.authenticate(hello, origin).await?;
-            let peer = Arc::new(Peer::new(connection, player, origin, hello.instance));
-            let (version, take_over) = (dialect.version, hello.take_over);
-            let login = Login { version, take_over, muted, visiting, sanctions };
+            let (account, credential) = self.authenticate(applicant).await?;
+            let Account { player, muted, visiting, lapses, .. } = account;
+            let proof = Proof { credential, security, is_provisional: lapses.is_some() };
+            let peer = Arc::new(Peer::new(connection, player, origin, instance, proof));
+            let login = Login { version: dialect.version, take_over, muted, visiting, sanctions };
             match self.with_engine(|engine, cx| engine.connect(&peer, login, cx)) {
                 Ok(()) => return Ok(Caller::new(self.clone(), peer, dialect)),
                 Err(LoginError::Refused(refusal)) => return Err(refusal),
@@ -45,21 +71,19 @@ impl Runtime {
         }
     }
 
-    async fn authenticate(&self, hello: &Hello, origin: Origin) -> Result<Account, Refusal> {
-        // A secret is 256 random bits, so a plain hash protects it, and comparing hashes
-        // gives away nothing by its timing.
-        let (name, secret_hash) = (&hello.name, Bytes32::sha256(hello.secret));
-        let mut account = self.look_up(name, origin).await?;
-        if account.is_none() {
-            check_phrase(&name.clone().into())?;
-            self.budgets.take_name(origin, self.now())?;
-            self.write(Write::Claim { name: name.clone(), secret_hash });
-            self.stored().await?;
-            // Of two who claim a name at once the store takes one, so look again to see which.
-            account = self.look_up(name, origin).await?;
-        }
-        let Some(mut account) = account.filter(|found| found.secret_hash == Some(secret_hash))
-        else {
+    async fn authenticate(
+        &self,
+        applicant: &Applicant,
+    ) -> Result<(Account, CredentialId), Refusal> {
+        let Applicant { name, credential, origin, .. } = applicant;
+        let account = match self.look_up(name, *origin).await? {
+            Some(held) if held.find(credential).is_some() || !held.has_lapsed(self.now()) => {
+                Some(held)
+            }
+            lapsed => Box::pin(self.claim(applicant, lapsed)).await?,
+        };
+        let proved = account.and_then(|account| Some((account.find(credential)?, account)));
+        let Some((id, mut account)) = proved else {
             let cause = format!("the name {name} is taken; choose another");
             return Err(Code::NameTaken.because(cause));
         };
@@ -67,19 +91,46 @@ impl Runtime {
             let cause = format!("the operator has banned {}", account.player.name);
             return Err(Code::Banned.because(cause));
         }
-        if hello.bot && !account.player.bot {
+        if applicant.bot && !account.player.bot {
             account.player.bot = true;
             self.write(Write::DeclareBot(account.player.id));
         }
-        Ok(account)
+        if account.lapses.is_some() {
+            self.write(Write::Lapse(account.player.id, Some(self.now() + PROVISIONAL_TIME)));
+        }
+        Ok((account, id))
     }
 
-    async fn look_up(&self, name: &PlayerName, origin: Origin) -> Result<Option<Account>, Refusal> {
+    /// Asks for a name that is free, or has `lapsed`. Returns whoever holds it then.
+    async fn claim(
+        &self,
+        applicant: &Applicant,
+        lapsed: Option<Account>,
+    ) -> Result<Option<Account>, Refusal> {
+        let &Applicant { ref name, credential, origin, .. } = applicant;
+        check_phrase(&name.clone().into())?;
+        self.budgets.take_name(origin, self.now())?;
+        if let Some(Account { player, .. }) = lapsed {
+            self.with_hall(|hall, cx| hall.sanction(player.id, Sanction::Release, cx));
+        }
+        let is_provisional = credential.kind == CredentialKind::Passcode;
+        let lapses = is_provisional.then(|| self.now() + PROVISIONAL_TIME);
+        self.write(Write::Claim { name: name.clone(), credential, lapses });
+        self.stored().await?;
+        // Of two who claim a name at once the store takes one, so look again to see which.
+        self.look_up(name, origin).await
+    }
+
+    pub(crate) async fn look_up(
+        &self,
+        name: &PlayerName,
+        origin: Origin,
+    ) -> Result<Option<Account>, Refusal> {
         let name = name.clone();
         self.read(Tenant::of(origin.digest(), None), move |reader| reader.account(&name)).await
     }
 
-    fn write(&self, write: Write) {
+    pub(super) fn write(&self, write: Write) {
         self.with_engine(|_, cx| cx.transaction.changes.write(write));
     }
 }

@@ -7,8 +7,8 @@
 //! | [`delivery`] | Encodes and sends what has been stored, on every core |
 //! | [`timers`] | Wakes rooms, and notices when the process has been paused |
 //! | [`jobs`], [`pool`] | Run slow work apart from moves, fairly between addresses |
-//! | [`budgets`] | Slow an address that has had more than its share |
-//! | [`login`], [`queries`] | Ask the store |
+//! | [`budgets`], [`throttle`] | Slow an address that has had more than its share |
+//! | [`login`], [`passcodes`], [`queries`] | Ask the store |
 //! | [`tasks`] | Starts all of these, and notices if one dies |
 
 mod budgets;
@@ -18,10 +18,12 @@ mod committer;
 pub(crate) mod delivery;
 mod fair_queue;
 mod jobs;
-mod login;
+pub(crate) mod login;
+pub(crate) mod passcodes;
 mod pool;
 pub(crate) mod queries;
 pub(crate) mod tasks;
+pub(crate) mod throttle;
 mod timers;
 
 use std::{
@@ -90,6 +92,19 @@ impl Runtime {
         work: impl FnOnce(&mut Hall, &mut HallContext<'_>) -> T,
     ) -> T {
         self.with_engine(|engine, cx| engine.with_hall(cx, work))
+    }
+
+    /// Runs a hosted console's slow work as a job, at its tenant's expense.
+    pub(crate) async fn compute<T: Send + 'static>(
+        &self,
+        tenant: Tenant,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        // Its requests would wait out this debt, and so must its jobs.
+        tokio::time::sleep(self.budgets.charge(tenant, Duration::ZERO, self.now())).await;
+        let finished = self.computations.run(tenant, |()| work()).await?;
+        self.budgets.charge(tenant, finished.cpu_time, self.now());
+        Ok(finished.result)
     }
 
     /// Asks the store a question, as a job.

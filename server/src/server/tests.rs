@@ -26,8 +26,8 @@ use crate::{
     config::Config,
     runtime::Runtime,
     store::{
-        Account, Changes, Committed, DbError, KeyPair, Reader, Recovered, Sanction, Store,
-        StoreError, StoredGame, StoredRoom, sqlite::SqliteStore,
+        Account, Changes, Committed, Credential, DbError, KeyPair, Reader, Recovered, Sanction,
+        Store, StoreError, StoredGame, StoredRoom, sqlite::SqliteStore,
     },
 };
 
@@ -95,6 +95,14 @@ impl Store for Hooked<SqliteStore> {
         self.0.set_key_pair(pair)
     }
 
+    fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError> {
+        self.0.ssh_host_keys()
+    }
+
+    fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError> {
+        self.0.add_ssh_host_key(key)
+    }
+
     fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
         Ok(Box::new(Hooked(self.0.reader()?, self.1.clone())))
     }
@@ -105,6 +113,10 @@ impl Reader for Hooked<Box<dyn Reader>> {
         let account = self.0.account(name);
         self.1.after_account.run()?;
         account
+    }
+
+    fn holder(&self, credential: &Credential, now: Moment) -> Result<Option<PlayerName>, DbError> {
+        self.0.holder(credential, now)
     }
 
     fn stats(&self, player: PlayerId) -> Result<Stats, DbError> {

@@ -21,7 +21,7 @@ use crate::{
         context::Context,
         hall::{Hall, Login},
         job::Computation,
-        peer::Peer,
+        peer::{Peer, Proof},
         session::{Next, Session},
     },
 };
@@ -56,7 +56,7 @@ impl Line {
             if number % 4 < 2 { Ipv4Addr::LOCALHOST } else { Ipv4Addr::new(192, 0, 2, 1) };
         let origin = Origin::of(address.into(), &cx.services.config);
         let (connection, inbox) = network.attach(Dialect { version, encoding });
-        let peer = Arc::new(Peer::new(connection, player, origin, 0));
+        let peer = Arc::new(Peer::new(connection, player, origin, 0, Proof::default()));
         let sanctions = engine.read_hall(Hall::sanctions);
         let login = Login { version, take_over: true, muted: false, visiting, sanctions };
         engine.connect(&peer, login, cx).unwrap();
@@ -115,6 +115,7 @@ impl Line {
             Next::Done | Next::Refused => {}
             Next::SendNow(answer) => self.inbox.put(&answer),
             Next::Compute(computation) => self.job = Some((id, computation)),
+            Next::Account(task) => panic!("only the runtime can do {task:?}"),
             Next::Query(query) => panic!("the simulation asks the store itself, not {query:?}"),
         }
     }

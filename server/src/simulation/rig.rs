@@ -23,7 +23,7 @@ use crate::{
         journal::Batch,
         rooms::built_in_bot,
     },
-    store::{Committed, Reader, Store, Write, sqlite::SqliteStore},
+    store::{Committed, Credential, Reader, Store, Write, sqlite::SqliteStore},
 };
 
 /// So small that most checkpoints are written in parts, with much happening in between.
@@ -93,7 +93,8 @@ impl Rig {
 
     pub(super) fn claim(&mut self, name: &str) -> Player {
         let name = name.parse().unwrap();
-        let claim = Write::Claim { name: Clone::clone(&name), secret_hash: Bytes32::sha256("") };
+        let credential = Credential::secret(Bytes32::sha256(""));
+        let claim = Write::Claim { name: Clone::clone(&name), credential, lapses: None };
         self.with_engine(|_, cx| cx.transaction.changes.write(claim));
         self.commit(Fate::Stored);
         self.reader.account(&name).unwrap().unwrap().player

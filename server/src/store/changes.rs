@@ -5,6 +5,7 @@ use portside_rules::{Bytes32, text::PlayerName};
 use serde::Serialize;
 
 use super::{
+    credential::{Credential, CredentialId},
     format::{self, Unreadable},
     rows::{StoredInvite, StoredRoom},
 };
@@ -54,8 +55,25 @@ pub(crate) enum Write {
     /// Does nothing if the name has been claimed meanwhile.
     Claim {
         name: PlayerName,
-        secret_hash: Bytes32,
+        credential: Credential,
+        lapses: Option<Moment>,
     },
+    /// Puts off the time when a name lapses or, with none, keeps it for good.
+    Lapse(PlayerId, Option<Moment>),
+    /// Opens a passcode for one use, in place of the last. Does nothing if `by` has been dropped.
+    Passcode {
+        by: CredentialId,
+        hash: Bytes32,
+        expires: Moment,
+    },
+    /// Gives `new` to the passcode's name, and spends the passcode unless it is a lasting one.
+    /// Does nothing if the passcode is no longer good, or the name has all the secrets it may.
+    Redeem {
+        passcode: Credential,
+        new: Credential,
+    },
+    /// Drops the name's other credentials, and its open passcode.
+    KeepOnly(CredentialId),
     DeclareBot(PlayerId),
     /// Where a player without a seat is, so that they come back to it.
     Visit(PlayerId, Option<RoomId>),

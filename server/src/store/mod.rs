@@ -4,6 +4,7 @@
 //! invites and finished games reach them as bytes. `suite` tests what any store must do.
 
 mod changes;
+mod credential;
 mod error;
 pub(crate) mod format;
 mod rows;
@@ -17,6 +18,7 @@ use portside_rules::text::PlayerName;
 pub use self::error::StoreError;
 pub(crate) use self::{
     changes::{Changes, Checkpoint, FinishedGame, Mark, Sanction, Write},
+    credential::{Credential, CredentialId, CredentialKind},
     error::DbError,
     rows::{
         Account, Committed, KeyPair, Recovered, Standing, StoredGame, StoredInvite, StoredRoom,
@@ -49,6 +51,11 @@ pub(crate) trait Store: Send {
 
     fn set_key_pair(&mut self, pair: &KeyPair) -> Result<(), StoreError>;
 
+    /// The server's private keys for SSH, oldest first.
+    fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError>;
+
+    fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError>;
+
     /// Another way to ask questions, for another thread.
     fn reader(&self) -> Result<Box<dyn Reader>, StoreError>;
 }
@@ -57,6 +64,10 @@ pub(crate) trait Store: Send {
 pub(crate) trait Reader: Send {
     /// The account whose name is this one but for case or look-alike letters.
     fn account(&self, name: &PlayerName) -> Result<Option<Account>, DbError>;
+
+    /// The name that a credential was most lately given to. A passcode for one use counts too,
+    /// until it expires.
+    fn holder(&self, credential: &Credential, now: Moment) -> Result<Option<PlayerName>, DbError>;
 
     fn stats(&self, player: PlayerId) -> Result<Stats, DbError>;
 

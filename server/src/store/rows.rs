@@ -4,8 +4,8 @@ use portside_protocol::{
     Identity,
     battleships::{GameId, RatingChange},
 };
-use portside_rules::Bytes32;
 
+use super::credential::{Credential, CredentialId};
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
     origin::AddressDigest,
@@ -65,11 +65,26 @@ pub(crate) struct StoredGame {
 #[derive(Debug, Clone)]
 pub(crate) struct Account {
     pub(crate) player: Player,
-    /// Absent for the built-in bots, which nobody can log in as.
-    pub(crate) secret_hash: Option<Bytes32>,
+    /// Empty for the built-in bots, which nobody can log in as.
+    pub(crate) credentials: Vec<(CredentialId, Credential)>,
+    /// When its last passcode for one use runs out, unless that has been spent.
+    pub(crate) passcode_expires: Option<Moment>,
+    /// When somebody else may claim the name. It is absent once the name is kept for good.
+    pub(crate) lapses: Option<Moment>,
     pub(crate) banned: bool,
     pub(crate) muted: bool,
     pub(crate) visiting: Option<RoomId>,
+}
+
+impl Account {
+    pub(crate) fn find(&self, credential: &Credential) -> Option<CredentialId> {
+        self.credentials.iter().find(|(_, own)| own == credential).map(|&(id, _)| id)
+    }
+
+    /// A sanction must not be shed by waiting.
+    pub(crate) fn has_lapsed(&self, now: Moment) -> bool {
+        self.lapses.is_some_and(|at| at <= now) && !self.banned && !self.muted
+    }
 }
 
 /// What a commit worked out.

@@ -1,12 +1,16 @@
 //! What any store must do. A new one is listed in `every_store!`, and must pass all of it.
 
-use portside_protocol::battleships::{GameId, RatingChange};
+use portside_protocol::{
+    access::MAX_SECRETS,
+    battleships::{GameId, RatingChange},
+};
 use portside_rules::Bytes32;
 use tempfile::TempDir;
 
 use super::{
-    Account, Changes, Checkpoint, Committed, FinishedGame, KeyPair, Reader, Recovered, Sanction,
-    Standing, Store, StoredInvite, StoredRoom, Write, format, sqlite::SqliteStore,
+    Account, Changes, Checkpoint, Committed, Credential, CredentialKind, FinishedGame, KeyPair,
+    Reader, Recovered, Sanction, Standing, Store, StoredInvite, StoredRoom, Write, format,
+    sqlite::SqliteStore,
 };
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
@@ -42,6 +46,10 @@ macro_rules! every_store {
 }
 
 every_store![
+    a_passcode_adds_one_secret_once_and_only_in_time,
+    a_name_holds_only_so_many_secrets_until_it_drops_the_others,
+    a_name_lapses_until_it_is_kept,
+    ssh_host_keys_last,
     a_room_comes_back_with_the_facts_after_its_checkpoint,
     a_checkpoint_in_parts_counts_only_once_it_is_whole,
     a_closed_room_stays_closed_and_its_id_is_never_given_again,
@@ -120,7 +128,8 @@ fn changes(writes: impl IntoIterator<Item = Write>) -> Changes {
 }
 
 fn claim(name: &str, secret: &str) -> Write {
-    Write::Claim { name: name.parse().unwrap(), secret_hash: Bytes32::sha256(secret) }
+    let credential = Credential::secret(Bytes32::sha256(secret));
+    Write::Claim { name: name.parse().unwrap(), credential, lapses: None }
 }
 
 fn new_room(id: i64) -> StoredRoom {
@@ -248,9 +257,10 @@ fn the_first_claim_wins_a_name_and_its_look_alikes(mut subject: Subject<impl Bac
     subject.write([claim("Alice", "first"), claim("\u{430}lice", "second"), claim("EASY-bot", "")]);
     let alice = subject.account("aIice").unwrap();
     assert_eq!(alice.player.name.as_str(), "Alice");
-    assert_eq!(alice.secret_hash, Some(Bytes32::sha256("first")));
+    let proves = |secret| alice.find(&Credential::secret(Bytes32::sha256(secret))).is_some();
+    assert!(proves("first") && !proves("second"));
     let reserved = subject.account("easy-bot").unwrap();
-    assert_eq!((reserved.player, reserved.secret_hash), (bot, None));
+    assert_eq!((reserved.player, reserved.credentials), (bot, Vec::new()));
 }
 
 fn sanctions_last_and_keep_a_name_off_the_leaderboard(mut subject: Subject<impl Backend>) {
@@ -320,4 +330,74 @@ fn invites_visits_and_the_key_come_back(mut subject: Subject<impl Backend>) {
     assert_eq!(recovered.invites, [invite(ann, "new")]);
     assert_eq!(subject.account("bob").unwrap().visiting, Some(RoomId(4)));
     assert_eq!(subject.store.key_pair().unwrap(), Some(pair));
+}
+
+fn credential(kind: CredentialKind, text: impl ToString) -> Credential {
+    Credential { kind, hash: Bytes32::sha256(text.to_string()) }
+}
+
+fn open_passcode(account: &Account, passcode: Credential, expires: Moment) -> Write {
+    Write::Passcode { by: account.credentials[0].0, hash: passcode.hash, expires }
+}
+
+fn a_passcode_adds_one_secret_once_and_only_in_time(mut subject: Subject<impl Backend>) {
+    subject.claim("ann");
+    let ann = subject.account("ann").unwrap();
+    let [late, passcode] = ["late", "good"].map(|text| credential(CredentialKind::Passcode, text));
+    let [phone, thief] = ["phone", "thief"].map(|text| credential(CredentialKind::Secret, text));
+    subject.write([open_passcode(&ann, late, AT), Write::Redeem { passcode: late, new: thief }]);
+    subject.write([open_passcode(&ann, passcode, Moment(AT.0 + 1))]);
+    let (mut subject, _) = subject.reopen();
+    assert_eq!(subject.reader().holder(&passcode, AT).unwrap(), Some(ann.player.name));
+    let as_key = Credential { kind: CredentialKind::SshKey, ..passcode };
+    assert_eq!(subject.reader().holder(&as_key, AT).unwrap(), None);
+
+    subject.write([phone, thief].map(|new| Write::Redeem { passcode, new }));
+    let ann = subject.account("ann").unwrap();
+    assert!(ann.find(&phone).is_some() && ann.find(&thief).is_none());
+    assert_eq!((ann.passcode_expires, ann.credentials.len()), (None, 2));
+}
+
+fn a_name_holds_only_so_many_secrets_until_it_drops_the_others(mut subject: Subject<impl Backend>) {
+    let passcode = credential(CredentialKind::Passcode, "lasting");
+    subject.write([Write::Claim {
+        name: "ann".parse().unwrap(),
+        credential: passcode,
+        lapses: None,
+    }]);
+    let bob = subject.claim("bob");
+    let keys = (0..20).map(|number| credential(CredentialKind::SshKey, number));
+    subject.write(keys.map(|new| Write::Redeem { passcode, new }));
+    let ann = subject.account("ann").unwrap();
+    assert_eq!(ann.credentials.len(), MAX_SECRETS);
+
+    // The second is from a connection whose secret the first has dropped.
+    let (kept, dropped) = (ann.credentials[3], ann.credentials[0]);
+    let open = open_passcode(&ann, credential(CredentialKind::Passcode, 1), Moment(i64::MAX));
+    let reopen = open_passcode(&ann, credential(CredentialKind::Passcode, 2), Moment(i64::MAX));
+    subject.write([open, Write::KeepOnly(kept.0), Write::KeepOnly(dropped.0), reopen]);
+    let ann = subject.account("ann").unwrap();
+    assert_eq!((ann.credentials, ann.passcode_expires), (vec![kept], None));
+    assert_eq!(subject.account(bob.name.as_str()).unwrap().credentials.len(), 1);
+
+    subject.write([Write::Sanction(ann.player.id, Sanction::Release)]);
+    assert_eq!(subject.reader().holder(&kept.1, AT).unwrap(), None);
+}
+
+fn a_name_lapses_until_it_is_kept(mut subject: Subject<impl Backend>) {
+    let passcode = credential(CredentialKind::Passcode, "lasting");
+    let name = "ann".parse().unwrap();
+    subject.write([Write::Claim { name, credential: passcode, lapses: Some(AT) }]);
+    let ann = subject.account("ann").unwrap();
+    assert!(ann.has_lapsed(AT) && !ann.has_lapsed(Moment(AT.0 - 1)));
+    let new = credential(CredentialKind::SshKey, "key");
+    subject.write([Write::Redeem { passcode, new }, Write::Lapse(ann.player.id, Some(AT))]);
+    assert_eq!(subject.account("ann").unwrap().lapses, None);
+}
+
+fn ssh_host_keys_last(mut subject: Subject<impl Backend>) {
+    for key in [b"one", b"two"] {
+        subject.store.add_ssh_host_key(key).unwrap();
+    }
+    assert_eq!(subject.reopen().0.store.ssh_host_keys().unwrap(), [b"one", b"two"]);
 }

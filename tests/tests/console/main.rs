@@ -4,6 +4,7 @@
 
 mod arenas;
 mod fair_play;
+mod gateways;
 mod identity;
 #[cfg(unix)]
 mod library;

@@ -1,5 +1,7 @@
 //! The console as people meet it: on a pseudo-terminal, with the line editor.
 
+use std::process::ExitStatus;
+
 use portside_protocol::Request;
 use portside_tests::{PATIENCE, TestServer, parsed};
 use pty_process::{Pty, Size};
@@ -18,7 +20,7 @@ const UP: &str = "\x1b[A";
 const CTRL_C: &str = "\x03";
 
 /// The program, and an emulator of the terminal that it runs in.
-struct Terminal {
+pub(crate) struct Terminal {
     program: Child,
     pty: Pty,
     emulator: vt100::Parser,
@@ -27,24 +29,28 @@ struct Terminal {
 }
 
 impl Terminal {
-    async fn join(machine: &Machine, server: &TestServer) -> Self {
+    pub(crate) fn run(command: pty_process::Command) -> Self {
         let (pty, device) = pty_process::open().unwrap();
         pty.resize(Size::new(ROWS, COLUMNS)).unwrap();
-        let program = pty_process::Command::new(env!("CARGO_BIN_EXE_test-client"))
+        let program = command.env("TERM", "xterm").kill_on_drop(true).spawn(device).unwrap();
+        Self { program, pty, emulator: vt100::Parser::new(ROWS, COLUMNS, 0), tail: Vec::new() }
+    }
+
+    async fn join(machine: &Machine, server: &TestServer) -> Self {
+        let client = pty_process::Command::new(env!("CARGO_BIN_EXE_test-client"))
             .args(["join", &server.address().to_string(), "--name", "sam"])
             .env_clear()
-            .env("PORTSIDE_HOME", machine.path("home"))
-            .env("TERM", "xterm")
-            .kill_on_drop(true)
-            .spawn(device)
-            .unwrap();
-        let emulator = vt100::Parser::new(ROWS, COLUMNS, 0);
-        let mut terminal = Self { program, pty, emulator, tail: Vec::new() };
+            .env("PORTSIDE_HOME", machine.path("home"));
+        let mut terminal = Self::run(client);
         terminal.until_prompt_is("hall>").await;
         terminal
     }
 
-    async fn press(&mut self, keys: &str) {
+    pub(crate) async fn exited(mut self) -> ExitStatus {
+        timeout(PATIENCE, self.program.wait()).await.unwrap().unwrap()
+    }
+
+    pub(crate) async fn press(&mut self, keys: &str) {
         self.pty.write_all(keys.as_bytes()).await.unwrap();
     }
 
@@ -70,12 +76,12 @@ impl Terminal {
         }
     }
 
-    async fn until_shown(&mut self, text: &str) {
+    pub(crate) async fn until_shown(&mut self, text: &str) {
         self.until(text, |screen| screen.rows(0, COLUMNS).any(|row| row.contains(text))).await;
     }
 
     /// Waits until the line that the cursor is on reads so.
-    async fn until_prompt_is(&mut self, line: &str) {
+    pub(crate) async fn until_prompt_is(&mut self, line: &str) {
         self.until(line, |screen| {
             let row = screen.rows(0, COLUMNS).nth(screen.cursor_position().0.into());
             row.is_some_and(|row| row.trim_end() == line)
@@ -112,7 +118,7 @@ async fn tab_completes_up_recalls_and_ctrl_c_clears_and_then_leaves() {
     terminal.press(CTRL_C).await;
     terminal.until_prompt_is("village>").await;
     terminal.press(CTRL_C).await;
-    assert!(timeout(PATIENCE, terminal.program.wait()).await.unwrap().unwrap().success());
+    assert!(terminal.exited().await.success());
 }
 
 #[tokio::test]

@@ -85,7 +85,7 @@ async fn it_keeps_its_name_and_has_another_secret_for_each_server() {
 
         server.stop().await;
         let db = rusqlite::Connection::open(server.data_dir().join("portside.db")).unwrap();
-        let sql = "SELECT secret_hash FROM players WHERE name = 'python-bot'";
+        let sql = "SELECT hash FROM credentials JOIN players ON players.id = player WHERE name = 'python-bot'";
         hashes.push(Bytes32::from(db.query_row(sql, [], |row| row.get::<_, [u8; 32]>(0)).unwrap()));
     }
     assert_ne!(hashes[0], hashes[1]);

@@ -11,6 +11,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use futures::FutureExt;
 use portside_rules::battleships::Level;
 use tokio::{
     sync::oneshot,
@@ -20,9 +21,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     bot_game::BotGame,
-    loads::{Load, Role},
+    loads::{Load, Role, Typing},
 };
-use crate::harness::{self, CALLERS_AT_ONCE, Client, Door, run_all};
+use crate::harness::{self, CALLERS_AT_ONCE, Client, Door, HostedPlayer, run_all};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Totals {
@@ -84,14 +85,27 @@ async fn connect_all(load: Load, door: Door, shared: Arc<Shared>) -> Result<()> 
         let (door, shared) = (door.at_source(load.source(number)), shared.clone());
         async move {
             let (name, role) = (format!("load-{number}"), load.role(number)?);
-            let (mut client, _) = door.clone().enter(name.clone()).await?;
-            if let Role::Repeat { opening, .. } | Role::Listen { opening } = &role {
-                for request in opening {
-                    client.call(request.clone()).await?;
+            let acting = match role {
+                Role::Type(typing) => {
+                    let mut player = HostedPlayer::enter(&door, typing.gateway, &name).await?;
+                    for line in typing.opening {
+                        player.send(line).await?;
+                    }
+                    player.until("The battle begins").await?;
+                    keep_typing(player, typing, shared.clone()).boxed_local()
                 }
-            }
+                role => {
+                    let (mut client, _) = door.clone().enter(name.clone()).await?;
+                    if let Role::Repeat { opening, .. } | Role::Listen { opening } = &role {
+                        for request in opening {
+                            client.call(request.clone()).await?;
+                        }
+                    }
+                    act(role, client, door, name, shared.clone()).boxed_local()
+                }
+            };
             spawn_local(async move {
-                let Err(_) = act(role, client, door, name, &shared).await;
+                let Err(_) = acting.await;
                 shared.dropped.fetch_add(1, Relaxed);
             });
             Ok(())
@@ -100,12 +114,28 @@ async fn connect_all(load: Load, door: Door, shared: Arc<Shared>) -> Result<()> 
     run_all(CALLERS_AT_ONCE, (0..load.connections()).map(connect)).await.map(drop)
 }
 
+async fn keep_typing(
+    mut player: HostedPlayer,
+    typing: Typing,
+    shared: Arc<Shared>,
+) -> Result<Infallible> {
+    tokio::select! {
+        () = shared.started.cancelled() => {}
+        error = player.listen() => return Err(error),
+    }
+    loop {
+        player.send(typing.line).await?;
+        player.until(typing.answer).await?;
+        shared.answered.fetch_add(1, Relaxed);
+    }
+}
+
 async fn act(
     role: Role,
     mut client: Client,
     door: Door,
     name: String,
-    shared: &Shared,
+    shared: Arc<Shared>,
 ) -> Result<Infallible> {
     tokio::select! {
         () = shared.started.cancelled() => {}
@@ -116,7 +146,7 @@ async fn act(
         shared.refused.fetch_add(refused, Relaxed);
     };
     match role {
-        Role::Listen { .. } => Err(client.listen().await),
+        Role::Listen { .. } | Role::Type(_) => Err(client.listen().await),
         Role::Repeat { batch, .. } => loop {
             client.pipeline(batch.clone(), |answer| count(1, answer.is_err().into())).await?;
         },

@@ -17,6 +17,7 @@ use portside_rules::{
 };
 
 use super::scenery::{self, Scenery};
+use crate::harness::Gateway;
 
 /// Just under what one address may have open.
 const FULL_ADDRESS: usize = 250;
@@ -57,6 +58,18 @@ pub(super) enum Load {
     Rematches,
     /// Connecting and hanging up, 100 at a time
     Handshakes,
+    /// 250 consoles over SSH draw a large board again and again
+    SshBoards,
+    /// 250 pages ask for `hint` again and again
+    WebHints,
+}
+
+/// A load that types at a gateway: `opening` once, and then `line` whenever `answer` has come.
+pub(super) struct Typing {
+    pub(super) gateway: Gateway,
+    pub(super) opening: [&'static str; 3],
+    pub(super) line: &'static str,
+    pub(super) answer: &'static str,
 }
 
 /// What one of a load's connections does.
@@ -72,12 +85,15 @@ pub(super) enum Role {
     },
     PlayHardBot(Terms),
     Reconnect,
+    Type(Typing),
 }
 
 impl Load {
     pub(super) fn connections(self) -> usize {
         match self {
-            Self::Random | Self::Exports | Self::Rematches => FULL_ADDRESS,
+            Self::Random | Self::Exports | Self::Rematches | Self::SshBoards | Self::WebHints => {
+                FULL_ADDRESS
+            }
             Self::Chat => 240,
             Self::HardBots | Self::Handshakes => 100,
             Self::Quotas => 75,
@@ -191,6 +207,18 @@ impl Load {
                 repeat([bot], [Random, Ready, Resign, Rematch], 25)
             }
             Self::Handshakes => Role::Reconnect,
+            Self::SshBoards => Role::Type(Typing {
+                gateway: Gateway::Ssh,
+                opening: ["bot easy size=26 first=me", "random", "ready"],
+                line: "board",
+                answer: "[ ] latest",
+            }),
+            Self::WebHints => Role::Type(Typing {
+                gateway: Gateway::Web,
+                opening: ["bot easy first=me", "random", "ready"],
+                line: "hint",
+                answer: "Hint: try",
+            }),
         })
     }
 }

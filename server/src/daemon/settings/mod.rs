@@ -20,7 +20,7 @@ use tracing::Level;
 pub(super) use self::values::{Endpoint, LogFormat};
 use self::{
     source::{Entry, SettingsError, read_file},
-    values::{Count, FilePath, LogLevel, Switch},
+    values::{Count, FilePath, Link, LogLevel, Plain, Ranges, Switch},
 };
 use crate::config::Config;
 
@@ -40,7 +40,7 @@ pub(super) struct Flags {
     pub(super) data_dir: Option<PathBuf>,
 }
 
-/// Every key. Each is also the variable `PORTSIDE_<KEY>`. [`Config::new`] has the defaults.
+/// Every key. Each is also the variable `PORTSIDE_<KEY>`. [`daemon_defaults`] has the defaults.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Keys {
@@ -53,6 +53,10 @@ struct Keys {
     log_level: Option<LogLevel>,
     allow_plaintext: Option<Switch>,
     trust_loopback: Option<Switch>,
+    ssh: Option<Switch>,
+    plain_access: Option<Plain>,
+    public_url: Option<Link>,
+    trusted_proxies: Option<Ranges>,
     max_connections: Option<Count<1>>,
     max_connections_per_address: Option<Count<1>>,
     requests_per_second: Option<Count<1>>,
@@ -100,7 +104,7 @@ impl Settings {
                 "there is no home folder to keep data in; give --data-dir",
             )
         })?;
-        keys.over(Config::new(data_dir), default_port)
+        keys.over(daemon_defaults(data_dir), default_port)
     }
 }
 
@@ -119,6 +123,10 @@ impl Keys {
             tls_key: self.tls_key.map(Into::into),
             allow_plaintext: or(self.allow_plaintext, defaults.allow_plaintext),
             trust_loopback: or(self.trust_loopback, defaults.trust_loopback),
+            ssh: or(self.ssh, defaults.ssh),
+            plain_access: self.plain_access.map_or(defaults.plain_access, |plain| plain.0),
+            public_url: self.public_url.map(|link| link.0),
+            trusted_proxies: self.trusted_proxies.map_or(defaults.trusted_proxies, |list| list.0),
             max_connections: self.max_connections.map(Into::into),
             max_connections_per_address: self.max_connections_per_address.map(Into::into),
             requests_per_second: or(self.requests_per_second, defaults.requests_per_second),
@@ -136,6 +144,10 @@ impl Keys {
             log_level: self.log_level.map_or(Level::INFO, |level| level.0),
         })
     }
+}
+
+fn daemon_defaults(data_dir: impl Into<PathBuf>) -> Config {
+    Config { ssh: true, ..Config::new(data_dir) }
 }
 
 fn or<T>(set: Option<impl Into<T>>, default: T) -> T {
@@ -220,7 +232,7 @@ mod tests {
 
     #[test]
     fn an_empty_file_gives_the_defaults_and_the_port_can_move() {
-        assert_eq!(gather("", &[], Flags::default()), Ok(Config::new("/state")));
+        assert_eq!(gather("", &[], Flags::default()), Ok(daemon_defaults("/state")));
         assert_eq!(
             gather("\u{feff}listen\u{a0}= '::1'\r\n", &[("PORTSIDE_PORT", "9")], Flags::default())
                 .unwrap()
@@ -236,7 +248,7 @@ mod tests {
             "# réglages\r\nmax_npcs\u{a0}= 5.0\rdata_dir = '/café'\nallow_plaintext = ' YES '";
         let utf_16 = text.encode_utf16().flat_map(u16::to_le_bytes);
         let windows = encoding_rs::WINDOWS_1252.encode(text).0.into_owned();
-        let expected = Config { max_npcs: 5, allow_plaintext: true, ..Config::new("/café") };
+        let expected = Config { max_npcs: 5, allow_plaintext: true, ..daemon_defaults("/café") };
         for bytes in [text.into(), [0xff, 0xfe].into_iter().chain(utf_16).collect(), windows] {
             assert_eq!(gather(bytes, &[], Flags::default()).as_ref(), Ok(&expected));
         }
@@ -250,6 +262,21 @@ mod tests {
             config.tls_cert.is_some_and(|path| path.is_absolute() && path.ends_with("chain.pem"))
         );
         assert_eq!(config.tls_key, Some("key.pem".into()));
+    }
+
+    #[test]
+    fn proxies_are_a_list_in_the_file_and_a_line_in_the_environment() {
+        let proxies =
+            |file: &str, env| gather(file, env, Flags::default()).map(|c| c.trusted_proxies);
+        let expected = Ok(vec!["10.0.0.0/8".parse().unwrap(), "::1/128".parse().unwrap()]);
+        assert_eq!(proxies("trusted_proxies = ['10.0.0.0/8', \"::1\"]", &[]), expected);
+        assert_eq!(proxies("", &[("PORTSIDE_TRUSTED_PROXIES", "10.0.0.0/8, [::1]")]), expected);
+        assert_eq!(proxies("trusted_proxies = []", &[]), Ok(Vec::new()));
+        let error = proxies("trusted_proxies = ['nginx']", &[]).unwrap_err();
+        assert!(
+            error.contains("p.toml:1: trusted_proxies: \"nginx\" is not an IP address"),
+            "{error}"
+        );
     }
 
     #[test]

@@ -7,10 +7,13 @@ use std::{
 };
 
 use figment::value::magic::RelativePathBuf;
-use portside_protocol::{Address, DEFAULT_PORT};
+use ipnet::IpNet;
+use portside_protocol::{Address, DEFAULT_PORT, access::PlainAccess};
 use portside_rules::text::excerpt;
 use serde::Deserialize;
 use tracing::Level;
+
+use crate::config::{PublicUrl, PublicUrlError};
 
 /// A whole number of at least `LEAST`.
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -31,6 +34,19 @@ pub(in crate::daemon) enum LogFormat {
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct LogLevel(pub(super) Level);
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Plain(pub(super) PlainAccess);
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Link(pub(super) PublicUrl);
+
+/// Addresses and ranges of them: a TOML list, or one line with commas or spaces between.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Ranges(pub(super) Vec<IpNet>);
 
 /// In a file, a relative path starts from the file's folder.
 #[derive(Debug, Clone, Deserialize)]
@@ -109,6 +125,39 @@ impl TryFrom<String> for LogLevel {
             ("debug", Level::DEBUG),
         ];
         one_of(&text, &choices).map(Self)
+    }
+}
+
+impl TryFrom<String> for Plain {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        use PlainAccess::{Anywhere, Local, Off};
+        one_of(&text, &[("off", Off), ("local", Local), ("anywhere", Anywhere)]).map(Self)
+    }
+}
+
+impl TryFrom<String> for Link {
+    type Error = PublicUrlError;
+
+    fn try_from(text: String) -> Result<Self, PublicUrlError> {
+        text.parse().map(Self)
+    }
+}
+
+impl TryFrom<String> for Ranges {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let range = |word: &str| {
+            word.parse()
+                .or_else(|_| word.parse().map(|ip: IpAddr| ip.to_canonical().into()))
+                .map_err(|_| {
+                    format!("{} is not an IP address, or a range such as 10.0.0.0/8", excerpt(word))
+                })
+        };
+        let words = text.split(|c: char| c.is_whitespace() || ",[]\"'".contains(c));
+        words.filter(|word| !word.is_empty()).map(range).collect::<Result<_, _>>().map(Self)
     }
 }
 

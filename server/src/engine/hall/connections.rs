@@ -34,7 +34,7 @@ fn stopping() -> Refusal {
 }
 
 impl Hall {
-    /// A number that changes whenever a name is banned, muted or released.
+    /// A number that changes whenever a name is banned, muted or released, or drops secrets.
     pub(crate) fn sanctions(&self) -> u64 {
         self.sanctions
     }
@@ -172,6 +172,12 @@ impl Hall {
         };
         self.kick(player, goodbye, cx);
         self.cancel_wait(player, cx);
+    }
+
+    /// A login that has just proved one of the dropped secrets must prove it again.
+    pub(crate) fn drop_other_secrets(&mut self, peer: &Peer, cx: &mut HallContext<'_>) {
+        self.sanctions += 1;
+        cx.transaction.changes.write(Write::KeepOnly(peer.credential));
     }
 
     /// Says goodbye to everyone, and lets nobody else in.

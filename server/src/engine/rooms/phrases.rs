@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use portside_protocol::{Code, Refusal};
 use portside_rules::text::{Name, NameKeys};
 
-const OPENINGS: [&str; 11] = [
+const OPENINGS: [&str; 12] = [
     "Bout over",
+    "Checked by the server",
     "Connected to",
     "Connection lost",
     "Created",

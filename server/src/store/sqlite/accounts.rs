@@ -1,15 +1,15 @@
 //! Names, and who holds them.
 
-use portside_rules::{
-    Bytes32,
-    text::{NameKeys, PlayerName},
-};
+use portside_rules::text::{NameKeys, PlayerName};
 use rusqlite::{Connection, OptionalExtension, Row, types::Type};
 
-use super::sql::run;
+use super::{credentials, sql::run};
 use crate::{
-    common::ids::{Player, PlayerId, RoomId},
-    store::{Account, Sanction},
+    common::{
+        ids::{Player, PlayerId, RoomId},
+        time::Moment,
+    },
+    store::{Account, Credential, Sanction},
 };
 
 pub(super) fn sanction(
@@ -23,8 +23,8 @@ pub(super) fn sanction(
         Sanction::Mute => "UPDATE players SET muted = 1 WHERE id = ?",
         Sanction::Unmute => "UPDATE players SET muted = 0 WHERE id = ?",
         Sanction::Release => {
-            "UPDATE players SET key_by_case = NULL, key_by_look = NULL, secret_hash = NULL
-             WHERE id = ?"
+            credentials::drop_all(db, player)?;
+            "UPDATE players SET key_by_case = NULL, key_by_look = NULL WHERE id = ?"
         }
     };
     run(db, sql, [player.0])
@@ -33,11 +33,26 @@ pub(super) fn sanction(
 pub(super) fn claim(
     db: &Connection,
     name: &PlayerName,
-    secret_hash: &Bytes32,
+    credential: &Credential,
+    lapses: Option<Moment>,
 ) -> rusqlite::Result<()> {
     let keys = NameKeys::of(name.as_str());
-    let sql = "INSERT OR IGNORE INTO players (name, key_by_case, key_by_look, secret_hash) VALUES (?, ?, ?, ?)";
-    run(db, sql, (name.as_str(), keys.by_case, keys.by_look, secret_hash.as_ref()))
+    let sql = "INSERT OR IGNORE INTO players (name, key_by_case, key_by_look, lapses)
+        VALUES (?, ?, ?, ?)";
+    let row = (name.as_str(), keys.by_case, keys.by_look, lapses.map(|at| at.0));
+    if db.prepare_cached(sql)?.execute(row)? == 0 {
+        return Ok(());
+    }
+    credentials::add(db, PlayerId(db.last_insert_rowid()), credential)
+}
+
+pub(super) fn set_lapse(
+    db: &Connection,
+    player: PlayerId,
+    at: Option<Moment>,
+) -> rusqlite::Result<()> {
+    let sql = "UPDATE players SET lapses = ? WHERE id = ? AND lapses IS NOT NULL";
+    run(db, sql, (at.map(|at| at.0), player.0))
 }
 
 pub(super) fn reserve(db: &Connection, bot: &Player) -> rusqlite::Result<()> {
@@ -54,19 +69,27 @@ pub(super) fn player(row: &Row<'_>) -> rusqlite::Result<Player> {
     Ok(Player { id: PlayerId(row.get("id")?), name, bot: row.get("bot")? })
 }
 
-pub(super) fn find(db: &Connection, name: &PlayerName) -> rusqlite::Result<Option<Account>> {
-    let keys = NameKeys::of(name.as_str());
-    let sql = "SELECT * FROM players WHERE key_by_case = ?1 OR key_by_look = ?2
-        ORDER BY key_by_case = ?1 DESC";
-    db.prepare_cached(sql)?.query_row((keys.by_case, keys.by_look), account).optional()
+pub(super) fn name_of(db: &Connection, id: PlayerId) -> rusqlite::Result<PlayerName> {
+    let sql = "SELECT id, name, bot FROM players WHERE id = ?";
+    Ok(db.prepare_cached(sql)?.query_row([id.0], player)?.name)
 }
 
-fn account(row: &Row<'_>) -> rusqlite::Result<Account> {
-    Ok(Account {
-        player: player(row)?,
-        secret_hash: row.get::<_, Option<[u8; 32]>>("secret_hash")?.map(Bytes32::from),
-        banned: row.get("banned")?,
-        muted: row.get("muted")?,
-        visiting: row.get::<_, Option<i64>>("visiting")?.map(RoomId),
-    })
+pub(super) fn find(db: &Connection, name: &PlayerName) -> rusqlite::Result<Option<Account>> {
+    let keys = NameKeys::of(name.as_str());
+    let sql = "SELECT players.*, passcodes.expires
+        FROM players LEFT JOIN passcodes ON passcodes.player = players.id
+        WHERE key_by_case = ?1 OR key_by_look = ?2 ORDER BY key_by_case = ?1 DESC";
+    let account = |row: &Row<'_>| {
+        let player = player(row)?;
+        Ok(Account {
+            credentials: credentials::of(db, player.id)?,
+            player,
+            passcode_expires: row.get::<_, Option<i64>>("expires")?.map(Moment),
+            lapses: row.get::<_, Option<i64>>("lapses")?.map(Moment),
+            banned: row.get("banned")?,
+            muted: row.get("muted")?,
+            visiting: row.get::<_, Option<i64>>("visiting")?.map(RoomId),
+        })
+    };
+    db.prepare_cached(sql)?.query_row((keys.by_case, keys.by_look), account).optional()
 }

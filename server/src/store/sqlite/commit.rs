@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::{accounts, results, sql::run};
+use super::{accounts, credentials, results, sql::run};
 use crate::{
     common::time::Moment,
     store::{
@@ -95,7 +95,13 @@ fn execute(db: &Connection, write: &Write, at: Moment) -> rusqlite::Result<()> {
             (host.0, made.0, FORMAT, bytes, made_from.map(|address| address.0)),
         ),
         Write::Uninvite(player) => run(db, "DELETE FROM invites WHERE player = ?", [player.0]),
-        Write::Claim { name, secret_hash } => accounts::claim(db, name, secret_hash),
+        Write::Claim { name, credential, lapses } => accounts::claim(db, name, credential, *lapses),
+        Write::Lapse(player, at) => accounts::set_lapse(db, *player, *at),
+        Write::Passcode { by, hash, expires } => {
+            credentials::open_passcode(db, *by, hash, *expires)
+        }
+        Write::Redeem { passcode, new } => credentials::redeem(db, passcode, new, at),
+        Write::KeepOnly(kept) => credentials::keep_only(db, *kept),
         Write::DeclareBot(player) => run(db, "UPDATE players SET bot = 1 WHERE id = ?", [player.0]),
         Write::Visit(player, room) => run(
             db,

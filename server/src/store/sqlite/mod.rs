@@ -3,6 +3,7 @@
 mod accounts;
 mod backup;
 mod commit;
+mod credentials;
 mod folder;
 mod open;
 mod records;
@@ -19,8 +20,8 @@ use rusqlite::{Connection, OptionalExtension};
 pub(crate) use self::backup::backup;
 use self::{folder::Folder, sql::classify_error};
 use super::{
-    Account, Changes, Committed, DbError, KeyPair, Reader, Recovered, Store, StoreError,
-    StoredGame, StoredRoom,
+    Account, Changes, Committed, Credential, DbError, KeyPair, Reader, Recovered, Store,
+    StoreError, StoredGame, StoredRoom,
 };
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
@@ -88,6 +89,19 @@ impl Store for SqliteStore {
             .map_err(|error| classify_error(&self.path, error))
     }
 
+    fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError> {
+        let read = || {
+            let mut keys = self.db.prepare("SELECT private_key FROM ssh_host_keys ORDER BY id")?;
+            keys.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()
+        };
+        read().map_err(|error| classify_error(&self.path, error))
+    }
+
+    fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError> {
+        sql::run(&self.db, "INSERT INTO ssh_host_keys (private_key) VALUES (?)", [key])
+            .map_err(|error| classify_error(&self.path, error))
+    }
+
     fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
         let db = sql::open_read_only(&self.path)?;
         // Open the log now, while there is certain to be a descriptor for it.
@@ -100,6 +114,11 @@ impl Store for SqliteStore {
 impl Reader for SqliteReader {
     fn account(&self, name: &PlayerName) -> Result<Option<Account>, DbError> {
         Ok(accounts::find(&self.0, name)?)
+    }
+
+    fn holder(&self, credential: &Credential, now: Moment) -> Result<Option<PlayerName>, DbError> {
+        let holder = credentials::holder(&self.0, credential, now)?;
+        Ok(holder.map(|id| accounts::name_of(&self.0, id)).transpose()?)
     }
 
     fn stats(&self, player: PlayerId) -> Result<Stats, DbError> {

@@ -22,7 +22,8 @@ const MIGRATIONS: &[M<'_>] = &[
 ];
 /// A larger file has only its live tables checked, so that start-up does not follow history.
 const FULL_CHECK_BYTES: u64 = 8 * 1024 * 1024;
-const LIVE_TABLES: [&str; 5] = ["server_key", "rooms", "journal", "invites", "checkpoint_parts"];
+const LIVE_TABLES: [&str; 6] =
+    ["server_key", "ssh_host_keys", "rooms", "journal", "invites", "checkpoint_parts"];
 
 /// Of the games only the last is looked at. The others are checked as they are read.
 const NEWEST_FORMAT: &str = "SELECT coalesce(max(format), 0) FROM (

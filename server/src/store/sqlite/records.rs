@@ -10,7 +10,7 @@ use crate::{
 };
 
 const TOP: &str = "SELECT * FROM players
-    WHERE rated_games > 0 AND NOT bot AND NOT banned AND secret_hash IS NOT NULL
+    WHERE rated_games > 0 AND NOT bot AND NOT banned AND key_by_case IS NOT NULL
     ORDER BY rating DESC LIMIT 20";
 
 const HISTORY: &str = "SELECT own.*, id, name, bot FROM (

@@ -1,12 +1,20 @@
 //! How a server runs.
 
+mod public_url;
+
 use std::{
-    net::{Ipv6Addr, SocketAddr},
+    net::{IpAddr, Ipv6Addr, SocketAddr},
     path::PathBuf,
     time::Duration,
 };
 
-use portside_protocol::{DEFAULT_PORT, Limits, MAX_MESSAGE_BYTES};
+use ipnet::IpNet;
+use portside_protocol::{
+    Address, DEFAULT_PORT, Limits, MAX_MESSAGE_BYTES,
+    access::{Gateways, PlainAccess},
+};
+
+pub use self::public_url::{PublicUrl, PublicUrlError};
 
 /// How a [`crate::Server`] runs. Each field is the config key of the same name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,6 +53,14 @@ pub struct Config {
     /// Whether callers on loopback may do without TLS, and are exempt from every limit by
     /// address. On by default.
     pub trust_loopback: bool,
+    /// Whether people may play over SSH. Off here, and on in the daemon.
+    pub ssh: bool,
+    /// Who may use telnet, and the page over plain HTTP. Off by default.
+    pub plain_access: PlainAccess,
+    /// The link that invitations print.
+    pub public_url: Option<PublicUrl>,
+    /// HTTP proxies whose forwarded headers are believed.
+    pub trusted_proxies: Vec<IpNet>,
 }
 
 impl Config {
@@ -68,6 +84,10 @@ impl Config {
             max_npcs: 10_000,
             new_games_per_hour: 3_600,
             trust_loopback: true,
+            ssh: false,
+            plain_access: PlainAccess::Off,
+            public_url: None,
+            trusted_proxies: Vec::new(),
         }
     }
 
@@ -78,6 +98,45 @@ impl Config {
             request_burst: self.requests_per_second.saturating_mul(5),
             silence_seconds: self.silence_seconds,
             away_seconds: self.away_seconds,
+        }
+    }
+
+    pub(crate) fn hello_time(&self) -> Duration {
+        Duration::from_secs(self.hello_seconds.into())
+    }
+
+    pub(crate) fn has_plain_access(&self) -> bool {
+        self.plain_access != PlainAccess::Off
+    }
+
+    pub(crate) fn is_trusted_proxy(&self, caller: IpAddr) -> bool {
+        self.trusted_proxies.iter().any(|range| range.contains(&caller.to_canonical()))
+    }
+
+    /// Where people reach the game's own port, if `public_url` says.
+    pub(crate) fn public_address(&self) -> Option<Address> {
+        let url = self.public_url.as_ref()?;
+        // Behind a proxy, the link's port is the proxy's.
+        let port = url.unusual_port().filter(|_| self.trusted_proxies.is_empty());
+        Address::parse(url.address().host(), port.unwrap_or(self.listen.port())).ok()
+    }
+
+    /// Whether a browser would find the page at `public_url`, under a certificate that it trusts.
+    pub(crate) fn serves_public_url(&self) -> bool {
+        self.public_url.as_ref().is_some_and(|url| {
+            let is_direct =
+                if url.is_https() { self.tls_cert.is_some() } else { self.has_plain_access() };
+            is_direct || !self.trusted_proxies.is_empty()
+        })
+    }
+
+    pub(crate) fn gateways(&self) -> Gateways {
+        let page = self.public_url.as_ref().filter(|_| self.serves_public_url());
+        Gateways {
+            ssh: self.ssh,
+            plain_access: self.plain_access,
+            public_url: page.map(ToString::to_string),
+            public_address: self.public_address().map(|address| address.to_string()),
         }
     }
 

@@ -1,0 +1,30 @@
+//! Bringing a name to this home with a passcode.
+
+use portside_protocol::{Code, Passcode, ServerMessage, access::Redeem};
+use portside_rules::text::PlayerName;
+
+use super::{
+    Dialled, LinkError, Options,
+    keyring::{Credential, Keyring},
+    trust,
+};
+
+/// Exchanges a passcode for a secret of this home's own. Returns the name, which is the home's
+/// usual one on that server from then on.
+pub async fn redeem(options: &Options, passcode: Passcode) -> Result<PlayerName, LinkError> {
+    let dialled = Dialled::new(&options.address).await?;
+    let keyring =
+        Keyring::new(&options.home, &trust::judge(&options.home, &options.address, &dialled)?);
+    let secret = keyring.fresh_secret()?;
+    let name = match dialled.open_with(&Redeem::new(passcode, secret)).await {
+        Ok((_, ServerMessage::Redeemed { name })) => name,
+        Ok(_) => return Err(LinkError::Protocol("it did not answer the passcode".into())),
+        Err(LinkError::Refused(refusal)) if refusal.code == Code::Version => {
+            return Err(Code::Version.because("this server is too old to have passcodes").into());
+        }
+        Err(error) => return Err(error),
+    };
+    keyring.replace(&Credential { name: name.clone(), secret })?;
+    keyring.note_used(&name)?;
+    Ok(name)
+}

@@ -1,0 +1,33 @@
+//! Fighters, each with a health bar.
+
+use portside_rules::combat::Profile;
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::{Line, Tone, padded};
+
+const BAR: usize = 10;
+
+/// A fighter as it is shown.
+#[derive(Debug, Clone, Serialize)]
+pub struct FighterCard {
+    #[serde(flatten)]
+    pub(crate) profile: Profile,
+    pub(crate) health: u8,
+    /// What it carries, and anything else of note.
+    pub(crate) details: String,
+}
+
+pub(super) fn draw(cards: &[FighterCard]) -> Vec<Line> {
+    let name_width = cards.iter().map(|card| card.profile.name.as_str().width()).max().unwrap_or(0);
+    let draw_card = |FighterCard { profile, health, details }: &FighterCard| {
+        let Profile { name, kind, strength } = profile;
+        let filled = usize::from(*health).div_ceil(100 / BAR).min(BAR);
+        let tone = if *health > 50 { Tone::Good } else { Tone::Bad };
+        Line::from(format!("  {}  [", padded(name.as_str(), name_width)))
+            .then(tone.paint("#".repeat(filled)))
+            .then(Tone::Faint.paint("-".repeat(BAR - filled)))
+            .then(format!("] {health:>3}  {kind:<7} {strength:>3}  {details}"))
+    };
+    cards.iter().map(draw_card).collect()
+}

@@ -1,0 +1,165 @@
+//! A labelled board, and how it is drawn in text.
+
+use std::collections::BTreeMap;
+
+use portside_rules::battleships::{Outcome, Placement, Square};
+use serde::Serialize;
+
+use crate::text::{Line, Tone, padded};
+
+/// Up to this size, two boards that do not fit side by side are stacked rather than squeezed.
+const NEVER_SQUEEZED: u8 = 12;
+const MAX_TITLE: usize = 38;
+const NOTE_WIDTH: usize = 27;
+const GAP: &str = "    ";
+
+/// One side's waters, as far as the viewer knows them.
+#[derive(Debug, Clone, Serialize)]
+pub struct Grid {
+    pub(crate) title: String,
+    pub(crate) size: u8,
+    /// Only the squares that have something to show.
+    pub(crate) cells: BTreeMap<Square, Cell>,
+    pub(crate) ships: Vec<Hull>,
+}
+
+/// A ship of a [`Grid`]'s fleet.
+#[derive(Debug, Clone, Serialize)]
+pub struct Hull {
+    pub(crate) name: String,
+    pub(crate) length: u8,
+    /// Absent while it is secret, or not placed.
+    pub(crate) at: Option<Placement>,
+    pub(crate) is_sunk: bool,
+}
+
+/// What one square shows.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Cell {
+    #[serde(flatten)]
+    pub(crate) mark: Mark,
+    /// Whether it belongs to the turn that the board is about.
+    pub(crate) is_latest: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(tag = "mark", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Mark {
+    Miss,
+    Hit,
+    /// The shot that sank a ship.
+    Sunk,
+    /// `heat` is the chance as a share of the best one, from 0 to 1.
+    Chance {
+        percent: u8,
+        heat: f32,
+    },
+}
+
+impl From<Outcome> for Mark {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Miss => Self::Miss,
+            Outcome::Hit => Self::Hit,
+            Outcome::Sunk(_) => Self::Sunk,
+        }
+    }
+}
+
+/// How many columns a square takes.
+#[derive(Clone, Copy, PartialEq)]
+enum Spacing {
+    Narrow = 2,
+    Roomy = 3,
+}
+
+impl Grid {
+    fn width(&self, spacing: Spacing) -> usize {
+        1 + usize::from(self.size) * spacing as usize
+    }
+
+    fn symbol(&self, square: Square) -> (String, Tone) {
+        let has_ship =
+            || self.ships.iter().filter_map(|ship| ship.at).any(|at| at.contains(square));
+        match self.cells.get(&square).map(|cell| cell.mark) {
+            Some(Mark::Miss) => ("o".into(), Tone::Water),
+            Some(Mark::Hit) => ("X".into(), Tone::Bad),
+            Some(Mark::Sunk) => ("*".into(), Tone::Bad),
+            Some(Mark::Chance { percent, heat }) => {
+                let tones = [Tone::Faint, Tone::Water, Tone::Warning, Tone::Bad];
+                (percent.to_string(), tones[((heat * 4.0) as usize).min(3)])
+            }
+            None if has_ship() => ("#".into(), Tone::Good),
+            None => (".".into(), Tone::Faint),
+        }
+    }
+
+    /// Its lines, all of one width but for the title, which may take `title_room` columns.
+    fn lines(&self, spacing: Spacing, title_room: usize) -> Vec<Line> {
+        let width = self.width(spacing);
+        let title = textwrap::wrap(&self.title, title_room.min(MAX_TITLE).max(width) - 1);
+        let title = format!(" {}", title.first().map_or("", AsRef::as_ref));
+        let mut lines = vec![Line::from(Tone::Plain.paint(padded(&title, width)).bold())];
+        let labels = |label: &dyn Fn(u8) -> String| {
+            Line::from(format!(" {}", (1..=self.size).map(label).collect::<String>()))
+        };
+        if spacing == Spacing::Narrow {
+            lines.push(labels(&|number| {
+                if number < 10 { "  ".into() } else { format!(" {}", number / 10) }
+            }));
+            lines.push(labels(&|number| format!(" {}", number % 10)));
+        } else {
+            lines.push(labels(&|number| format!(" {number:<2}")));
+        }
+        let squares: Vec<_> = Square::all(self.size).collect();
+        for row in squares.chunks(self.size.into()) {
+            let cells = row.iter().map(|&square| {
+                let (text, tone) = self.symbol(square);
+                // Brackets, so that it stands out without colour too.
+                let is_latest = self.cells.get(&square).is_some_and(|cell| cell.is_latest);
+                let text = match (spacing, is_latest) {
+                    (Spacing::Narrow, true) => format!(">{text}"),
+                    (Spacing::Narrow, false) => format!(" {text}"),
+                    (Spacing::Roomy, true) => format!("[{text}]"),
+                    (Spacing::Roomy, false) => format!(" {text:<2}"),
+                };
+                if is_latest { tone.paint(text).bold() } else { tone.paint(text) }
+            });
+            lines.push(Line::from(row[0].letter().to_string()).then(cells.collect::<Line>()));
+        }
+        lines
+    }
+
+    /// Draws it with `notes` to its right, or below where there is no room.
+    pub(super) fn draw(&self, notes: &[String], columns: usize) -> Vec<Line> {
+        let has_numbers = self.cells.values().any(|cell| matches!(cell.mark, Mark::Chance { .. }));
+        let is_roomy = has_numbers || self.width(Spacing::Roomy) <= columns;
+        let mut lines =
+            self.lines(if is_roomy { Spacing::Roomy } else { Spacing::Narrow }, columns);
+        if self.width(Spacing::Roomy) + GAP.len() + NOTE_WIDTH <= columns
+            && notes.len() <= usize::from(self.size)
+        {
+            for (line, note) in lines.iter_mut().skip(2).zip(notes) {
+                *line = std::mem::take(line).then(GAP).then(note.as_str());
+            }
+        } else {
+            lines.extend(notes.iter().map(|note| Line::from(format!("  {note}"))));
+        }
+        lines
+    }
+}
+
+pub(super) fn draw_pair([left, right]: &[Grid; 2], columns: usize) -> Vec<Line> {
+    let fits = |spacing| 2 * left.width(spacing) + GAP.len() <= columns;
+    let spacing = if fits(Spacing::Roomy) {
+        Spacing::Roomy
+    } else if left.size > NEVER_SQUEEZED && fits(Spacing::Narrow) {
+        Spacing::Narrow
+    } else {
+        return [left.draw(&[], columns), right.draw(&[], columns)].concat();
+    };
+    let right = right.lines(spacing, columns - left.width(spacing) - GAP.len());
+    let rows = left.lines(spacing, 0).into_iter().zip(right);
+    rows.map(|(left, right)| left.then(GAP).then(right)).collect()
+}

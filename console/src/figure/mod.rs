@@ -1,0 +1,95 @@
+//! Output that keeps its structure until it is displayed. A terminal draws it as lines, for
+//! its own width, and a page is sent it as data.
+
+mod fighters;
+mod grid;
+mod map;
+mod qr;
+mod review;
+
+use portside_rules::{
+    text::{ChatLine, PlayerName},
+    village::Map,
+};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+pub(crate) use self::map::{MAX_NAMED, who};
+pub use self::{
+    fighters::FighterCard,
+    grid::{Cell, Grid, Hull, Mark},
+    qr::QrCode,
+    review::ShotReview,
+};
+use crate::text::{Line, Tone, padded};
+
+/// One piece of output.
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "kind", content = "data", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Block {
+    Line(Line),
+    /// Why a command did nothing.
+    Error(String),
+    Chat {
+        name: PlayerName,
+        text: ChatLine,
+    },
+    /// Rows of cells.
+    Table(Vec<Vec<String>>),
+    /// The viewer's own first.
+    Boards(Box<[Grid; 2]>),
+    /// A board that is being laid out, with a note for each ship.
+    Placing {
+        grid: Box<Grid>,
+        notes: Vec<String>,
+    },
+    HeatMap(Box<Grid>),
+    Review(Vec<ShotReview>),
+    Fighters(Vec<FighterCard>),
+    /// Its marks are in reading order.
+    Map(Map),
+    QrCode(QrCode),
+}
+
+impl Block {
+    /// The block as text, laid out for this many columns. A long sentence is not broken.
+    pub(crate) fn lines(&self, columns: usize) -> Vec<Line> {
+        let mut lines = match self {
+            Self::Line(line) => vec![line.clone()],
+            Self::Error(cause) => vec![Tone::Bad.paint(format_args!("Error: {cause}")).into()],
+            Self::Chat { name, text } => {
+                let speaker = Tone::Plain.paint(format_args!("<{name}>")).bold();
+                vec![Line::from(speaker).then(format!(" {text}"))]
+            }
+            Self::Table(rows) => draw_table(rows),
+            Self::Boards(grids) => grid::draw_pair(grids, columns),
+            Self::Placing { grid, notes } => grid.draw(notes, columns),
+            Self::HeatMap(grid) => grid.draw(&[], columns),
+            Self::Review(shots) => review::draw(shots, columns),
+            Self::Fighters(cards) => fighters::draw(cards),
+            Self::Map(map) => {
+                let (mut lines, key) = map::draw(map);
+                lines.extend(draw_table(&key));
+                lines
+            }
+            Self::QrCode(code) => code.draw(columns),
+        };
+        lines.iter_mut().for_each(Line::trim_end);
+        lines
+    }
+}
+
+/// Cells are lined up however wide their characters are.
+fn draw_table(rows: &[Vec<String>]) -> Vec<Line> {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let draw_row = |row: &Vec<String>| {
+        let cells: Vec<_> =
+            row.iter().zip(&widths).map(|(cell, &width)| padded(cell, width)).collect();
+        Line::from(format!("  {}", cells.join("  ")))
+    };
+    rows.iter().map(draw_row).collect()
+}

@@ -1,0 +1,91 @@
+//! The hall, and waiting in it.
+
+use portside_protocol::hall::{InviteCode, Waiting};
+use portside_rules::combat::Kind;
+
+use super::{Action, Group, Room, Stage};
+use crate::{Console, access::WayIn, screen::counted};
+
+impl Console {
+    pub(super) fn hall_scene(&self, waiting: Option<&Waiting>) -> Room {
+        let cancel = Action::new("Cancel", "leave");
+        let wait = |headline: String, detail: String| Room::new(headline, detail, Stage::Waiting);
+        let mut room = match waiting {
+            None => return idle(),
+            Some(Waiting::Guest { code, terms }) => {
+                Room::new("Invite a friend", terms, self.invitation(code))
+            }
+            Some(Waiting::Opponent { terms }) => {
+                let mut room = wait("Waiting for an opponent".into(), terms.to_string());
+                room.actions.push(Action::new("Play the computer", "bot"));
+                room.actions.push(Action::new("Invite a friend", "invite"));
+                room
+            }
+            Some(Waiting::Answer { name }) => wait(format!("Waiting for {name}"), String::new()),
+            Some(Waiting::Permission { name }) => {
+                wait("Asking to watch".into(), format!("{name}'s match is private"))
+            }
+            Some(Waiting::Fighters { missing, bots_in_seconds }) => wait(
+                format!("Waiting for {}", counted(*missing, "more fighter")),
+                bots_in_seconds.map_or(String::new(), |_| "Bots will step in soon".into()),
+            ),
+            Some(_) => wait("Waiting".into(), String::new()),
+        };
+        room.actions.push(cancel);
+        room
+    }
+
+    fn invitation(&self, code: &InviteCode) -> Stage {
+        let mut ways = self.ways_in(Some(code));
+        let link = self.page_link(Some(code));
+        ways.retain(|way| Some(&way.line) != link.as_ref());
+        if let Some(address) = self.friends_address() {
+            ways.push(WayIn {
+                label: "Installed",
+                line: format!("portside join {address} {code}"),
+            });
+        }
+        Stage::Invitation { code: code.clone(), link, qr_code: self.qr_code(Some(code)), ways }
+    }
+}
+
+fn idle() -> Room {
+    let bout =
+        |kind: Kind| Action::new(kind, format_args!("bout {}", kind.as_str().to_lowercase()));
+    let groups = vec![
+        Group::new(
+            "Battleships",
+            "Hide five ships, and find your opponent's first.",
+            [
+                Action::new("Play the computer", "bot").primary(),
+                Action::new("Invite a friend", "invite"),
+                Action::new("Find an opponent", "play"),
+                Action::new("Easy bot", "bot easy"),
+                Action::new("Hard bot", "bot hard"),
+                Action::new("Join by code", "join ").draft(),
+            ],
+        ),
+        Group::new("Bouts", "Pick a fighter. The last one standing wins.", Kind::ALL.map(bout)),
+        Group::new(
+            "Arena",
+            "Spawn characters and set them on each other.",
+            [Action::new("Enter the arena", "arena"), Action::new("List arenas", "arenas")],
+        ),
+        Group::new(
+            "Village",
+            "Meet the NPCs, and write your own.",
+            [Action::new("Visit the village", "village")],
+        ),
+    ];
+    let actions = [
+        ("Who is here", "who"),
+        ("Games", "games"),
+        ("Leaderboard", "top"),
+        ("My record", "stats"),
+        ("History", "history"),
+        ("Use another device", "passcode"),
+        ("Help", "help"),
+    ];
+    let actions = actions.map(|(label, line)| Action::new(label, line)).into();
+    Room { actions, ..Room::new("The hall", "Choose a game", Stage::Hall { groups }) }
+}

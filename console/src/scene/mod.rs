@@ -1,0 +1,122 @@
+//! Where the player stands, as data: what a page keeps on show beside the console's lines.
+
+mod action;
+mod battleships;
+mod combat;
+mod hall;
+mod village;
+
+use portside_protocol::hall::InviteCode;
+use portside_rules::text::PlayerName;
+use serde::Serialize;
+
+use self::{
+    action::{Action, Group},
+    combat::Combatant,
+};
+use crate::{
+    Console, Place,
+    access::WayIn,
+    figure::{Grid, QrCode},
+};
+
+/// The present state of a console. It is made to be serialised.
+#[derive(Debug, Clone, Serialize)]
+pub struct Scene {
+    me: PlayerName,
+    /// Challenges and requests to watch that await an answer.
+    questions: Vec<Group>,
+    #[serde(flatten)]
+    room: Room,
+}
+
+#[derive(Debug, Clone, Serialize)]
+struct Room {
+    headline: String,
+    detail: String,
+    /// Whether others are waiting for the player.
+    is_my_turn: bool,
+    stage: Stage,
+    actions: Vec<Action>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Stage {
+    Hall {
+        groups: Vec<Group>,
+    },
+    Waiting,
+    Invitation {
+        code: InviteCode,
+        link: Option<String>,
+        qr_code: Option<QrCode>,
+        ways: Vec<WayIn>,
+    },
+    Placing {
+        grid: Box<Grid>,
+    },
+    /// The viewer's own grid is first. `shots` are due from the player now.
+    Battle {
+        grids: Box<[Grid; 2]>,
+        shots: u8,
+        is_watching: bool,
+        outcome: Option<Ending>,
+    },
+    Combat {
+        fighters: Vec<Combatant>,
+        unlisted: usize,
+    },
+    Menu {
+        choices: Vec<Action>,
+    },
+    Npc {
+        actions: Vec<Action>,
+        walks: Vec<Action>,
+    },
+    Form {
+        choices: Vec<Action>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Ending {
+    Won,
+    Lost,
+    Other,
+}
+
+impl Room {
+    fn new(headline: impl ToString, detail: impl ToString, stage: Stage) -> Self {
+        let (headline, detail) = (headline.to_string(), detail.to_string());
+        Self { headline, detail, is_my_turn: false, stage, actions: Vec::new() }
+    }
+}
+
+fn leave() -> Action {
+    Action::new("Leave", "leave")
+}
+
+impl Console {
+    pub(crate) fn scene(&self) -> Scene {
+        let room = match &self.place {
+            Place::Hall(waiting) => self.hall_scene(waiting.as_ref()),
+            Place::Match(view) => self.match_scene(view),
+            Place::Arena(arena) => self.arena_scene(arena),
+            Place::Bout(view) => self.bout_scene(view),
+            Place::Village(village) => village::scene(village),
+        };
+        let answers = |(name, question): &(PlayerName, String)| {
+            let accept = Action::new("Accept", format_args!("accept {name}")).primary();
+            Group::new(
+                question,
+                "",
+                [accept, Action::new("Decline", format_args!("decline {name}"))],
+            )
+        };
+        // In a form, every line is taken for an answer.
+        let questions = self.questions.iter().filter(|_| !self.is_in_form()).map(answers);
+        Scene { me: self.me.clone(), questions: questions.collect(), room }
+    }
+}

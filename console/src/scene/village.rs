@@ -1,0 +1,60 @@
+//! The village's two menus, and its form. A button sends the number that its menu gives it.
+
+use portside_protocol::village::{Entry, Page};
+
+use super::{Action, Room, Stage, leave};
+use crate::{
+    screen::counted,
+    village::{Form, Village},
+};
+
+pub(super) fn scene(village: &Village) -> Room {
+    match (&village.form, &village.menu.chosen, &village.menu.page) {
+        (Some(form), ..) => form_scene(form),
+        (None, Some(npc), _) => npc_scene(npc),
+        (None, None, Some(page)) => menu_scene(page),
+        (None, None, None) => Room::new("The village", "", Stage::Waiting),
+    }
+}
+
+fn menu_scene(page: &Page) -> Room {
+    let numbered = (u64::from(page.from) + 1..).zip(&page.entries);
+    let choices = numbered.map(|(number, entry)| Action::new(&entry.name, number)).collect();
+    let mut actions =
+        vec![Action::new("Create an NPC", "create").primary(), Action::new("Map", "map")];
+    if page.from > 0 {
+        actions.push(Action::new("Previous page", "previous"));
+    }
+    if page.from as usize + page.entries.len() < page.residents as usize {
+        actions.push(Action::new("Next page", "next"));
+    }
+    actions.push(leave());
+    let detail = format!("{} · choose one to meet", counted(page.residents, "NPC"));
+    Room { actions, ..Room::new("The village", detail, Stage::Menu { choices }) }
+}
+
+fn npc_scene(npc: &Entry) -> Room {
+    let stage = Stage::Npc {
+        actions: vec![Action::new("Talk", 2).primary(), Action::new("Information", 1)],
+        walks: (3..).zip(["up", "down", "left", "right"]).map(walk).collect(),
+    };
+    let actions = vec![
+        Action::new("Back to the list", 7),
+        Action::new("Map", "map"),
+        Action::new("Edit", format_args!("edit {}", npc.name)),
+        leave(),
+    ];
+    Room { actions, ..Room::new(&npc.name, "In the village", stage) }
+}
+
+fn walk((number, heading): (u8, &str)) -> Action {
+    Action::new(format_args!("Walk {heading}"), number)
+}
+
+fn form_scene(form: &Form) -> Room {
+    let mut choices: Vec<_> = form.choices().iter().map(|word| Action::new(word, word)).collect();
+    choices.extend(form.present().map(|_| Action::new("Keep as it is", "")));
+    let detail = if form.is_editing() { "Changing an NPC" } else { "A new NPC" };
+    let actions = vec![Action::new("Cancel", "/cancel")];
+    Room { actions, ..Room::new(form.wording(), detail, Stage::Form { choices }) }
+}

@@ -1,0 +1,21 @@
+//! Ways to play with nothing installed. Each hosts the same console that the client runs.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `router`, `opening` | Sending each caller on the one port to the right place |
+//! | `ssh`, `telnet`, `web` | The gateways |
+//! | `terminal` | What SSH and telnet share: keys, lines, the editor, and asking for a name |
+//! | `visitor`, `link` | A hosted console, and its connection to the engine |
+//! | `backlog` | Output that the caller has not taken yet |
+
+mod backlog;
+mod link;
+mod opening;
+mod router;
+mod ssh;
+mod telnet;
+mod terminal;
+mod visitor;
+mod web;
+
+pub(crate) use self::router::Router;

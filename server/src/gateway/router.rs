@@ -1,0 +1,145 @@
+//! The one port. It never speaks first, since that would break a native client on a slow link.
+
+use std::{io::Cursor, sync::Arc};
+
+use portside_protocol::{Code, Encoding, Refusal};
+use tokio::{io::AsyncReadExt, time::timeout_at};
+
+use super::{
+    opening::Opening,
+    ssh::{self, SshGateway},
+    telnet,
+    visitor::{Stream, Visitor},
+    web,
+};
+use crate::{
+    config::Config,
+    engine::peer::Security,
+    net::{self, Accepted, ListenerState, Opened},
+    store::{Store, StoreError},
+};
+
+const READ_BYTES: usize = 512;
+
+pub(crate) struct Router {
+    ssh: Option<SshGateway>,
+}
+
+impl Router {
+    /// Makes the SSH host keys on first use.
+    pub(crate) fn new(config: &Config, store: &mut dyn Store) -> Result<Self, StoreError> {
+        Ok(Self { ssh: config.ssh.then(|| SshGateway::new(config, store)).transpose()? })
+    }
+
+    /// Returns once the caller has a task of their own, or has been turned away.
+    pub(crate) async fn route(self: Arc<Self>, state: Arc<ListenerState>, accepted: Accepted) {
+        let Some(mut opened) = net::open(&state, accepted).await else { return };
+        let encoding = match opened.first_byte {
+            Some(0) => Encoding::Bincode,
+            Some(b'{') => Encoding::Json,
+            _ => return Box::pin(self.route_to_gateway(&state, opened)).await,
+        };
+        opened.permit = opened.permit.and_then(|permit| permit.assigned(opened.origin));
+        net::greet(&state, opened, encoding).await;
+    }
+
+    async fn route_to_gateway(&self, state: &Arc<ListenerState>, mut opened: Opened) {
+        let (opening, seen) = read_opening(&mut opened).await;
+        let config = &state.runtime.services().config;
+        let is_open = opening.is_some_and(|opening| is_open(opening, &opened, config));
+        let Opened { source, sink, security, address, local_address, origin, deadline, .. } =
+            opened;
+        let stream = tokio::io::join(Cursor::new(seen).chain(source), sink);
+        // Only a request says whom a proxy is passing on.
+        let permit = match opening {
+            Some(Opening::Http) => opened.permit,
+            _ => opened.permit.and_then(|permit| permit.assigned(origin)),
+        };
+        let permit = match permit {
+            Ok(permit) if is_open => permit,
+            Ok(_permit) => {
+                return turn_away(stream, opening, closed(opening, config), config).await;
+            }
+            Err(refusal) => {
+                state.runtime.services().metrics.count_refusal(refusal.code);
+                return turn_away(stream, opening, refusal, config).await;
+            }
+        };
+        let reached = (local_address.ip().to_canonical(), local_address.port());
+        let reached = config.public_address().unwrap_or(std::net::SocketAddr::from(reached).into());
+        let caller = address.ip().to_canonical();
+        let visitor = Visitor { state: state.clone(), caller, origin, security, reached, permit };
+        match (opening, &self.ssh) {
+            (Some(Opening::Http), _) => web::serve(visitor, stream, deadline).await,
+            (Some(Opening::Ssh), Some(ssh)) => ssh.serve(visitor, stream),
+            (opening, _) => telnet::serve(visitor, stream, opening == Some(Opening::Telnet)),
+        }
+    }
+}
+
+/// With all that was read, to be read again by the gateway.
+async fn read_opening(opened: &mut Opened) -> (Option<Opening>, Vec<u8>) {
+    let mut seen = Vec::new();
+    while opened.first_byte.is_some() && Opening::of(&seen).is_none() {
+        seen.reserve(READ_BYTES);
+        let read = timeout_at(opened.deadline, opened.source.read_buf(&mut seen)).await;
+        if !matches!(read, Ok(Ok(1..))) {
+            break;
+        }
+    }
+    (Opening::of(&seen), seen)
+}
+
+fn is_open(opening: Opening, opened: &Opened, config: &Config) -> bool {
+    let caller = opened.address.ip();
+    match opening {
+        Opening::Ssh => config.ssh,
+        Opening::Telnet | Opening::Text => config.plain_access.admits(caller),
+        Opening::Http => {
+            config.plain_access.admits(caller)
+                || config.is_trusted_proxy(caller)
+                || opened.security == Security::Encrypted && config.tls_cert.is_some()
+        }
+        Opening::Endless => false,
+    }
+}
+
+/// Why an opening leads nowhere.
+fn closed(opening: Option<Opening>, config: &Config) -> Refusal {
+    match opening {
+        Some(Opening::Ssh) => Code::WrongPlace.because("SSH is closed here"),
+        Some(Opening::Http | Opening::Telnet | Opening::Text) => {
+            let whom = if config.has_plain_access() { "to other networks" } else { "here" };
+            Code::WrongPlace.because(format_args!("telnet and plain http are closed {whom}"))
+        }
+        Some(Opening::Endless) => Code::TooLarge.because("the limit is 8 KiB for a first line"),
+        None => {
+            let advice = if config.has_plain_access() { "; in telnet, press Enter" } else { "" };
+            let seconds = config.hello_seconds;
+            Code::TimedOut.because(format_args!("no line came within {seconds} seconds{advice}"))
+        }
+    }
+}
+
+/// Says the cause, and which ways in are open, in a form that the caller's program will show.
+async fn turn_away(stream: Stream, opening: Option<Opening>, why: Refusal, config: &Config) {
+    let gateways = config.gateways();
+    let page = gateways.public_url.map(|link| format!("open {link}"));
+    let plain = config.has_plain_access().then(|| "telnet HOST PORT or http://HOST:PORT/".into());
+    let others = [config.ssh.then(|| "ssh -p PORT HOST".into()), page, plain];
+    let others: String =
+        others.into_iter().flatten().map(|way: String| format!(", or {way}")).collect();
+    let text = format!(
+        "This is a Portside game server. To play, run: portside join HOST:PORT{others} ({why})\n"
+    );
+    let has_page = config.has_plain_access() || config.tls_cert.is_some();
+    let bytes = match opening {
+        Some(Opening::Ssh) => ssh::parting(&text),
+        Some(Opening::Http) => web::parting(why.code, &text),
+        // A browser's spare connection would show anything else as a broken page.
+        None | Some(Opening::Endless) if has_page => web::parting(why.code, &text),
+        _ => text.into_bytes(),
+    };
+    let (source, sink) = stream.into_inner();
+    net::say_last(source, sink, &bytes).await;
+}

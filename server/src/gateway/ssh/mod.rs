@@ -1,0 +1,129 @@
+//! SSH, with a key or with none, and never a password.
+
+mod channel;
+mod handler;
+mod request;
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use russh::{
+    Disconnect, MethodKind, SshId,
+    keys::{Algorithm, EcdsaCurve, PrivateKey},
+};
+use tokio::{sync::oneshot, time::timeout};
+
+use self::{channel::Started, handler::Handler};
+use super::visitor::{Stream, Visitor};
+use crate::{
+    config::Config,
+    engine::peer::Security,
+    net::PARTING_TIME,
+    store::{Store, StoreError},
+};
+
+const IDENTIFICATION: &str = "SSH-2.0-Portside";
+/// P-256 is for clients that are too old or too strict for Ed25519.
+const HOST_KEYS: [Algorithm; 2] =
+    [Algorithm::Ed25519, Algorithm::Ecdsa { curve: EcdsaCurve::NistP256 }];
+/// An agent may hold many keys, and offers each in turn.
+const MAX_AUTH_ATTEMPTS: usize = 32;
+/// What a caller may send ahead of the console.
+const WINDOW_BYTES: u32 = 8 * 1024;
+
+pub(super) struct SshGateway(Arc<russh::server::Config>);
+
+impl SshGateway {
+    pub(super) fn new(config: &Config, store: &mut dyn Store) -> Result<Self, StoreError> {
+        let mut ssh = russh::server::Config::default();
+        ssh.server_id = SshId::Standard(IDENTIFICATION.into());
+        // A password prompt would collect real passwords, and let in every scanner.
+        ssh.methods = [MethodKind::PublicKey, MethodKind::KeyboardInteractive][..].into();
+        ssh.auth_rejection_time = Duration::ZERO;
+        ssh.max_auth_attempts = MAX_AUTH_ATTEMPTS;
+        ssh.keys = host_keys(store)?;
+        (ssh.window_size, ssh.maximum_packet_size) = (WINDOW_BYTES, WINDOW_BYTES);
+        (ssh.max_channels, ssh.channel_buffer_size, ssh.event_buffer_size) = (1, 32, 4);
+        // Unanswered pings are counted, so a pause of the server is held against nobody.
+        ssh.inactivity_timeout = None;
+        ssh.keepalive_interval = Some(Duration::from_secs(config.silence_seconds.into()) / 3);
+        ssh.keepalive_max = 2;
+        Ok(Self(Arc::new(ssh)))
+    }
+
+    pub(super) fn serve(&self, visitor: Visitor, stream: Stream) {
+        let (ssh, visitor) = (self.0.clone(), Visitor { security: Security::Encrypted, ..visitor });
+        visitor.spawn(|visitor| async move {
+            visit(ssh, &visitor, stream).await;
+        });
+    }
+}
+
+async fn visit(ssh: Arc<russh::server::Config>, visitor: &Visitor, stream: Stream) -> Option<()> {
+    let (opened, authenticated) = oneshot::channel();
+    let handler = Handler::new(visitor.runtime().clone(), visitor.origin, opened);
+    let stopping = &visitor.state.stopping;
+    // Not `run_stream`, whose task no time limit could end.
+    let starting = Box::pin(async {
+        let (handle, session) = russh::server::start_stream(ssh, stream, handler).await.ok()?;
+        Some((handle, Box::pin(session)))
+    });
+    let starting = timeout(visitor.config().hello_time(), starting);
+    let (handle, mut session) = stopping.run_until_cancelled(starting).await?.ok()??;
+    let channel = async {
+        let started = async { Started::wait_for(authenticated.await.ok()?).await };
+        match stopping.run_until_cancelled(timeout(visitor.patience(), started)).await {
+            Some(Ok(Some(started))) => Box::pin(started.run(visitor)).await,
+            Some(Ok(None)) => {}
+            _ => {
+                let cause = format!("no console was started within {:?}", visitor.patience());
+                let cause =
+                    if stopping.is_cancelled() { "the server is stopping".into() } else { cause };
+                let goodbye = handle.disconnect(Disconnect::ByApplication, cause, String::new());
+                let _ = timeout(PARTING_TIME, goodbye).await;
+            }
+        }
+    };
+    tokio::select! {
+        biased;
+        () = pin!(channel) => timeout(PARTING_TIME, session).await.ok()?.ok(),
+        _ = &mut session => None,
+    }
+}
+
+fn host_keys(store: &mut dyn Store) -> Result<Vec<PrivateKey>, StoreError> {
+    let unusable = |error| StoreError::Database(format!("cannot use an SSH host key: {error}"));
+    let stored = store.ssh_host_keys()?;
+    let read = stored.iter().map(|bytes| PrivateKey::from_bytes(bytes).map_err(unusable));
+    let mut keys = read.collect::<Result<Vec<_>, _>>()?;
+    for algorithm in HOST_KEYS {
+        if keys.iter().all(|key| key.algorithm() != algorithm) {
+            let key = PrivateKey::random(&mut rand::rng(), algorithm).map_err(unusable)?;
+            store.add_ssh_host_key(&key.to_bytes().map_err(unusable)?)?;
+            keys.push(key);
+        }
+    }
+    Ok(keys)
+}
+
+/// Refuses a caller before any key exchange. OpenSSH hides the lines before the identification,
+/// so the text is also sent as a disconnection's reason.
+pub(super) fn parting(text: &str) -> Vec<u8> {
+    const DISCONNECT: u8 = 1;
+    const BLOCK: usize = 8;
+    let reason = text.trim_end();
+    let payload = [
+        &[DISCONNECT][..],
+        &(Disconnect::ServiceNotAvailable as u32).to_be_bytes(),
+        &(reason.len() as u32).to_be_bytes(),
+        reason.as_bytes(),
+        // No language tag.
+        &0_u32.to_be_bytes(),
+    ]
+    .concat();
+    // The length and the padding's own count take five bytes, and four is the least padding.
+    let padding = 2 * BLOCK - (5 + payload.len()) % BLOCK;
+    let length = (1 + payload.len() + padding) as u32;
+    let lines = format!("{}{IDENTIFICATION}\r\n", text.replace('\n', "\r\n"));
+    [lines.as_bytes(), &length.to_be_bytes(), &[padding as u8], &payload, &vec![0; padding]]
+        .concat()
+}

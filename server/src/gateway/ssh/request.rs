@@ -1,0 +1,62 @@
+//! What an SSH caller's command line asks for.
+
+use portside_console::Style;
+use portside_protocol::hall::InviteCode;
+
+use crate::gateway::terminal::Mode;
+
+pub(super) const USAGE: &str = "\
+This is a Portside game server, and runs no programs. Usage:
+  ssh -p PORT NAME@HOST                 play
+  ssh -t -p PORT NAME@HOST [join] CODE  join a private match
+  ssh -p PORT NAME@HOST plain [CODE]    sentences only, for screen readers
+  ssh -p PORT NAME@HOST pipe [CODE]     read commands from a script
+";
+
+/// What a caller has said of their terminal.
+#[derive(Debug, Default)]
+pub(super) struct Environment {
+    pub(super) pty: Option<Pty>,
+    pub(super) wants_no_colour: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Pty {
+    pub(super) is_dumb: bool,
+    pub(super) columns: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Request {
+    pub(super) mode: Mode,
+    pub(super) style: Style,
+    pub(super) code: Option<InviteCode>,
+}
+
+impl Request {
+    /// Nothing if the command is not one of those in [`USAGE`].
+    pub(super) fn read(command: &str, environment: &Environment) -> Option<Self> {
+        let words: Vec<_> = command.split_whitespace().collect();
+        let (verb, code) = match words[..] {
+            [] => ("pipe", None),
+            [verb @ ("pipe" | "plain")] => (verb, None),
+            [verb @ ("pipe" | "plain" | "join"), code] => (verb, Some(code)),
+            // A program's name, such as whoami, is no code.
+            [code] if InviteCode::could_be_issued(code) => ("join", Some(code)),
+            _ => return None,
+        };
+        let is_plain = verb == "plain";
+        let mode = match &environment.pty {
+            Some(pty) if pty.is_dumb || is_plain => Mode::Echo,
+            Some(_) => Mode::Editor,
+            None => Mode::Pipe,
+        };
+        let style = Style {
+            has_colour: mode == Mode::Editor && !environment.wants_no_colour,
+            is_plain,
+            is_interactive: environment.pty.is_some() || verb != "pipe",
+            has_scene: false,
+        };
+        Some(Self { mode, style, code: code.map(str::parse).transpose().ok()? })
+    }
+}

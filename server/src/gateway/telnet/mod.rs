@@ -1,0 +1,84 @@
+//! Telnet, `nc` and MUD clients. They stay in line mode, so their own editing and echo work.
+
+mod filter;
+
+use std::io;
+
+use portside_console::Style;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
+    sync::mpsc,
+};
+
+use self::filter::Filter;
+use super::{
+    backlog::written_within,
+    terminal::{
+        Mode, Terminal,
+        dialogue::{self, Gateway, Introduction},
+    },
+    visitor::{Stream, Visitor, attend},
+};
+use crate::net;
+
+const READ_BYTES: usize = 512;
+
+/// A caller who opened with text is sent no negotiation unasked, as it may be a program.
+pub(super) fn serve(visitor: Visitor, stream: Stream, negotiates: bool) {
+    visitor.spawn(move |visitor| visit(visitor, stream, negotiates));
+}
+
+async fn visit(visitor: Visitor, stream: Stream, negotiates: bool) {
+    let (mut source, mut sink) = stream.into_inner();
+    let terminal = Terminal::new(Mode::Telnet, Style { is_interactive: true, ..Style::default() });
+    let mut filter = Filter::default();
+    if negotiates && terminal.backlog.push(&filter.negotiate()).is_err() {
+        return;
+    }
+    let (sender, lines) = mpsc::channel(1);
+    let gateway = Gateway::Telnet;
+    let introduction =
+        Introduction { gateway, name: None, key: None, code: None, starts_with_enter: negotiates };
+    let play = dialogue::converse(&visitor, &terminal, introduction, lines);
+    let read = async {
+        // A caller who has only stopped sending is still owed the answers.
+        if read(&mut source, filter, &terminal, sender).await.is_ok() {
+            std::future::pending().await
+        }
+    };
+    let write = async {
+        while let Some(bytes) = terminal.backlog.next().await {
+            let write = async {
+                sink.write_all(&bytes).await?;
+                sink.flush().await
+            };
+            if !written_within(visitor.config().silence_seconds, write).await {
+                return;
+            }
+        }
+    };
+    attend(&terminal.backlog, play, read, write).await;
+    net::linger(source, sink).await;
+}
+
+async fn read(
+    source: &mut (impl AsyncRead + Unpin),
+    mut filter: Filter,
+    terminal: &Terminal,
+    sender: mpsc::Sender<String>,
+) -> io::Result<()> {
+    let (mut lines, mut bytes) = (Some(sender), [0; READ_BYTES]);
+    while let count @ 1.. = source.read(&mut bytes).await? {
+        let filtered = filter.feed(&bytes[..count]);
+        if let Some(columns) = filtered.columns {
+            // Only a real terminal knows its size.
+            terminal.use_colour();
+            terminal.resize(columns.into());
+        }
+        if !filtered.reply.is_empty() {
+            terminal.backlog.push(&filtered.reply)?;
+        }
+        terminal.feed(&filtered.typed, &mut lines).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,266 @@
+//! Somebody at a gateway: letting them in, and running a console for them.
+
+use std::{
+    io::{self, Cursor},
+    net::IpAddr,
+    path::PathBuf,
+    pin::pin,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use portside_console::{
+    Arrival, CommandError, Display, Ended, Files, Memory, MemoryKey, Session, SharedConsole, Style,
+    Verdict, Workspace,
+};
+use portside_protocol::{Address, Code, Passcode, Refusal, hall::InviteCode};
+use portside_rules::text::PlayerName;
+use tokio::{
+    io::{Chain, Join},
+    sync::mpsc,
+    time::timeout,
+};
+
+use super::{
+    backlog::Backlog,
+    link::{Connected, HostedLink},
+};
+use crate::{
+    common::origin::{Origin, Tenant},
+    config::Config,
+    engine::peer::Security,
+    net::{self, ListenerState, PARTING_TIME, Permit, Sink, Source},
+    runtime::{Runtime, login::Applicant},
+    store::Credential,
+};
+
+/// A caller's stream, with its opening put back.
+pub(super) type Stream = Join<Chain<Cursor<Vec<u8>>, Source>, Sink>;
+
+pub(super) struct Visitor {
+    pub(super) state: Arc<ListenerState>,
+    /// Their real address, which is the one that every limit counts.
+    pub(super) caller: IpAddr,
+    pub(super) origin: Origin,
+    pub(super) security: Security,
+    /// What they know the server as.
+    pub(super) reached: Address,
+    pub(super) permit: Permit,
+}
+
+/// What somebody answers when asked who they are.
+pub(super) enum Answer {
+    Name(PlayerName),
+    Passcode(Passcode),
+}
+
+/// How a visitor asks to be let in.
+pub(super) struct Entry {
+    pub(super) answer: Answer,
+    /// What their device can prove next time.
+    pub(super) device: Credential,
+    pub(super) instance: u32,
+    pub(super) take_over: bool,
+}
+
+/// What a console is shown on, and where its lines come from.
+pub(super) struct Seat<'a> {
+    pub(super) display: Box<dyn Display>,
+    pub(super) style: Style,
+    pub(super) lines: &'a mut mpsc::Receiver<String>,
+    /// Set once the console runs, for Tab.
+    pub(super) console: &'a OnceLock<SharedConsole>,
+}
+
+impl Answer {
+    pub(super) fn read(typed: &str) -> Result<Self, Refusal> {
+        let illegal = |cause: String| Code::Illegal.because(cause);
+        if Passcode::resembles(typed) {
+            return typed.parse().map(Self::Passcode).map_err(|error| illegal(error.to_string()));
+        }
+        let name: PlayerName =
+            typed.parse().map_err(|error| illegal(format!("the name {error}")))?;
+        if portside_console::is_command(name.as_str()) {
+            return Err(illegal(format!("{name} is a command, and a name must come first")));
+        }
+        Ok(Self::Name(name))
+    }
+}
+
+impl Visitor {
+    pub(super) fn runtime(&self) -> &Arc<Runtime> {
+        &self.state.runtime
+    }
+
+    pub(super) fn config(&self) -> &Config {
+        &self.state.runtime.services().config
+    }
+
+    /// The time to reach a console, and to answer each question on the way.
+    pub(super) fn patience(&self) -> Duration {
+        6 * self.config().hello_time()
+    }
+
+    /// Gives the visit a task of its own, which outlasts a stop long enough to say goodbye.
+    pub(super) fn spawn<F>(self, visit: impl FnOnce(Self) -> F)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let (state, tenant) = (self.state.clone(), Tenant::of(self.origin.digest(), None));
+        let (runtime, visit) = (state.runtime.clone(), Box::pin(visit(self)));
+        if tenant == Tenant::Server {
+            state.tasks.spawn(visit);
+        } else {
+            state.tasks.spawn(async move { runtime.throttle(tenant, visit).await });
+        }
+    }
+
+    /// Returns the connection, and the credential that proved its name.
+    pub(super) async fn enter(
+        &self,
+        gateway: &'static str,
+        entry: Entry,
+    ) -> Result<(Connected, Credential), Refusal> {
+        let (origin, security, address) = (self.origin, self.security, self.caller);
+        let Entry { answer, device, instance, take_over } = entry;
+        let connect = async {
+            let (name, credential) = match answer {
+                Answer::Name(name) => (name, device),
+                Answer::Passcode(passcode) => {
+                    let redeemed = self.runtime().redeem(&passcode, device, origin).await?;
+                    (redeemed.name, redeemed.credential)
+                }
+            };
+            let applicant =
+                Applicant { name, credential, bot: false, instance, take_over, origin, security };
+            let stream = net::connect_in_memory(&self.state, &applicant).await?;
+            Ok::<_, Refusal>((Connected::new(stream).await?, credential))
+        };
+        let entered = Box::pin(connect).await;
+        match &entered {
+            Ok((Connected { welcome, .. }, _)) => {
+                tracing::info!(player = %welcome.you.name, %address, gateway, "connected");
+            }
+            Err(refusal) => {
+                tracing::debug!(%address, gateway, code = ?refusal.code, "refused");
+                self.runtime().services().metrics.count_refusal(refusal.code);
+            }
+        }
+        entered
+    }
+
+    /// Runs the console until the player leaves. An error says why they had to.
+    pub(super) async fn play(
+        &self,
+        connected: Connected,
+        seat: Seat<'_>,
+        code: Option<InviteCode>,
+        introduce: impl FnOnce(&mut portside_console::Screen),
+    ) -> Result<(), Refusal> {
+        let Connected { link, relay, welcome, snapshot } = connected;
+        let memory = MemoryKey(PathBuf::new());
+        let address = self.reached.clone();
+        let arrival = Arrival { address, welcome, snapshot, note: None, is_serving: false, memory };
+        let tenant = Tenant::of(self.origin.digest(), None);
+        let workspace = Hosted { runtime: self.runtime().clone(), tenant };
+        let mut session =
+            Box::new(Session::new(link, seat.display, workspace, seat.style, arrival, |console| {
+                console.set_gateways(self.config().gateways());
+                introduce(&mut console.screen);
+            }));
+        seat.console.get_or_init(|| session.shared_console());
+        let console = async {
+            let outcome = converse(&mut session, code, seat.lines).await;
+            if outcome.is_ok() {
+                Box::pin(session.finish()).await;
+            }
+            outcome
+        };
+        let mut console = pin!(console);
+        tokio::select! {
+            outcome = &mut console => outcome,
+            () = relay.run() => console.await,
+        }
+    }
+}
+
+async fn converse(
+    session: &mut Session<HostedLink, Hosted>,
+    code: Option<InviteCode>,
+    lines: &mut mpsc::Receiver<String>,
+) -> Result<(), Refusal> {
+    if let Some(code) = code
+        && Box::pin(session.join_on_arrival(&code)).await.map_err(goodbye)? == Verdict::Refused
+    {
+        let cause = format!("cannot join the match {code}; ask its host for a new code");
+        return Err(Code::NotFound.because(cause));
+    }
+    session.converse(lines).await.map_err(goodbye)
+}
+
+fn goodbye(ended: Ended) -> Refusal {
+    match ended {
+        Ended::Link(error) => match error.downcast::<Refusal>() {
+            Ok(refusal) => *refusal,
+            Err(other) => Code::Internal.because(other),
+        },
+        Ended::Output(error) => Code::Limit.because(error),
+    }
+}
+
+/// Runs the three parts of a visit together. `read` and `write` return when the caller has
+/// gone, and `write` also once `backlog` is closed and empty.
+///
+/// Returns what `play` did, unless the caller went first.
+pub(super) async fn attend<T, E>(
+    backlog: &Backlog,
+    play: impl Future<Output = Result<T, E>>,
+    read: impl Future<Output = ()>,
+    write: impl Future<Output = ()>,
+) -> Option<Result<T, E>> {
+    let (mut read, mut write) = (pin!(read), pin!(write));
+    let outcome = tokio::select! {
+        biased;
+        () = &mut read => return None,
+        outcome = play => outcome,
+        () = &mut write => return None,
+    };
+    backlog.close();
+    let last_words = async {
+        tokio::select! {
+            () = write => {}
+            () = read => {}
+        }
+    };
+    // A script's output is worth waiting for. Someone who is sent away may not be reading.
+    let patience = if outcome.is_ok() { Duration::MAX } else { PARTING_TIME };
+    let _ = timeout(patience, last_words).await;
+    Some(outcome)
+}
+
+/// A workspace with no files, and no memory beyond the connection.
+struct Hosted {
+    runtime: Arc<Runtime>,
+    tenant: Tenant,
+}
+
+impl Workspace for Hosted {
+    fn recall(&self, _: &MemoryKey) -> Memory {
+        Memory::default()
+    }
+
+    fn remember(&self, _: &MemoryKey, _: &Memory) -> io::Result<()> {
+        Ok(())
+    }
+
+    async fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, CommandError> {
+        Ok(Box::pin(self.runtime.compute(self.tenant, work)).await?)
+    }
+
+    fn files(&self) -> Result<&dyn Files, CommandError> {
+        Err(CommandError::no_files())
+    }
+}

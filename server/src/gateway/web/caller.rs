@@ -1,0 +1,85 @@
+//! What a request's headers say of who is calling, and from which page.
+
+use std::net::{IpAddr, SocketAddr};
+
+use hyper::{
+    HeaderMap,
+    header::{FORWARDED, HOST, ORIGIN},
+};
+use portside_protocol::{Address, Code, Refusal, access::is_local_name};
+use portside_rules::text::excerpt;
+
+use crate::config::Config;
+
+const FORWARDED_FOR: &str = "x-forwarded-for";
+const FORWARDED_PROTO: &str = "x-forwarded-proto";
+
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// Whether a request says that it has been passed on, truly or not.
+pub(super) fn is_forwarded(headers: &HeaderMap) -> bool {
+    headers.contains_key(FORWARDED_FOR) || headers.contains_key(FORWARDED)
+}
+
+/// The caller that a trusted proxy names. Each proxy adds its own caller at the end, so the last
+/// address that is no trusted proxy is real, and any before it may be forged.
+pub(super) fn forwarded_caller(
+    headers: &HeaderMap,
+    config: &Config,
+) -> Result<Option<IpAddr>, Refusal> {
+    let lists = headers.get_all(FORWARDED_FOR).into_iter().rev();
+    let mut caller = None;
+    for entry in lists.flat_map(|list| list.as_bytes().rsplit(|&byte| byte == b',')) {
+        let entry = String::from_utf8_lossy(entry.trim_ascii());
+        let ip =
+            entry.parse().or_else(|_| entry.parse().map(|with_port: SocketAddr| with_port.ip()));
+        let ip: IpAddr = ip.map_err(|_| {
+            Code::Malformed
+                .because(format_args!("{} in X-Forwarded-For is no address", excerpt(&entry)))
+        })?;
+        caller = Some(ip.to_canonical());
+        if !config.is_trusted_proxy(ip) {
+            break;
+        }
+    }
+    Ok(caller)
+}
+
+/// Whether a trusted proxy says that its caller used TLS.
+pub(super) fn was_https(headers: &HeaderMap) -> bool {
+    text(headers, FORWARDED_PROTO).is_some_and(|scheme| scheme.eq_ignore_ascii_case("https"))
+}
+
+/// The server as the browser knows it. Under any other name, a stranger's site could point
+/// that name here and play from inside a private network.
+pub(super) fn host(headers: &HeaderMap, config: &Config) -> Result<Address, Refusal> {
+    let written = text(headers, HOST.as_str()).unwrap_or_default();
+    let is_ours = |address: &Address| {
+        let host = address.host();
+        host.parse::<IpAddr>().is_ok()
+            || is_local_name(host)
+            || config.public_url.as_ref().is_some_and(|url| url.address().host() == host)
+    };
+    Address::parse(written, config.listen.port()).ok().filter(is_ours).ok_or_else(|| {
+        Code::NotYours.because(format_args!(
+            "this server does not answer to {}; use its IP address, or have public_url set",
+            excerpt(written)
+        ))
+    })
+}
+
+/// Any site can make a browser open a WebSocket here. Only the page itself may.
+pub(super) fn check_origin(headers: &HeaderMap, config: &Config) -> Result<(), Refusal> {
+    let origin = text(headers, ORIGIN.as_str()).unwrap_or_default();
+    let authority = origin.split_once("://").map(|(_, authority)| authority);
+    let is_host = |(origin, host): (&str, &str)| origin.eq_ignore_ascii_case(host);
+    if authority.zip(text(headers, HOST.as_str())).is_some_and(is_host)
+        || config.public_url.as_ref().is_some_and(|url| url.origin() == origin)
+    {
+        return Ok(());
+    }
+    Err(Code::NotYours
+        .because(format_args!("the origin {} is not this server's page", excerpt(origin))))
+}

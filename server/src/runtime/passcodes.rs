@@ -1,0 +1,113 @@
+//! Making passcodes, redeeming them, and dropping a name's other secrets.
+
+use std::time::Duration;
+
+use portside_protocol::{
+    Code, Passcode, Refusal,
+    access::{MAX_SECRETS, Reply},
+};
+use portside_rules::text::PlayerName;
+
+use super::Runtime;
+use crate::{
+    common::origin::{Origin, Tenant},
+    engine::{
+        peer::{Peer, Security},
+        session::AccountTask,
+    },
+    store::{Account, Credential, CredentialKind, Write},
+};
+
+const PASSCODE_SECONDS: u32 = 10 * 60;
+
+/// A name that a passcode has opened, and what now proves it on that device.
+pub(crate) struct Redeemed {
+    pub(crate) name: PlayerName,
+    pub(crate) credential: Credential,
+}
+
+fn wrong_passcode() -> Refusal {
+    Code::NotFound.because("that passcode is wrong, already used, or more than ten minutes old")
+}
+
+fn check_room_for_secret(account: &Account) -> Result<(), Refusal> {
+    if account.credentials.len() < MAX_SECRETS {
+        return Ok(());
+    }
+    Err(Code::Limit.because(format_args!(
+        "the limit is {MAX_SECRETS} secrets for one name; to drop the others, type passcode reset"
+    )))
+}
+
+impl Runtime {
+    pub(super) async fn do_account_task(
+        &self,
+        peer: &Peer,
+        task: AccountTask,
+    ) -> Result<Reply, Refusal> {
+        let account = self.look_up(&peer.player.name, peer.origin).await?;
+        let account = account.ok_or_else(|| Code::Kicked.because("your name has been released"))?;
+        let reply = match task {
+            AccountTask::MakePasscode => {
+                check_room_for_secret(&account)?;
+                let code = Passcode::random(&mut rand::rng());
+                let expires = self.now() + Duration::from_secs(PASSCODE_SECONDS.into());
+                self.write(Write::Passcode { by: peer.credential, hash: code.hash(), expires });
+                Reply::Passcode { code, seconds: PASSCODE_SECONDS }
+            }
+            // Whoever overheard a secret could otherwise lock its owner out.
+            AccountTask::DropOtherSecrets if peer.security == Security::Plain => {
+                return Err(Code::TlsRequired.because(
+                    "this connection is not encrypted; reset over SSH, https or the installed client",
+                ));
+            }
+            AccountTask::DropOtherSecrets => {
+                self.with_hall(|hall, cx| hall.drop_other_secrets(peer, cx));
+                Reply::Reset { dropped: account.credentials.len().saturating_sub(1) as u32 }
+            }
+        };
+        self.stored().await?;
+        Ok(reply)
+    }
+
+    /// Gives `device` the name that a passcode belongs to. A device that could keep only a
+    /// passcode, and has shown a lasting one, needs nothing new.
+    pub(crate) async fn redeem(
+        &self,
+        passcode: &Passcode,
+        device: Credential,
+        origin: Origin,
+    ) -> Result<Redeemed, Refusal> {
+        let passcode = Credential::passcode(passcode);
+        self.budgets.check_guess(origin, self.now())?;
+        let Some(account) = self.holder_of(passcode, origin).await? else {
+            self.budgets.count_wrong_guess(origin, self.now());
+            return Err(wrong_passcode());
+        };
+        let name = account.player.name.clone();
+        if device.kind == CredentialKind::Passcode && account.find(&passcode).is_some() {
+            return Ok(Redeemed { name, credential: passcode });
+        }
+        check_room_for_secret(&account)?;
+        self.write(Write::Redeem { passcode, new: device });
+        self.stored().await?;
+        // Of two who redeem it at once the store takes one.
+        let account = self.look_up(&name, origin).await?;
+        account.and_then(|account| account.find(&device)).ok_or_else(wrong_passcode)?;
+        Ok(Redeemed { name, credential: device })
+    }
+
+    /// The name that a credential was most lately given to.
+    pub(crate) async fn holder_of(
+        &self,
+        credential: Credential,
+        origin: Origin,
+    ) -> Result<Option<Account>, Refusal> {
+        let now = self.now();
+        self.read(Tenant::of(origin.digest(), None), move |reader| {
+            let name = reader.holder(&credential, now)?;
+            name.map_or(Ok(None), |name| reader.account(&name))
+        })
+        .await
+    }
+}

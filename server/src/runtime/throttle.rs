@@ -1,0 +1,54 @@
+//! Charging a hosted player's address for all that is done on their behalf outside requests:
+//! encryption, editing and drawing.
+
+use std::{future::poll_fn, pin::pin, task::Poll, time::Duration};
+
+use tokio::time::{Instant, sleep};
+
+use super::{Runtime, caller::LONGEST_STRETCH};
+use crate::common::{
+    origin::Tenant,
+    rate::{Bucket, Rate},
+};
+
+/// Seconds that one hosted player may use free, whatever debt the address has. It covers a
+/// handshake, and several times what typing and playing take.
+const ALLOWANCE: Rate = Rate { per_second: 0.002, burst: 0.02 };
+/// Less is not worth taking a shared lock for.
+const LEAST_CHARGE: Duration = Duration::from_micros(500);
+
+impl Runtime {
+    /// Runs `work`, and holds it back whenever it has had more than its tenant's share.
+    pub(crate) async fn throttle<F: Future>(&self, tenant: Tenant, work: F) -> F::Output {
+        let mut work = pin!(work);
+        let mut allowance = Bucket::default();
+        loop {
+            let mut spent = Duration::ZERO;
+            let stretch = poll_fn(|cx| {
+                let started = Instant::now();
+                let polled = work.as_mut().poll(cx);
+                spent += started.elapsed().min(LONGEST_STRETCH);
+                match polled {
+                    Poll::Ready(output) => Poll::Ready(Some(output)),
+                    Poll::Pending if spent >= LEAST_CHARGE => Poll::Ready(None),
+                    Poll::Pending => Poll::Pending,
+                }
+            });
+            if let Some(output) = stretch.await {
+                return output;
+            }
+            let (budgets, now) = (&self.budgets, self.now());
+            let pause = if allowance.wait_for(spent.as_secs_f64(), ALLOWANCE, now).is_zero() {
+                allowance.charge(spent.as_secs_f64(), ALLOWANCE, now);
+                budgets.spread(tenant, spent, now)
+            } else {
+                budgets.charge(tenant, spent, now).max(budgets.charge_shared(spent, now))
+            };
+            if pause.is_zero() {
+                tokio::task::yield_now().await;
+            } else {
+                sleep(pause).await;
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+// A visit to every screen of the page.
+
+import { enter, headline, logged, press, square, type } from "./support.js";
+
+/** Calls `look` with a name at each screen. */
+export async function tour(server, page, look) {
+  await page.goto(server.url);
+  await page.locator("#enter").waitFor();
+  await look("welcome");
+  await enter(page, server.url, "alice");
+  await headline(page, "The hall");
+  await look("hall");
+  await report(page, "Help", () => look("help"));
+  await report(page, "Use another device", () => look("passcode"));
+  await press(page, "Find an opponent");
+  await headline(page, "Waiting for an opponent");
+  await look("waiting");
+  await press(page, "Invite a friend");
+  await page.locator(".code").waitFor();
+  await look("invitation");
+  await press(page, "Cancel");
+  await battleships(server, page, look);
+  await combat(page, look);
+  await village(page, look);
+}
+
+async function report(page, button, look) {
+  await press(page, button);
+  await page.locator("#report").waitFor();
+  await look();
+  await press(page, "Close");
+}
+
+async function battleships(server, page, look) {
+  await headline(page, "The hall");
+  const bob = server.client("--name", "bob");
+  bob.send("challenge alice clock=120 first=them");
+  await page.locator("#questions .card").waitFor();
+  await look("challenged");
+  await press(page, "Accept");
+  bob.send(
+    "wait",
+    ...["B2-B6", "D3-G3", "J1-J3", "E7-E9", "H8-I8"].map((at) => `place ${at}`),
+    "ready",
+  );
+  await square(page, "B2").click();
+  await page.locator(".docked.placed").waitFor();
+  await square(page, "E6").click();
+  await page.locator(".docked.placed").nth(1).waitFor();
+  await look("placing");
+  await press(page, "Place at random");
+  await press(page, "Ready");
+  const replies = ["A1", "B3", "B4", "H5", "C4", "B5", "F9", "B2", "J6", "B6", "E7"];
+  for (const [turn, shot] of [
+    "E5",
+    "C8",
+    "G7",
+    "H8",
+    "I8",
+    "A4",
+    "F3",
+    "F4",
+    "E3",
+    "G3",
+    "I5",
+  ].entries()) {
+    await headline(page, "Your turn");
+    await square(page, shot).click();
+    await bob.expect(`alice fires at ${shot}`);
+    bob.send(replies[turn]);
+    await logged(page, `bob fires at ${replies[turn]}`);
+  }
+  bob.send("say you got lucky there");
+  await logged(page, "lucky");
+  await look("battle");
+  bob.send("resign");
+  await headline(page, "You win");
+  await look("won");
+  await report(page, "Review my shots", () => look("review"));
+  await press(page, "Leave");
+  await type(page, "bot hard salvo first=me");
+  await press(page, "Place at random");
+  await press(page, "Ready");
+  await press(page, "Hint");
+  await page.locator(".chance").first().waitFor();
+  await square(page, "E5").click();
+  await look("hint");
+  await press(page, "Resign");
+  await press(page, "Leave");
+}
+
+async function combat(page, look) {
+  await type(page, "bout wizard bots=3");
+  await headline(page, "Your turn");
+  await look("bout");
+  await press(page, "Resign");
+  await press(page, "Leave");
+  await press(page, "Enter the arena");
+  for (const line of [
+    "spawn warrior Hercules 30",
+    "spawn alien Zorg",
+    "spawn wizard Merlin 60",
+    "attack Hercules",
+  ]) {
+    await type(page, line);
+  }
+  await page.locator("[role=meter][aria-valuenow='40']").waitFor();
+  await look("arena");
+  await press(page, "Leave");
+}
+
+async function village(page, look) {
+  await press(page, "Visit the village");
+  await headline(page, "The village");
+  await look("village");
+  await report(page, "Map", () => look("map"));
+  await page.locator(".menu button").first().click();
+  await press(page, "Talk");
+  await logged(page, " says: ");
+  await look("npc");
+  await press(page, "Back to the list");
+  await press(page, "Create an NPC");
+  for (const answer of ["Pip", "Otter", "1000"]) {
+    const question = await page.locator("#headline").filter({ hasText: "?" }).textContent();
+    await page.getByLabel(question).fill(answer);
+    await press(page, "Next");
+    if (answer !== "1000") await page.getByLabel(question).waitFor({ state: "detached" });
+  }
+  await page.locator("#toast").waitFor();
+  await look("form");
+}
