@@ -142,7 +142,7 @@ impl Console {
         Ok(Step::ask(request, |console, reply| {
             match reply {
                 Reply::Access(access::Reply::Passcode { code, seconds }) => {
-                    console.screen.heading(format_args!("Passcode: {code}"));
+                    console.screen.add(Block::Passcode(code.clone()));
                     console.with_gateways_soon(move |console| {
                         console.explain_passcode(&code, seconds)
                     });

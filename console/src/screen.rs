@@ -107,7 +107,7 @@ impl Screen {
         self.wants_bell |= other.wants_bell;
     }
 
-    pub(crate) fn add(&mut self, block: Block) {
+    pub fn add(&mut self, block: Block) {
         self.blocks.push(block);
     }
 

@@ -76,7 +76,7 @@ async function battleships(server, page, look) {
   bob.send("resign");
   await headline(page, "You win");
   await look("won");
-  await report(page, "Review my shots", () => look("review"));
+  await report(page, "Review", () => look("review"));
   await press(page, "Leave");
   await type(page, "bot hard salvo first=me");
   await press(page, "Place at random");
@@ -90,7 +90,7 @@ async function battleships(server, page, look) {
 }
 
 async function combat(page, look) {
-  await type(page, "bout wizard bots=3");
+  await type(page, "bout wizard bots=1");
   await headline(page, "Your turn");
   await look("bout");
   await press(page, "Resign");

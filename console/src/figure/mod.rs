@@ -7,6 +7,7 @@ mod map;
 mod qr;
 mod review;
 
+use portside_protocol::Passcode;
 use portside_rules::{
     text::{ChatLine, PlayerName},
     village::Map,
@@ -35,6 +36,7 @@ pub enum Block {
         name: PlayerName,
         text: ChatLine,
     },
+    Passcode(Passcode),
     /// Rows of cells.
     Table(Vec<Vec<String>>),
     /// The viewer's own first.
@@ -61,6 +63,9 @@ impl Block {
             Self::Chat { name, text } => {
                 let speaker = Tone::Plain.paint(format_args!("<{name}>")).bold();
                 vec![Line::from(speaker).then(format!(" {text}"))]
+            }
+            Self::Passcode(code) => {
+                vec![Tone::Plain.paint(format_args!("Passcode: {code}")).bold().into()]
             }
             Self::Table(rows) => draw_table(rows),
             Self::Boards(grids) => grid::draw_pair(grids, columns),

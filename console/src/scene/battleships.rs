@@ -42,7 +42,7 @@ impl Console {
                 actions.push(Action::new(label, "rematch").primary());
             }
             if !view.turns.is_empty() {
-                actions.push(Action::new("Review my shots", "review"));
+                actions.push(Action::new("Review", "review"));
             }
             actions.push(leave());
             return actions;

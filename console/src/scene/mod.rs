@@ -7,7 +7,7 @@ mod hall;
 mod village;
 
 use portside_protocol::hall::InviteCode;
-use portside_rules::text::PlayerName;
+use portside_rules::{text::PlayerName, village::DialogueLine};
 use serde::Serialize;
 
 use self::{
@@ -71,6 +71,7 @@ enum Stage {
         choices: Vec<Action>,
     },
     Npc {
+        speech: Option<DialogueLine>,
         actions: Vec<Action>,
         walks: Vec<Action>,
     },

@@ -11,7 +11,7 @@ use crate::{
 pub(super) fn scene(village: &Village) -> Room {
     match (&village.form, &village.menu.chosen, &village.menu.page) {
         (Some(form), ..) => form_scene(form),
-        (None, Some(npc), _) => npc_scene(npc),
+        (None, Some(npc), _) => npc_scene(npc, village),
         (None, None, Some(page)) => menu_scene(page),
         (None, None, None) => Room::new("The village", "", Stage::Waiting),
     }
@@ -33,8 +33,10 @@ fn menu_scene(page: &Page) -> Room {
     Room { actions, ..Room::new("The village", detail, Stage::Menu { choices }) }
 }
 
-fn npc_scene(npc: &Entry) -> Room {
+fn npc_scene(npc: &Entry, village: &Village) -> Room {
+    let heard = village.menu.heard.as_ref().filter(|(speaker, _)| *speaker == npc.id);
     let stage = Stage::Npc {
+        speech: heard.map(|(_, line)| line.clone()),
         actions: vec![Action::new("Talk", 2).primary(), Action::new("Information", 1)],
         walks: (3..).zip(["up", "down", "left", "right"]).map(walk).collect(),
     };

@@ -4,7 +4,7 @@ use portside_protocol::{
     Reply, hall,
     village::{self, Entry, MENU_PAGE, Page, Request},
 };
-use portside_rules::village::Heading;
+use portside_rules::village::{DialogueLine, Heading, NpcId};
 
 use super::with_npc;
 use crate::{CommandError, Console, Outcome, Screen, Step};
@@ -26,6 +26,8 @@ pub(crate) struct Menu {
     pub(crate) page: Option<Page>,
     /// The NPC whose second menu is open.
     pub(crate) chosen: Option<Entry>,
+    /// The last thing that an NPC said to the player.
+    pub(crate) heard: Option<(NpcId, DialogueLine)>,
 }
 
 fn with_page(
@@ -92,7 +94,7 @@ impl Console {
         }
         if let Ok(village) = self.village() {
             village.learn(&page.entries);
-            village.menu = Menu { page: Some(page), chosen: None };
+            village.menu = Menu { page: Some(page), chosen: None, heard: None };
         }
     }
 
@@ -136,7 +138,7 @@ impl Console {
 
     /// Acts on a number.
     pub(crate) fn choose(&mut self, text: &str) -> Outcome {
-        let Menu { page, chosen } = &self.village()?.menu;
+        let Menu { page, chosen, .. } = &self.village()?.menu;
         let (page, chosen) =
             (page.clone().ok_or_else(|| CommandError::new("type menu first"))?, chosen.clone());
         let last = if chosen.is_some() {

@@ -90,8 +90,9 @@ impl Console {
                     self.screen.hint(format_args!("{by} created {}{others}.", first.name));
                 }
             }
-            (Event::Spoke { npc, to, line }, _) if to == self.me => {
-                self.screen.line(format_args!("{} says: {line}", npc.name))
+            (Event::Spoke { npc, to, line }, Place::Village(village)) if to == self.me => {
+                self.screen.line(format_args!("{} says: {line}", npc.name));
+                village.menu.heard = Some((npc.id, line));
             }
             (Event::Spoke { npc, to, line }, _) if !is_muffled => {
                 self.screen.hint(format_args!("(to {to}) {} says: {line}", npc.name))

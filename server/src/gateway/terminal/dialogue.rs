@@ -1,7 +1,7 @@
 //! All that a terminal gateway says for itself: asking for a name before the console, and the
 //! way back after it.
 
-use portside_console::Screen;
+use portside_console::{Screen, figure::Block};
 use portside_protocol::{Address, Code, Passcode, Refusal, hall::InviteCode};
 use portside_rules::text::PlayerName;
 use tokio::{sync::mpsc, time::timeout};
@@ -62,7 +62,7 @@ pub(crate) async fn converse(
     let name = connected.welcome.you.name.clone();
     let tell_passcode = |screen: &mut Screen| {
         if credential == Credential::passcode(&passcode) {
-            screen.heading(format_args!("Passcode: {passcode}"));
+            screen.add(Block::Passcode(passcode.clone()));
             screen.line(format_args!("Keep it: it is your only way back to the name {name}."));
         }
     };

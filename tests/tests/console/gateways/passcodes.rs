@@ -27,8 +27,8 @@ async fn a_name_goes_round_every_gateway_and_each_device_keeps_it() {
     let (mut server, laptop, key) = (open_server().await, Machine::new(), [new_key()]);
     let join = format!("join {}", server.address());
     let mut page = Page::enter(&server, "alice").await;
-    let shown = page.ask("passcode", "Passcode: ").await.to_string();
-    let first = passcode_in(&shown);
+    let shown = page.ask("passcode", r#""kind":"passcode""#).await;
+    let first = shown["blocks"][0]["data"].as_str().unwrap();
 
     let shown =
         Ssh::log_in(&server, "alice", &key).await.pipe(&format!("{first}\npasscode\n")).await.0;

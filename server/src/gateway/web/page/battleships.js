@@ -87,7 +87,7 @@ export function drawPlacing(grid, controls) {
     };
     return button(attributes, select, drawShip(ship.length), html("span", {}, ship.name));
   });
-  const turnLabel = selected?.at ? "Turn it" : intent.isDown ? "Lying down ↓" : "Lying across →";
+  const turnLabel = selected?.at ? "Turn it" : intent.isDown ? "Down ↓" : "Across →";
   const advice = selected
     ? `Tap the water to ${selected.at ? "move" : "place"} the ${selected.name}. Tap a ship to turn it.`
     : "Tap a ship to turn it, and then the water to move it.";

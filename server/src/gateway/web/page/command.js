@@ -83,7 +83,7 @@ export class CommandLine {
   #setChat(isChat) {
     this.#chat.setAttribute("aria-pressed", String(isChat));
     this.#input.setAttribute("aria-label", isChat ? "Chat message" : "Command");
-    this.#input.placeholder = isChat ? "Say something" : "Type a command, or help";
+    this.#input.placeholder = isChat ? "Say something" : "Command or help";
   }
 
   /** @param {number} index */

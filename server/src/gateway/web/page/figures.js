@@ -152,6 +152,8 @@ export function drawBlock(block, controls) {
         html("strong", {}, `${block.data.name}: `),
         html("bdi", {}, block.data.text),
       );
+    case "passcode":
+      return html("p", { class: "passcode" }, "Passcode: ", html("strong", {}, block.data));
     case "table":
       return drawTable(block.data);
     case "boards":

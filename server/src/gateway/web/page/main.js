@@ -85,6 +85,7 @@ function show({ blocks, ring, millis_left }) {
   if (first?.kind === "heat_map") {
     showHint(first.data);
     controls.redraw();
+    byId("play", HTMLElement).scrollTop = 0;
     addToLog(rest, controls);
   } else if (isReport(blocks)) {
     showReport(blocks, controls);

@@ -1,6 +1,7 @@
 // Drawing where the player is, and keeping the focus while that changes.
 
 import { drawBattle, drawPlacing } from "./battleships.js";
+import { drawShip } from "./board.js";
 import { actionButton, actionButtons, button, byId, classes, html } from "./dom.js";
 import { drawFighter, drawQrCode } from "./figures.js";
 
@@ -86,12 +87,11 @@ function drawForm(question, choices, controls) {
  */
 function drawStage({ stage, headline }, controls) {
   switch (stage.kind) {
-    case "hall":
-      return html(
-        "div",
-        { class: "hall" },
-        ...stage.groups.map((group) => drawGroup(group, controls)),
-      );
+    case "hall": {
+      const cards = stage.groups.map((group) => drawGroup(group, controls));
+      cards[0]?.append(drawShip(4));
+      return html("div", { class: "hall" }, ...cards);
+    }
     case "waiting":
       return html("div", { class: "sonar", "aria-hidden": true });
     case "invitation":
@@ -128,12 +128,19 @@ function drawStage({ stage, headline }, controls) {
         ...stage.choices.map((choice) => actionButton(choice, controls)),
       );
     case "npc": {
+      const speech = html("p", { class: "speech" }, html("bdi", {}, stage.speech ?? "…"));
       const walks = html(
         "div",
         { class: "walks" },
         ...stage.walks.map((walk) => actionButton(walk, controls)),
       );
-      return html("section", { class: "card npc" }, actionButtons(stage.actions, controls), walks);
+      return html(
+        "section",
+        { class: "card npc" },
+        speech,
+        actionButtons(stage.actions, controls),
+        walks,
+      );
     }
     case "form":
       return drawForm(headline, stage.choices, controls);

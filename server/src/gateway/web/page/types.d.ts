@@ -32,7 +32,7 @@ export type Stage =
   | Battle
   | { kind: "combat"; fighters: Combatant[]; unlisted: number }
   | { kind: "menu"; choices: Action[] }
-  | { kind: "npc"; actions: Action[]; walks: Action[] }
+  | { kind: "npc"; speech: string | null; actions: Action[]; walks: Action[] }
   | { kind: "form"; choices: Action[] };
 
 export type Invitation = {
@@ -62,6 +62,7 @@ export type Block =
   | { kind: "line"; data: Span[] }
   | { kind: "error"; data: string }
   | { kind: "chat"; data: { name: string; text: string } }
+  | { kind: "passcode"; data: string }
   | { kind: "table"; data: string[][] }
   | { kind: "boards"; data: [Grid, Grid] }
   | { kind: "placing"; data: { grid: Grid } }
