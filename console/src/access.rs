@@ -118,7 +118,9 @@ impl Console {
             let join = code.map(|code| format!(", and after your name type join {code}"));
             self.screen.hint(format_args!("In telnet, press Enter{}.", join.unwrap_or_default()));
         }
+        // Over a game that is being resumed, it would push the boards off the screen.
         if self.screen.style.draws_unasked()
+            && self.view().is_none()
             && let Some(qr_code) = self.qr_code(code)
         {
             self.screen.add(Block::QrCode(qr_code));

@@ -135,8 +135,18 @@ impl From<String> for Line {
 }
 
 impl FromIterator<Span> for Line {
+    /// Neighbours that look alike are joined, which saves a board most of its colour codes.
     fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> Self {
-        Self(spans.into_iter().collect())
+        let mut joined: Vec<Span> = Vec::new();
+        for span in spans {
+            match joined.last_mut() {
+                Some(last) if (last.tone, last.is_bold) == (span.tone, span.is_bold) => {
+                    last.text += &span.text
+                }
+                _ => joined.push(span),
+            }
+        }
+        Self(joined)
     }
 }
 

@@ -91,6 +91,17 @@ test(
   },
 );
 
+test("an invite's link works in a tab that is already playing", TIMEOUT, async (t) => {
+  const [server, page] = await Promise.all([Server.start(t), openTab(t)]);
+  await enter(page, server.url, "alice");
+  await headline(page, "The hall");
+  const bob = server.client("--name", "bob");
+  bob.send("invite");
+  await page.goto(`${server.url}#${await bob.expect("Invite code: ")}`);
+  await press(page, "Join the game");
+  await headline(page, "Place your ships");
+});
+
 test("a page whose line has died unnoticed comes back", TIMEOUT, async (t) => {
   const server = await Server.start(t, { plain_access: "local", silence_seconds: "2" });
   const page = await openTab(t, PHONE);

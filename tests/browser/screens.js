@@ -120,11 +120,13 @@ async function village(page, look) {
   await look("npc");
   await press(page, "Back to the list");
   await press(page, "Create an NPC");
-  for (const answer of ["Pip", "Otter", "1000"]) {
-    const question = await page.locator("#headline").filter({ hasText: "?" }).textContent();
-    await page.getByLabel(question).fill(answer);
+  for (const [question, answer] of [
+    ["name", "Pip"],
+    ["race", "Otter"],
+    ["x position", "1000"],
+  ]) {
+    await page.locator("#stage").getByLabel(question).fill(answer);
     await press(page, "Next");
-    if (answer !== "1000") await page.getByLabel(question).waitFor({ state: "detached" });
   }
   await page.locator("#toast").waitFor();
   await look("form");

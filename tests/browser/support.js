@@ -14,7 +14,7 @@ import { chromium } from "playwright-core";
 const repository = fileURLToPath(new URL("../..", import.meta.url));
 const programs = resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "debug");
 
-export const PHONE = { viewport: { width: 360, height: 720 }, hasTouch: true, isMobile: true };
+export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const TIMEOUT = { timeout: 120_000 };
 

@@ -10,6 +10,8 @@ pub(super) struct Action {
     label: String,
     line: String,
     role: Role,
+    /// If the line is only begun, what to ask the player for the rest of it.
+    question: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -20,8 +22,6 @@ enum Role {
     Ordinary,
     /// It cannot be undone, so it should be confirmed.
     Grave,
-    /// The line is only begun, for the player to finish.
-    Draft,
 }
 
 /// Actions that belong together.
@@ -34,7 +34,12 @@ pub(super) struct Group {
 
 impl Action {
     pub(super) fn new(label: impl Display, line: impl Display) -> Self {
-        Self { label: label.to_string(), line: line.to_string(), role: Role::Ordinary }
+        Self {
+            label: label.to_string(),
+            line: line.to_string(),
+            role: Role::Ordinary,
+            question: None,
+        }
     }
 
     pub(super) fn primary(self) -> Self {
@@ -45,8 +50,8 @@ impl Action {
         Self { role: Role::Grave, ..self }
     }
 
-    pub(super) fn draft(self) -> Self {
-        Self { role: Role::Draft, ..self }
+    pub(super) fn asking(self, question: &'static str) -> Self {
+        Self { question: Some(question), ..self }
     }
 }
 

@@ -69,7 +69,8 @@ impl Console {
         let mut actions = active.map(|fighter| own_actions(fighter, true)).unwrap_or_default();
         actions.extend(Kind::ALL.map(|kind| {
             let kind = kind.as_str().to_lowercase();
-            Action::new(format_args!("New {kind}"), format_args!("spawn {kind} ")).draft()
+            Action::new(format_args!("New {kind}"), format_args!("spawn {kind} "))
+                .asking("What is its name?")
         }));
         actions.push(leave());
         let headline = arena.view.name.as_ref().map_or("The public arena", |name| name.as_str());

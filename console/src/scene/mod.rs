@@ -75,7 +75,10 @@ enum Stage {
         actions: Vec<Action>,
         walks: Vec<Action>,
     },
+    /// With any choices, they are the only answers.
     Form {
+        question: String,
+        present: Option<String>,
         choices: Vec<Action>,
     },
 }

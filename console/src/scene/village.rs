@@ -40,12 +40,11 @@ fn npc_scene(npc: &Entry, village: &Village) -> Room {
         actions: vec![Action::new("Talk", 2).primary(), Action::new("Information", 1)],
         walks: (3..).zip(["up", "down", "left", "right"]).map(walk).collect(),
     };
-    let actions = vec![
-        Action::new("Back to the list", 7),
-        Action::new("Map", "map"),
-        Action::new("Edit", format_args!("edit {}", npc.name)),
-        leave(),
-    ];
+    let mut actions = vec![Action::new("Back to the list", 7), Action::new("Map", "map")];
+    actions.extend(
+        village.menu.is_own.then(|| Action::new("Edit", format_args!("edit {}", npc.name))),
+    );
+    actions.push(leave());
     Room { actions, ..Room::new(&npc.name, "In the village", stage) }
 }
 
@@ -54,9 +53,9 @@ fn walk((number, heading): (u8, &str)) -> Action {
 }
 
 fn form_scene(form: &Form) -> Room {
-    let mut choices: Vec<_> = form.choices().iter().map(|word| Action::new(word, word)).collect();
-    choices.extend(form.present().map(|_| Action::new("Keep as it is", "")));
-    let detail = if form.is_editing() { "Changing an NPC" } else { "A new NPC" };
+    let choices = form.choices().iter().map(|word| Action::new(word, word)).collect();
+    let stage = Stage::Form { question: form.bare_wording(), present: form.present(), choices };
+    let headline = if form.is_editing() { "Changing an NPC" } else { "A new NPC" };
     let actions = vec![Action::new("Cancel", "/cancel")];
-    Room { actions, ..Room::new(form.wording(), detail, Stage::Form { choices }) }
+    Room { actions, ..Room::new(headline, "In the village", stage) }
 }

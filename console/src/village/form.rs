@@ -77,8 +77,8 @@ impl Form {
         if matches!(self.question(), Question::Order) { &["sequential", "random"] } else { &[] }
     }
 
-    pub(crate) fn wording(&self) -> String {
-        let question = match self.question() {
+    pub(crate) fn bare_wording(&self) -> String {
+        match self.question() {
             Question::Name => "What is the NPC's name?".into(),
             Question::Race => "What race?".into(),
             Question::X => format!("What x position (0-{})?", Position::MAX),
@@ -88,7 +88,11 @@ impl Form {
             Question::Line(index) => {
                 format!("What is line {} of {}?", index + 1, self.count.unwrap_or(0))
             }
-        };
+        }
+    }
+
+    fn wording(&self) -> String {
+        let question = self.bare_wording();
         self.present().map_or(question.clone(), |present| format!("{question} [{present}]"))
     }
 
@@ -231,7 +235,9 @@ impl Console {
         let form = self.form()?;
         let Some(npc) = form.finish() else {
             let question = form.wording();
-            self.screen.heading(question);
+            if !self.screen.style.has_scene {
+                self.screen.heading(question);
+            }
             return Ok(Step::Done);
         };
         let (name, editing) = (npc.name.clone(), form.original.as_ref().map(|&(id, _)| id));

@@ -26,6 +26,8 @@ pub(crate) struct Menu {
     pub(crate) page: Option<Page>,
     /// The NPC whose second menu is open.
     pub(crate) chosen: Option<Entry>,
+    /// Whether the player made the chosen NPC.
+    pub(crate) is_own: bool,
     /// The last thing that an NPC said to the player.
     pub(crate) heard: Option<(NpcId, DialogueLine)>,
 }
@@ -94,7 +96,7 @@ impl Console {
         }
         if let Ok(village) = self.village() {
             village.learn(&page.entries);
-            village.menu = Menu { page: Some(page), chosen: None, heard: None };
+            village.menu = Menu { page: Some(page), ..Menu::default() };
         }
     }
 
@@ -178,6 +180,7 @@ impl Console {
 fn choose_npc(shown: &Page, index: u32) -> Step {
     let open = |entry: &Entry| {
         with_npc(Request::Info { id: entry.id }, |console, details| {
+            console.village()?.menu.is_own = details.maker.as_ref() == Some(&console.me);
             console.show_second_menu(Entry { id: details.id, name: details.npc.name })
         })
     };

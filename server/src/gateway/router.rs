@@ -3,13 +3,16 @@
 use std::{io::Cursor, sync::Arc};
 
 use portside_protocol::{Code, Encoding, Refusal};
-use tokio::{io::AsyncReadExt, time::timeout_at};
+use tokio::{
+    io::AsyncReadExt,
+    time::{Instant, timeout_at},
+};
 
 use super::{
     opening::Opening,
     ssh::{self, SshGateway},
     telnet,
-    visitor::{Stream, Visitor},
+    visitor::{Stream, Visitor, time_to_console},
     web,
 };
 use crate::{
@@ -20,6 +23,8 @@ use crate::{
 };
 
 const READ_BYTES: usize = 512;
+/// Enough for a passcode that is sent a key at a time. Each read looks through all that has come.
+const MAX_READS: usize = 64;
 
 pub(crate) struct Router {
     ssh: Option<SshGateway>,
@@ -47,8 +52,7 @@ impl Router {
         let (opening, seen) = read_opening(&mut opened).await;
         let config = &state.runtime.services().config;
         let is_open = opening.is_some_and(|opening| is_open(opening, &opened, config));
-        let Opened { source, sink, security, address, local_address, origin, deadline, .. } =
-            opened;
+        let Opened { source, sink, security, address, local_address, origin, .. } = opened;
         let stream = tokio::io::join(Cursor::new(seen).chain(source), sink);
         // Only a request says whom a proxy is passing on.
         let permit = match opening {
@@ -68,9 +72,10 @@ impl Router {
         let reached = (local_address.ip().to_canonical(), local_address.port());
         let reached = config.public_address().unwrap_or(std::net::SocketAddr::from(reached).into());
         let caller = address.ip().to_canonical();
-        let visitor = Visitor { state: state.clone(), caller, origin, security, reached, permit };
+        let (state, deadline) = (state.clone(), Instant::now() + time_to_console(config));
+        let visitor = Visitor { state, caller, origin, security, reached, permit, deadline };
         match (opening, &self.ssh) {
-            (Some(Opening::Http), _) => web::serve(visitor, stream, deadline).await,
+            (Some(Opening::Http), _) => web::serve(visitor, stream, opened.deadline).await,
             (Some(Opening::Ssh), Some(ssh)) => ssh.serve(visitor, stream),
             (opening, _) => telnet::serve(visitor, stream, opening == Some(Opening::Telnet)),
         }
@@ -80,7 +85,10 @@ impl Router {
 /// With all that was read, to be read again by the gateway.
 async fn read_opening(opened: &mut Opened) -> (Option<Opening>, Vec<u8>) {
     let mut seen = Vec::new();
-    while opened.first_byte.is_some() && Opening::of(&seen).is_none() {
+    for _ in 0..MAX_READS {
+        if opened.first_byte.is_none() || Opening::of(&seen).is_some() {
+            break;
+        }
         seen.reserve(READ_BYTES);
         let read = timeout_at(opened.deadline, opened.source.read_buf(&mut seen)).await;
         if !matches!(read, Ok(Ok(1..))) {

@@ -18,7 +18,7 @@ use portside_rules::text::PlayerName;
 use tokio::{
     io::{Chain, Join},
     sync::mpsc,
-    time::timeout,
+    time::{Instant, timeout},
 };
 
 use super::{
@@ -46,6 +46,12 @@ pub(super) struct Visitor {
     /// What they know the server as.
     pub(super) reached: Address,
     pub(super) permit: Permit,
+    /// For reaching a console under a name.
+    pub(super) deadline: Instant,
+}
+
+pub(super) fn time_to_console(config: &Config) -> Duration {
+    6 * config.hello_time()
 }
 
 /// What somebody answers when asked who they are.
@@ -96,9 +102,10 @@ impl Visitor {
         &self.state.runtime.services().config
     }
 
-    /// The time to reach a console, and to answer each question on the way.
-    pub(super) fn patience(&self) -> Duration {
-        6 * self.config().hello_time()
+    /// The refusal for one who has passed their deadline.
+    pub(super) fn late(&self, what: &str) -> Refusal {
+        let seconds = time_to_console(self.config()).as_secs();
+        Code::TimedOut.because(format_args!("{what} within {seconds} seconds"))
     }
 
     /// Gives the visit a task of its own, which outlasts a stop long enough to say goodbye.

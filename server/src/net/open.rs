@@ -68,10 +68,10 @@ pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Op
     let mut byte = [0];
     let peeked = timeout_at(deadline, stream.peek(&mut byte)).await;
     let first_byte = peeked.is_ok_and(|read| read.is_ok_and(|bytes| bytes == 1)).then_some(byte[0]);
-    keep_alive(&stream, Duration::from_secs(config.silence_seconds.into()));
     let ((source, sink, first_byte), security) = if first_byte == Some(TLS_HANDSHAKE) {
         (open_tls(state, stream, deadline).await?, Security::Encrypted)
     } else {
+        keep_alive(&stream, Duration::from_secs(config.silence_seconds.into()));
         let (source, sink) = stream.into_split();
         ((Source::Left(source), Sink::Left(DirectWrite(sink)), first_byte), Security::Plain)
     };

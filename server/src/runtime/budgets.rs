@@ -28,7 +28,6 @@ const SHARED_TIME_PER_CORE: Rate = Rate { per_second: 0.25, burst: 0.025 };
 /// Seconds for the requests that an address's connections each have free. Without it, a few
 /// hundred could spend theirs in the same instant.
 const FREE_TIME: Rate = Rate { per_second: 0.2, burst: 0.01 };
-const LONGEST_FREE_PAUSE: Duration = Duration::from_millis(250);
 /// Answers that may fill a message. They are paced beforehand, or a few hundred that were asked
 /// for at once would all be written ahead of the next move.
 const LONG_ANSWERS: Rate = Rate { per_second: 100.0, burst: 10.0 };
@@ -82,10 +81,16 @@ impl Budgets {
         self.state.lock().time.charge_up_to(tenant, time.as_secs_f64(), LONGEST_DEBT, now)
     }
 
-    /// Spreads out time that a tenant is not charged for. Returns how long to wait.
-    pub(super) fn spread(&self, tenant: Tenant, time: Duration, now: Moment) -> Duration {
+    /// Spreads out time that a tenant is not charged for. Returns how long to wait, up to `most`.
+    pub(super) fn spread(
+        &self,
+        tenant: Tenant,
+        time: Duration,
+        most: Duration,
+        now: Moment,
+    ) -> Duration {
         let free_time = &mut self.state.lock().free_time;
-        free_time.charge_up_to(tenant, time.as_secs_f64(), LONGEST_FREE_PAUSE, now)
+        free_time.charge_up_to(tenant, time.as_secs_f64(), most, now)
     }
 
     /// Charges processor time to all busy connections. Returns when this one's turn comes again.

@@ -29,6 +29,7 @@ use crate::{
 /// Seconds of processor time that a connection may use free, whatever debt
 /// its address has. It is several times what a person can type.
 const ALLOWANCE: Rate = Rate { per_second: 0.000_5, burst: 0.001 };
+const LONGEST_FREE_PAUSE: Duration = Duration::from_millis(250);
 /// What a request costs beyond the time that is measured here: its read, write and commit.
 const OVERHEAD: Duration = Duration::from_micros(20);
 /// For each byte of a request, which may be stored, checkpointed and stored again.
@@ -243,7 +244,9 @@ impl Caller {
             self.allowance.charge(charged.as_secs_f64(), ALLOWANCE, now);
             return match work {
                 Work::Shot => Duration::ZERO,
-                Work::Other => budgets.spread(self.peer().tenant(), charged, now),
+                Work::Other => {
+                    budgets.spread(self.peer().tenant(), charged, LONGEST_FREE_PAUSE, now)
+                }
             };
         }
         let for_address = budgets.charge(self.peer().tenant(), charged, now);

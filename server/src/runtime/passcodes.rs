@@ -55,11 +55,17 @@ impl Runtime {
                 self.write(Write::Passcode { by: peer.credential, hash: code.hash(), expires });
                 Reply::Passcode { code, seconds: PASSCODE_SECONDS }
             }
-            // Whoever overheard a secret could otherwise lock its owner out.
+            // The one secret that would be left may have been overheard.
             AccountTask::DropOtherSecrets if peer.security == Security::Plain => {
                 return Err(Code::TlsRequired.because(
                     "this connection is not encrypted; reset over SSH, https or the installed client",
                 ));
+            }
+            // Dropping makes every login under way start again, so it is not done for nothing.
+            AccountTask::DropOtherSecrets
+                if account.credentials.len() == 1 && account.passcode_expires.is_none() =>
+            {
+                Reply::Reset { dropped: 0 }
             }
             AccountTask::DropOtherSecrets => {
                 self.with_hall(|hall, cx| hall.drop_other_secrets(peer, cx));

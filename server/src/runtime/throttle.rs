@@ -13,7 +13,9 @@ use crate::common::{
 
 /// Seconds that one hosted player may use free, whatever debt the address has. It covers a
 /// handshake, and several times what typing and playing take.
-const ALLOWANCE: Rate = Rate { per_second: 0.002, burst: 0.02 };
+const ALLOWANCE: Rate = Rate { per_second: 0.001, burst: 0.005 };
+/// With less, a whole address's worth of consoles could each take a turn too often.
+const LONGEST_FREE_PAUSE: Duration = Duration::from_secs(1);
 /// Less is not worth taking a shared lock for.
 const LEAST_CHARGE: Duration = Duration::from_micros(500);
 
@@ -40,7 +42,7 @@ impl Runtime {
             let (budgets, now) = (&self.budgets, self.now());
             let pause = if allowance.wait_for(spent.as_secs_f64(), ALLOWANCE, now).is_zero() {
                 allowance.charge(spent.as_secs_f64(), ALLOWANCE, now);
-                budgets.spread(tenant, spent, now)
+                budgets.spread(tenant, spent, LONGEST_FREE_PAUSE, now)
             } else {
                 budgets.charge(tenant, spent, now).max(budgets.charge_shared(spent, now))
             };

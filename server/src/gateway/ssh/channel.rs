@@ -22,8 +22,8 @@ use crate::{
 
 const STANDARD_ERROR: u32 = 1;
 
-#[derive(Debug, Clone, Copy)]
-enum Exit {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
     Done = 0,
     Failed = 1,
     Usage = 2,
@@ -66,7 +66,7 @@ impl Started {
         Some(Self { introduction, environment, command, reader, writer })
     }
 
-    pub(super) async fn run(mut self, visitor: &Visitor) {
+    pub(super) async fn run(mut self, visitor: &Visitor) -> Exit {
         let exit = match Request::read(&std::mem::take(&mut self.command), &self.environment) {
             Some(request) => self.play(visitor, request).await,
             None => Exit::Usage,
@@ -84,6 +84,7 @@ impl Started {
             writer.close().await
         };
         let _ = timeout(PARTING_TIME, close).await;
+        exit
     }
 
     async fn play(&mut self, visitor: &Visitor, request: Request) -> Exit {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use portside_rules::text::PlayerName;
 use russh::{
-    Channel, ChannelId, ChannelOpenFailure, Error, Pty,
+    Channel, ChannelId, ChannelOpenFailure, Error, Pty, Sig,
     keys::PublicKey,
     server::{Auth, ChannelOpenHandle, Msg, PublicKeyOffer, Response, Session, VerifiedPublicKey},
 };
@@ -28,6 +28,11 @@ const GENERIC_USERS: [&str; 12] = [
     "user",
 ];
 
+/// Key offers and channel requests from one caller. An agent's keys and a shell's variables fit.
+const MAX_REQUESTS: u32 = 128;
+/// Each that comes after the console has started may wait in memory.
+const MAX_LATE_REQUESTS: u32 = 4;
+
 /// A caller whom SSH has let through. Their name is settled later.
 pub(super) struct Authenticated {
     pub(super) name: Option<PlayerName>,
@@ -43,6 +48,16 @@ pub(super) struct Handler {
     /// Taken by the one channel that is allowed.
     opened: Option<oneshot::Sender<Authenticated>>,
     has_started: bool,
+    requests_left: u32,
+}
+
+/// What a key is to the name that it is offered for.
+#[derive(PartialEq)]
+enum Standing {
+    Welcome,
+    /// The name has a passcode open, which could add it, but has keys of its own too.
+    Candidate,
+    Foreign,
 }
 
 fn name_of(user: &str) -> Option<PlayerName> {
@@ -60,38 +75,62 @@ impl Handler {
         origin: Origin,
         opened: oneshot::Sender<Authenticated>,
     ) -> Self {
-        Self { runtime, origin, name: None, key: None, opened: Some(opened), has_started: false }
+        Self {
+            runtime,
+            origin,
+            name: None,
+            key: None,
+            opened: Some(opened),
+            has_started: false,
+            requests_left: MAX_REQUESTS,
+        }
+    }
+
+    fn count_request(&mut self) -> Result<(), Error> {
+        self.requests_left = self.requests_left.checked_sub(1).ok_or(Error::Disconnect)?;
+        Ok(())
     }
 
     /// A name that is held takes only its own keys, so that a client with several goes on to the
-    /// right one. While it has a passcode open it takes any, for that passcode to add.
-    async fn judge(&self, user: &str, key: &Credential) -> Auth {
-        let Some(name) = name_of(user) else { return Auth::Accept };
-        // Accepting proves nothing by itself, and logging in will tell of any fault.
+    /// right one. A key that is welcome proves nothing by that: logging in decides.
+    async fn judge(&mut self, user: &str, key: &Credential) -> Result<Standing, Error> {
+        self.count_request()?;
+        let Some(name) = name_of(user) else { return Ok(Standing::Welcome) };
         let Ok(Some(account)) = self.runtime.look_up(&name, self.origin).await else {
-            return Auth::Accept;
+            return Ok(Standing::Welcome);
         };
         let now = self.runtime.now();
         let has_passcode = account.passcode_expires.is_some_and(|expires| now < expires);
-        if account.find(key).is_some() || has_passcode || account.has_lapsed(now) {
-            Auth::Accept
-        } else {
-            Auth::reject()
-        }
+        let has_keys = account.credentials.iter().any(|(_, own)| own.kind == key.kind);
+        Ok(match (has_passcode, has_keys) {
+            _ if account.find(key).is_some() || account.has_lapsed(now) => Standing::Welcome,
+            (true, false) => Standing::Welcome,
+            (true, true) if self.key.is_none() => Standing::Candidate,
+            _ => Standing::Foreign,
+        })
     }
 
     /// What a request says is read from the channel. It must be answered here, or the client hangs.
-    fn allow_before_start(&self, channel: ChannelId, session: &mut Session) -> Result<(), Error> {
+    fn allow_before_start(
+        &mut self,
+        channel: ChannelId,
+        session: &mut Session,
+    ) -> Result<(), Error> {
         if self.has_started {
-            session.channel_failure(channel)
-        } else {
-            session.channel_success(channel)
+            return self.refuse(channel, session);
         }
+        self.count_request()?;
+        session.channel_success(channel)
+    }
+
+    fn refuse(&mut self, channel: ChannelId, session: &mut Session) -> Result<(), Error> {
+        self.count_request()?;
+        session.channel_failure(channel)
     }
 
     fn start(&mut self, channel: ChannelId, session: &mut Session) -> Result<(), Error> {
         self.allow_before_start(channel, session)?;
-        self.has_started = true;
+        (self.has_started, self.requests_left) = (true, self.requests_left.min(MAX_LATE_REQUESTS));
         Ok(())
     }
 }
@@ -104,17 +143,21 @@ impl russh::server::Handler for Handler {
         user: &str,
         offer: PublicKeyOffer<'_>,
     ) -> Result<Auth, Error> {
-        Ok(self.judge(user, &credential_of(offer.public_key)?).await)
+        let standing = self.judge(user, &credential_of(offer.public_key)?).await?;
+        Ok(if standing == Standing::Foreign { Auth::reject() } else { Auth::Accept })
     }
 
-    /// Only here has the caller shown that the key is theirs.
+    /// Only here has the caller shown that the key is theirs. A candidate is noted and then
+    /// refused, so that the client still tries its other keys.
     async fn auth_publickey(
         &mut self,
         user: &str,
         key: VerifiedPublicKey<'_>,
     ) -> Result<Auth, Error> {
-        (self.name, self.key) = (name_of(user), Some(credential_of(key.public_key)?));
-        Ok(Auth::Accept)
+        let key = credential_of(key.public_key)?;
+        let standing = self.judge(user, &key).await?;
+        (self.name, self.key) = (name_of(user), Some(key));
+        Ok(if standing == Standing::Welcome { Auth::Accept } else { Auth::reject() })
     }
 
     /// With no question: it is how a caller without a key gets in, and is asked for no password.
@@ -124,7 +167,7 @@ impl russh::server::Handler for Handler {
         _: &str,
         _: Option<Response<'a>>,
     ) -> Result<Auth, Error> {
-        (self.name, self.key) = (name_of(user), None);
+        self.name = name_of(user);
         Ok(Auth::Accept)
     }
 
@@ -190,7 +233,11 @@ impl russh::server::Handler for Handler {
         _: &str,
         session: &mut Session,
     ) -> Result<(), Error> {
-        session.channel_failure(channel)
+        self.refuse(channel, session)
+    }
+
+    async fn signal(&mut self, _: ChannelId, _: Sig, _: &mut Session) -> Result<(), Error> {
+        self.count_request()
     }
 
     async fn x11_request(
@@ -202,6 +249,6 @@ impl russh::server::Handler for Handler {
         _: u32,
         session: &mut Session,
     ) -> Result<(), Error> {
-        session.channel_failure(channel)
+        self.refuse(channel, session)
     }
 }

@@ -4,15 +4,21 @@ mod channel;
 mod handler;
 mod request;
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use russh::{
     Disconnect, MethodKind, SshId,
     keys::{Algorithm, EcdsaCurve, PrivateKey},
 };
-use tokio::{sync::oneshot, time::timeout};
+use tokio::{
+    sync::oneshot,
+    time::{timeout, timeout_at},
+};
 
-use self::{channel::Started, handler::Handler};
+use self::{
+    channel::{Exit, Started},
+    handler::Handler,
+};
 use super::visitor::{Stream, Visitor};
 use crate::{
     config::Config,
@@ -28,7 +34,12 @@ const HOST_KEYS: [Algorithm; 2] =
 /// An agent may hold many keys, and offers each in turn.
 const MAX_AUTH_ATTEMPTS: usize = 32;
 /// What a caller may send ahead of the console.
-const WINDOW_BYTES: u32 = 8 * 1024;
+const WINDOW_BYTES: u32 = 2 * 1024;
+/// The session stops if this many messages wait for the console. It is more than can come while
+/// a window's worth of commands is answered.
+const WAITING_MESSAGES: usize = 256;
+/// How long a client gets to pass on the last of the output, as to a pager, and hang up.
+const CLOSING_TIME: Duration = Duration::from_secs(10 * 60);
 
 pub(super) struct SshGateway(Arc<russh::server::Config>);
 
@@ -42,7 +53,8 @@ impl SshGateway {
         ssh.max_auth_attempts = MAX_AUTH_ATTEMPTS;
         ssh.keys = host_keys(store)?;
         (ssh.window_size, ssh.maximum_packet_size) = (WINDOW_BYTES, WINDOW_BYTES);
-        (ssh.max_channels, ssh.channel_buffer_size, ssh.event_buffer_size) = (1, 32, 4);
+        (ssh.max_channels, ssh.channel_buffer_size, ssh.event_buffer_size) =
+            (1, WAITING_MESSAGES, 4);
         // Unanswered pings are counted, so a pause of the server is held against nobody.
         ssh.inactivity_timeout = None;
         ssh.keepalive_interval = Some(Duration::from_secs(config.silence_seconds.into()) / 3);
@@ -71,23 +83,23 @@ async fn visit(ssh: Arc<russh::server::Config>, visitor: &Visitor, stream: Strea
     let (handle, mut session) = stopping.run_until_cancelled(starting).await?.ok()??;
     let channel = async {
         let started = async { Started::wait_for(authenticated.await.ok()?).await };
-        match stopping.run_until_cancelled(timeout(visitor.patience(), started)).await {
-            Some(Ok(Some(started))) => Box::pin(started.run(visitor)).await,
-            Some(Ok(None)) => {}
-            _ => {
-                let cause = format!("no console was started within {:?}", visitor.patience());
-                let cause =
-                    if stopping.is_cancelled() { "the server is stopping".into() } else { cause };
-                let goodbye = handle.disconnect(Disconnect::ByApplication, cause, String::new());
-                let _ = timeout(PARTING_TIME, goodbye).await;
-            }
-        }
+        let cause = match stopping.run_until_cancelled(timeout_at(visitor.deadline, started)).await
+        {
+            Some(Ok(started)) => return Some(Box::pin(started?.run(visitor)).await),
+            Some(Err(_)) => visitor.late("no console was started").message,
+            None => "the server is stopping".into(),
+        };
+        let goodbye = handle.disconnect(Disconnect::ByApplication, cause, String::new());
+        timeout(PARTING_TIME, goodbye).await.ok().and(None)
     };
-    tokio::select! {
+    let exit = tokio::select! {
         biased;
-        () = pin!(channel) => timeout(PARTING_TIME, session).await.ok()?.ok(),
-        _ = &mut session => None,
-    }
+        exit = channel => exit,
+        _ = &mut session => return None,
+    };
+    // Someone who was sent away may not be reading.
+    let patience = if exit == Some(Exit::Done) { CLOSING_TIME } else { PARTING_TIME };
+    timeout(patience, session).await.ok()?.ok()
 }
 
 fn host_keys(store: &mut dyn Store) -> Result<Vec<PrivateKey>, StoreError> {

@@ -11,6 +11,7 @@ This is a Portside game server, and runs no programs. Usage:
   ssh -t -p PORT NAME@HOST [join] CODE  join a private match
   ssh -p PORT NAME@HOST plain [CODE]    sentences only, for screen readers
   ssh -p PORT NAME@HOST pipe [CODE]     read commands from a script
+A CODE is six letters and digits.
 ";
 
 /// What a caller has said of their terminal.
@@ -42,7 +43,9 @@ impl Request {
             [verb @ ("pipe" | "plain")] => (verb, None),
             [verb @ ("pipe" | "plain" | "join"), code] => (verb, Some(code)),
             // A program's name, such as whoami, is no code.
-            [code] if InviteCode::could_be_issued(code) => ("join", Some(code)),
+            [code] if InviteCode::could_be_issued(code) || !code.contains(char::is_lowercase) => {
+                ("join", Some(code))
+            }
             _ => return None,
         };
         let is_plain = verb == "plain";

@@ -80,5 +80,6 @@ async fn read(
         }
         terminal.feed(&filtered.typed, &mut lines).await?;
     }
+    terminal.finish_input(&mut lines).await;
     Ok(())
 }

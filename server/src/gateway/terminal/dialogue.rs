@@ -4,7 +4,7 @@
 use portside_console::{Screen, figure::Block};
 use portside_protocol::{Address, Code, Passcode, Refusal, hall::InviteCode};
 use portside_rules::text::PlayerName;
-use tokio::{sync::mpsc, time::timeout};
+use tokio::{sync::mpsc, time::timeout_at};
 
 use super::display::Terminal;
 use crate::{
@@ -63,7 +63,7 @@ pub(crate) async fn converse(
     let tell_passcode = |screen: &mut Screen| {
         if credential == Credential::passcode(&passcode) {
             screen.add(Block::Passcode(passcode.clone()));
-            screen.line(format_args!("Keep it: it is your only way back to the name {name}."));
+            screen.line(format_args!("Keep it, and type it next time to play as {name} again."));
         }
     };
     let display = Box::new(terminal.clone());
@@ -106,7 +106,12 @@ async fn ask_name(
         let answer = match known.take() {
             Some(answer) => Ok(answer),
             None => match next_answer(visitor, lines).await? {
-                None => return Ok(None),
+                None if terminal.style().is_interactive => return Ok(None),
+                None => {
+                    return Err(
+                        Code::NameTaken.because("the input ended before a name was settled")
+                    );
+                }
                 Some(line) if line.is_empty() && asked == 0 && introduction.starts_with_enter => {
                     continue;
                 }
@@ -147,11 +152,8 @@ async fn next_answer(
     visitor: &Visitor,
     lines: &mut mpsc::Receiver<String>,
 ) -> Result<Option<String>, Refusal> {
-    let seconds = visitor.patience().as_secs();
-    let late = |_| Code::TimedOut.because(format_args!("no name came within {seconds} seconds"));
-    let Some(line) = timeout(visitor.patience(), lines.recv()).await.map_err(late)? else {
-        return Ok(None);
-    };
+    let line = timeout_at(visitor.deadline, lines.recv()).await;
+    let Some(line) = line.map_err(|_| visitor.late("no name came"))? else { return Ok(None) };
     if is_request_line(line.as_bytes()) {
         return Err(Code::Malformed.because("an HTTP request must be the first thing sent"));
     }

@@ -134,7 +134,7 @@ impl Terminal {
     pub(crate) async fn finish_input(&self, lines: &mut Option<mpsc::Sender<String>>) {
         let is_unfinished = {
             let state = self.state.lock();
-            state.mode == Mode::Pipe && !state.buffer.text().is_empty()
+            matches!(state.mode, Mode::Pipe | Mode::Telnet) && !state.buffer.text().is_empty()
         };
         if is_unfinished {
             let _ = self.feed(b"\n", lines).await;

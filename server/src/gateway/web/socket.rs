@@ -36,6 +36,8 @@ use crate::{
 };
 
 const READ_BUFFER_BYTES: usize = 512;
+/// Room for a whole backlog. Without a limit, the answers to a flood of pings would pile up.
+const MAX_WRITE_BUFFER_BYTES: usize = 1024 * 1024;
 /// The browser answers pings itself, and is given up after this many thirds of the silence.
 const QUIET_TICKS: u32 = 3;
 
@@ -45,6 +47,7 @@ pub(super) async fn visit(visitor: Visitor, stream: Stream, already_read: Vec<u8
     let config = WebSocketConfig::default()
         .read_buffer_size(READ_BUFFER_BYTES)
         .write_buffer_size(0)
+        .max_write_buffer_size(MAX_WRITE_BUFFER_BYTES)
         .max_message_size(Some(MAX_MESSAGE_BYTES))
         .max_frame_size(Some(MAX_MESSAGE_BYTES));
     let socket =

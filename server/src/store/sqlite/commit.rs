@@ -49,7 +49,7 @@ pub(super) fn estimate_pages(changes: &Changes) -> usize {
         Write::CheckpointPart { bytes, .. } | Write::Checkpoint(Checkpoint { bytes, .. }) => {
             1 + bytes.len() / PAGE_BYTES
         }
-        Write::Game(_) => 6,
+        Write::Game(_) | Write::Claim { .. } => 6,
         _ => 2,
     };
     2 + changes.facts().len() / PAGE_BYTES + changes.writes().iter().map(pages).sum::<usize>()

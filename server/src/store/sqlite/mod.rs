@@ -104,6 +104,9 @@ impl Store for SqliteStore {
 
     fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
         let db = sql::open_read_only(&self.path)?;
+        // Every commit empties a reader's cache anyway.
+        db.pragma_update(None, "cache_size", -128)
+            .map_err(|error| classify_error(&self.path, error))?;
         // Open the log now, while there is certain to be a descriptor for it.
         db.query_row("PRAGMA user_version", [], |_| Ok(()))
             .map_err(|error| classify_error(&self.path, error))?;

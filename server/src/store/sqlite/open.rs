@@ -31,7 +31,9 @@ const NEWEST_FORMAT: &str = "SELECT coalesce(max(format), 0) FROM (
     UNION ALL SELECT format FROM invites
     UNION ALL SELECT format FROM games WHERE serial = (SELECT max(serial) FROM games))";
 
-const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+/// The cache is small, since commits touch few pages and the system caches the file too.
+const SETTINGS: &str =
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -512;
     PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216; PRAGMA wal_autocheckpoint = 0;";
 
 impl SqliteStore {

@@ -35,6 +35,20 @@ async fn a_pipe_gets_no_colour_or_prompt_and_every_last_word() {
 }
 
 #[tokio::test]
+async fn a_script_that_trickles_in_behind_much_output_is_all_run() {
+    let server = open_server().await;
+    let mut shell = Ssh::log_in(&server, "alice", &[new_key()]).await.run("", None).await;
+    shell.send(&"help all\n".repeat(200)).await;
+    for _ in 0..300 {
+        shell.send("help all\n").await;
+        shell.expect("Starting something").await;
+    }
+    shell.channel.eof().await.unwrap();
+    let (shown, status) = shell.rest().await;
+    assert_eq!((shown.matches("Starting something").count(), status), (500, Some(0)));
+}
+
+#[tokio::test]
 async fn only_keys_and_no_key_are_offered_and_never_a_password() {
     let server = open_server().await;
     let mut ssh = Ssh::connect(&server).await;
@@ -53,10 +67,18 @@ async fn the_right_key_is_found_among_many_and_a_wrong_one_is_asked_for_a_passco
     Ssh::log_in(&server, "alice", std::slice::from_ref(&key)).await.pipe("").await;
     server.restart().await;
     let mut keys: Vec<_> = (0..25).map(|_| new_key()).collect();
-    let (shown, _) = Ssh::log_in(&server, "alice", &keys).await.pipe("").await;
-    assert!(shown.contains(TAKEN) && !shown.contains("Connected"), "{shown}");
+    let (shown, status) = Ssh::log_in(&server, "alice", &keys).await.pipe("").await;
+    assert!(shown.contains(TAKEN) && !shown.contains("Connected") && status == Some(1), "{shown}");
     keys.push(key.clone());
-    assert!(Ssh::log_in(&server, "alice", &keys).await.pipe("").await.0.contains("as alice."));
+    let (shown, _) = Ssh::log_in(&server, "alice", &keys).await.pipe("passcode").await;
+    let passcode = &shown.split_once("Passcode: ").unwrap().1[..24];
+
+    // While a passcode is open, her own key is still found, and another can be added.
+    for (keys, script) in [(&keys[..], ""), (&keys[..2], passcode), (&keys[..1], "")] {
+        assert!(
+            Ssh::log_in(&server, "alice", keys).await.pipe(script).await.0.contains("as alice.")
+        );
+    }
 
     let (shown, _) = Ssh::log_in(&server, "root", &[key]).await.pipe("").await;
     assert!(shown.contains("as alice."), "a generic user is known by the key: {shown}");

@@ -184,8 +184,12 @@ impl Ssh {
     /// Runs a script on a pipe, and returns its output and exit status.
     pub(super) async fn pipe(self, script: &str) -> (String, Option<u32>) {
         let shell = self.run("", None).await;
-        shell.send(script).await;
-        shell.channel.eof().await.unwrap();
+        let (mut input, script) = (Box::pin(shell.channel.make_writer()), script.to_owned());
+        // A long script is still being sent while its output comes. A refused one is cut short.
+        tokio::spawn(async move {
+            input.write_all(script.as_bytes()).await?;
+            input.shutdown().await
+        });
         shell.rest().await
     }
 }

@@ -67,7 +67,7 @@ async fn file_commands_are_refused_and_hidden_and_nothing_is_called_verified() {
     let target = server.data_dir().join("stolen.json");
     let script = format!(
         "bob\nbot easy\nrandom\nready\nresign\nexport {0}\narena\nload {1}\nrun {1}\nexport {0}\n\
-         village\nimport {1}\nexport {0}\nhelp import\nhelp\nhelp all\n",
+         village\nimport {1}\nexport {0}\nhelp import\nhelp\nhelp all",
         target.display(),
         server.data_dir().join("portside.db").display()
     );

@@ -51,7 +51,7 @@ async fn boards_actions_and_chat_arrive_as_data() {
 
     page.ask("bot easy size=5 fleet=2 first=me clock=90", "placing").await;
     let scene = &page.ask("place A1-A2", "A1-A2").await["scene"];
-    assert_eq!(scene["actions"][0], json!({"label": "Ready", "line": "ready", "role": "primary"}));
+    assert_eq!(scene["actions"][0]["line"], "ready");
     let scene = &page.ask("ready", r#""shots":1"#).await["scene"];
     assert_eq!(
         scene["stage"]["grids"][1]["ships"][0]["at"],

@@ -99,7 +99,7 @@ export function drawPlacing(grid, controls) {
       "div",
       { class: "dock", role: "group", "aria-label": "Your ships" },
       html("p", { class: "advice" }, advice),
-      ...dock,
+      html("div", { class: "ships" }, ...dock),
       selected ? button({ "data-key": "turn" }, turn, turnLabel) : null,
     ),
   );

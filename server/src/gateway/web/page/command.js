@@ -45,13 +45,6 @@ export class CommandLine {
     });
   }
 
-  /** @param {string} start */
-  draft(start) {
-    this.#setChat(false);
-    this.#input.value = start;
-    this.#input.focus();
-  }
-
   /**
    * @param {Completions} completions
    * @returns {string[]} The choices, if they should be shown.

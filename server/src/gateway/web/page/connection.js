@@ -39,7 +39,31 @@ function stored(area, key, value) {
 function keptRandom(area, key, length) {
   const bytes = crypto.getRandomValues(new Uint8Array(length));
   const fresh = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return stored(area, key) ?? stored(area, key, fresh) ?? fresh;
+  return stored(area, key) || stored(area, key, fresh) || fresh;
+}
+
+/**
+ * Each name has its own secret, and a passcode always gets a new one, so that a secret that has
+ * been dropped is never brought back. A new one is saved before it is sent.
+ * @param {Who} who
+ * @returns {string}
+ */
+function secretFor(who) {
+  const name = "known" in who ? who.known : who.typed;
+  return (
+    stored("localStorage", `secret.${name.toLowerCase()}`) ??
+    keptRandom("localStorage", "unused", 32)
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {string} secret
+ */
+function noteWelcome(name, secret) {
+  stored("localStorage", "name", name);
+  stored("localStorage", `secret.${name.toLowerCase()}`, secret);
+  if (stored("localStorage", "unused") === secret) stored("localStorage", "unused", "");
 }
 
 /** @returns {string | null} The name that this browser was last welcomed under. */
@@ -107,15 +131,14 @@ export class Connection {
     this.#hangUp();
     const url = new URL("socket", location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    const socket = new WebSocket(url);
+    const [socket, secret] = [new WebSocket(url), secretFor(who)];
     socket.onopen = () => {
-      const secret = keptRandom("localStorage", "secret", 32);
       const instance = parseInt(keptRandom("sessionStorage", "instance", 4), 16);
       socket.send(JSON.stringify({ hello: { who, secret, instance, take_over: takeOver } }));
     };
     socket.onmessage = (/** @type {MessageEvent<string>} */ event) => {
       for (const line of event.data.trimEnd().split("\n")) {
-        this.#take(/** @type {Message} */ (JSON.parse(line)));
+        this.#take(/** @type {Message} */ (JSON.parse(line)), secret);
       }
     };
     socket.onclose = () => this.#lose("the server cannot be reached");
@@ -123,8 +146,11 @@ export class Connection {
     this.#expectAnswer();
   }
 
-  /** @param {Message} message */
-  #take(message) {
+  /**
+   * @param {Message} message
+   * @param {string} secret
+   */
+  #take(message, secret) {
     if (message.kind === "goodbye") {
       if (PASSING.includes(message.code ?? "")) return this.#lose(message.message);
       this.#hangUp();
@@ -132,7 +158,7 @@ export class Connection {
       return this.#listener.end(message);
     }
     if (message.kind === "welcome") {
-      stored("localStorage", "name", message.name);
+      noteWelcome(message.name, secret);
       this.#returning = { known: message.name };
       this.#isWelcomed = true;
       this.#pauseMs = FIRST_PAUSE_MS;

@@ -85,10 +85,10 @@ export function button(attributes, press, ...children) {
  * @param {Controls} controls
  * @returns {HTMLButtonElement}
  */
-export function actionButton({ label, line, role }, controls) {
+export function actionButton({ label, line, role, question }, controls) {
   const press = () => {
-    if (role === "draft") controls.draft(line);
-    else if (role !== "grave" || confirm(`${label}?`)) controls.send(line);
+    const rest = question === null ? "" : prompt(question);
+    if (rest !== null && (role !== "grave" || confirm(`${label}?`))) controls.send(line + rest);
   };
   return button({ class: role, "data-key": `${label}/${line}` }, press, label);
 }

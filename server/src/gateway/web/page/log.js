@@ -51,7 +51,8 @@ export function hideToast() {
  * @returns {string}
  */
 export function asSentence(cause) {
-  const opening = /^(the|that|there|this|you|your|it|no|not|too|another|unknown|files)\b/;
+  const opening =
+    /^(an|only|every|the|that|there|this|you|your|it|no|not|too|another|unknown|files)\b/;
   return `${cause.replace(opening, (word) => word.charAt(0).toUpperCase() + word.slice(1))}${cause.endsWith("?") ? "" : "."}`;
 }
 

@@ -33,7 +33,6 @@ const commandLine = new CommandLine(send, (complete) => connection.send({ comple
 /** @type {Controls} */
 const controls = {
   send,
-  draft: (start) => commandLine.draft(start),
   redraw: () => scene && drawScene(scene, controls),
 };
 

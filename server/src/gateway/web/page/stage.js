@@ -5,7 +5,7 @@ import { drawShip } from "./board.js";
 import { actionButton, actionButtons, button, byId, classes, html } from "./dom.js";
 import { drawFighter, drawQrCode } from "./figures.js";
 
-/** @import { Action, Controls, Group, Invitation, Scene } from "./types.js" */
+/** @import { Controls, Form, Group, Invitation, Scene } from "./types.js" */
 
 const play = byId("play", HTMLElement);
 const headline = byId("headline", HTMLElement);
@@ -62,17 +62,34 @@ function drawInvitation({ code, link, qr_code, ways }) {
 }
 
 /**
- * @param {string} question
- * @param {Action[]} choices
+ * @param {Form} form
  * @param {Controls} controls
  * @returns {HTMLElement}
  */
-function drawForm(question, choices, controls) {
-  const input = html("input", { "data-key": "answer", maxlength: 1000, autocomplete: "off" });
-  const label = html("label", {}, question, input);
-  const buttons = actionButtons(choices, controls);
-  buttons.prepend(html("button", { class: "primary" }, "Next"));
-  const form = html("form", { class: "card question" }, label, buttons);
+function drawForm({ question, present, choices }, controls) {
+  if (choices.length > 0) {
+    const text = html(
+      "p",
+      { id: "question" },
+      present ? `${question} It is ${present} now.` : question,
+    );
+    const attributes = {
+      class: "card question",
+      role: "group",
+      "aria-labelledby": "question",
+      tabindex: -1,
+      "data-key": "answer",
+    };
+    return html("div", attributes, text, actionButtons(choices, controls));
+  }
+  const input = html("input", {
+    "data-key": "answer",
+    value: present,
+    maxlength: 1000,
+    autocomplete: "off",
+  });
+  const next = html("button", { class: "primary" }, "Next");
+  const form = html("form", { class: "card question" }, html("label", {}, question, input), next);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     controls.send(input.value);
@@ -85,7 +102,7 @@ function drawForm(question, choices, controls) {
  * @param {Controls} controls
  * @returns {HTMLElement}
  */
-function drawStage({ stage, headline }, controls) {
+function drawStage({ stage }, controls) {
   switch (stage.kind) {
     case "hall": {
       const cards = stage.groups.map((group) => drawGroup(group, controls));
@@ -128,7 +145,11 @@ function drawStage({ stage, headline }, controls) {
         ...stage.choices.map((choice) => actionButton(choice, controls)),
       );
     case "npc": {
-      const speech = html("p", { class: "speech" }, html("bdi", {}, stage.speech ?? "…"));
+      const speech = html(
+        "p",
+        { class: "speech" },
+        html("bdi", {}, stage.speech ?? "Press Talk to hear them."),
+      );
       const walks = html(
         "div",
         { class: "walks" },
@@ -143,7 +164,7 @@ function drawStage({ stage, headline }, controls) {
       );
     }
     case "form":
-      return drawForm(headline, stage.choices, controls);
+      return drawForm(stage, controls);
   }
 }
 

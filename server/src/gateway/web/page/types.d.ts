@@ -33,7 +33,9 @@ export type Stage =
   | { kind: "combat"; fighters: Combatant[]; unlisted: number }
   | { kind: "menu"; choices: Action[] }
   | { kind: "npc"; speech: string | null; actions: Action[]; walks: Action[] }
-  | { kind: "form"; choices: Action[] };
+  | Form;
+
+export type Form = { kind: "form"; question: string; present: string | null; choices: Action[] };
 
 export type Invitation = {
   kind: "invitation";
@@ -54,7 +56,8 @@ export type Battle = {
 export type Action = {
   label: string;
   line: string;
-  role: "primary" | "ordinary" | "grave" | "draft";
+  role: "primary" | "ordinary" | "grave";
+  question: string | null;
 };
 export type Group = { title: string; about: string; actions: Action[] };
 
@@ -124,8 +127,6 @@ export type VillageMap = {
 /** What a part of the page may ask of the rest. */
 export type Controls = {
   send: (line: string) => void;
-  /** Puts the start of a line on the command line. */
-  draft: (start: string) => void;
   /** Draws the stage again, after a change that the server knows nothing of. */
   redraw: () => void;
 };
