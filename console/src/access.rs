@@ -1,7 +1,7 @@
 //! Ways into the server: invitations, and passcodes.
 
 use portside_protocol::{
-    Address, Passcode, Reply, Version,
+    Address, Passcode, Reply,
     access::{self, Gateways, Request},
     hall::InviteCode,
 };
@@ -39,7 +39,7 @@ impl Console {
 
     /// Runs `then` as soon as the gateways are known, or are known not to be told.
     pub(crate) fn with_gateways_soon(&mut self, then: impl FnOnce(&mut Self) + Send + 'static) {
-        if self.gateways.is_some() || self.version < Version::V2.number() {
+        if self.gateways.is_some() || !self.has_lobby() {
             return then(self);
         }
         self.background.push_back(Step::Ask(
@@ -128,9 +128,7 @@ impl Console {
     }
 
     pub(crate) fn passcode(&mut self, rest: &str) -> Outcome {
-        if self.version < Version::V2.number() {
-            return Err(CommandError::new("this server is too old to have passcodes"));
-        }
+        self.check_lobby("passcodes")?;
         let request = match rest.to_lowercase().as_str() {
             "" => Request::Passcode,
             "reset" => Request::Reset,

@@ -1,6 +1,6 @@
 //! The names that commands take, and what to say when something is left out.
 
-use portside_rules::text::{Name, PlayerName, TextError};
+use portside_rules::text::{ChatLine, Name, PlayerName, TextError};
 
 use crate::{commands, step::CommandError, words::unquoted};
 
@@ -27,4 +27,11 @@ pub(super) fn optional_name(text: &str) -> Result<Option<Name>, CommandError> {
 
 pub(super) fn name(text: &str, command: &str) -> Result<Name, CommandError> {
     optional_name(text)?.ok_or_else(|| missing("a name", command))
+}
+
+pub(super) fn message(text: &str, command: &str) -> Result<ChatLine, CommandError> {
+    if text.is_empty() {
+        return Err(missing("something to say", command));
+    }
+    text.parse().map_err(|error| CommandError::new(format_args!("that message {error}")))
 }

@@ -1,7 +1,8 @@
-//! The time left for the present turn, as near as the events tell it.
+//! Time: what is left of the present turn, as near as the events tell it, and the player's date.
 
 use std::time::Duration;
 
+use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
 use portside_protocol::{
     Event, Notice,
     battleships::{Event as MatchEvent, Stage},
@@ -54,6 +55,23 @@ impl Console {
             (ClockChange::Restart, _) => None,
         };
         self.deadline = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
+    }
+
+    fn zoned(&self, unix_seconds: u64) -> ZonedDateTime {
+        let moment =
+            i64::try_from(unix_seconds).ok().and_then(|at| Timestamp::from_second(at).ok());
+        moment
+            .unwrap_or_default()
+            .to_zoned_datetime(self.time_zone.clone().unwrap_or(TimeZone::UTC))
+    }
+
+    pub(crate) fn local_date(&self, unix_seconds: u64) -> String {
+        self.zoned(unix_seconds).date().to_string()
+    }
+
+    pub(crate) fn local_time(&self, unix_seconds: u64) -> String {
+        let label = if self.time_zone.is_some() { "" } else { " UTC" };
+        format!("{}{label}", self.zoned(unix_seconds).strftime("%F at %R"))
     }
 
     pub(crate) fn time_left(&self) -> Option<Duration> {

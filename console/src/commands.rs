@@ -6,7 +6,7 @@ use portside_rules::{
     text::{did_you_mean, excerpt},
 };
 
-use super::{CommandError, Console, FileTask, Outcome, Step, terms, words};
+use super::{CommandError, Console, FileTask, Outcome, Step, words};
 
 /// A kind of place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,12 +24,18 @@ pub(super) struct Command {
     pub(super) about: &'static str,
     pub(super) example: &'static str,
     pub(super) needs_files: bool,
+    /// Whether a line of a combat file wins over it, as it must over any command that is newer.
+    pub(super) yields: bool,
     pub(super) run: fn(&mut Console, &str) -> Outcome,
 }
 
 impl Command {
     const fn with_files(self) -> Self {
         Self { needs_files: true, ..self }
+    }
+
+    const fn yielding(self) -> Self {
+        Self { yields: true, ..self }
     }
 
     pub(super) fn name(&self) -> &'static str {
@@ -50,7 +56,7 @@ const fn command(
     example: &'static str,
     run: fn(&mut Console, &str) -> Outcome,
 ) -> Command {
-    Command { usage, about, example, needs_files: false, run }
+    Command { usage, about, example, needs_files: false, yields: false, run }
 }
 
 /// A command that takes nothing more and only sends a request.
@@ -84,14 +90,17 @@ pub(super) const GROUPS: &[Group] = &[
         call!("status", "Your ships, and the damage you have done", Console::match_status),
         call!("score", "Games won between you two", Console::score),
         call!("hint", "The likeliest squares; against bots only", Console::hint),
+        call!("park", "Set aside a game that has no clock", Console::park),
         bare!("resign", "Give up this game", Move::Resign),
         bare!("claim", "Take the win from an absent opponent", Move::Claim),
         bare!("reset", "Start this game again, if both ask", Move::Reset),
         bare!("rematch", "Play another game, if both ask", Move::Rematch),
     ] },
     Group { title: "After a game", scopes: &[Scope::Match, Scope::Hall], commands: &[
+        command("open N", "Use a game from history, not your last", "open 3", Console::open_game),
         call!("review", "Judge each shot of your last game", Console::review),
-        command("export FILE", "Save your last game for portside replay", "export game.json", Console::export_game).with_files(),
+        command("replay [SHOT|worst]", "Step through it, with the heat map", "replay worst", Console::start_replay),
+        command("export FILE", "Save it for portside replay", "export game.json", Console::export_game).with_files(),
     ] },
     Group { title: "In an arena", scopes: &[Scope::Arena], commands: &[
         command("spawn TYPE NAME [STRENGTH]", "Make a basic, warrior, wizard or alien", "spawn wizard Harry Potter 20", Console::spawn),
@@ -130,13 +139,15 @@ pub(super) const GROUPS: &[Group] = &[
     ] },
     Group { title: "Starting something", scopes: &[], commands: &[
         command("bot [LEVEL] [RULES]", "Play the computer: easy, normal or hard", "bot hard russian", Console::play_bot),
-        command("play [RULES]", "Play the next person who wants those rules", "play salvo", |console, rest| Ok(console.go(Hall::Play { terms: terms::parse(rest)? }))),
-        command("invite [RULES]", "Get a code for a private match", "invite size=8 clock=30", |console, rest| Ok(console.go(Hall::Invite { terms: terms::parse(rest)? }))),
+        command("play [people] [RULES]", "Play the next person who wants those rules", "play salvo", Console::play),
+        call!("seeks", "See who is waiting for what", Console::show_seeks).yielding(),
+        command("invite [RULES]", "Get a code for a match with a friend", "invite size=8 clock=30", Console::invite),
         command("join CODE", "Join a private match", "join K7WQ4M", Console::join),
-        command("challenge NAME [RULES]", "Ask someone for a private match", "challenge bob first=them", Console::challenge),
+        command("challenge NAME [RULES]", "Ask someone for a match", "challenge bob first=them", Console::challenge),
         command("accept [NAME]", "Agree to a challenge or a spectator", "accept bob", Console::accept),
         command("decline [NAME]", "Turn one down", "decline bob", Console::decline),
-        call!("games", "List the matches you can watch", Console::games),
+        call!("games", "List your games, and those you can watch", Console::games),
+        command("resume [NAME]", "Go back to a game that you parked", "resume bob", Console::resume).yielding(),
         command("watch NAME", "Watch someone's match", "watch bob", Console::watch),
         command("arena [NAME]", "Enter the public arena, or a named one", "arena The Pit", Console::go_to_arena),
         call!("arenas", "List the arenas", Console::arenas),
@@ -145,13 +156,15 @@ pub(super) const GROUPS: &[Group] = &[
     ] },
     Group { title: "Anywhere", scopes: &[], commands: &[
         command("say TEXT", "Chat to your room", "say good luck", Console::say),
+        command("tell NAME TEXT", "Speak to one player, even if they are away", "tell bob your move", Console::tell).yielding(),
         call!("who", "List who is connected", Console::who),
-        command("ignore NAME", "Hide someone's chat and challenges", "ignore bob", |console, rest| console.set_ignored(rest, true)),
-        command("unignore NAME", "Show them again", "unignore bob", |console, rest| console.set_ignored(rest, false)),
+        command("ignore NAME", "Never hear from someone, or be paired", "ignore bob", |console, rest| console.set_ignored(rest, true)),
+        command("unignore NAME", "Stop ignoring them", "unignore bob", |console, rest| console.set_ignored(rest, false)),
         command("stats [NAME]", "A player's record and rating", "stats bob", Console::stats),
         call!("top", "The leaderboard", Console::top),
-        command("history [more]", "Your past games", "history", Console::history),
+        command("history [NAME|more]", "Your past games, or someone's", "history bob", Console::history),
         command("passcode [reset]", "Use your name on another device", "passcode", Console::passcode),
+        call!("cancel", "Stop waiting for an opponent", Console::cancel).yielding(),
         command("wait", "For scripts: return when you must act", "wait", Console::wait),
         bare!("leave", "Go back to the hall, or stop waiting", Hall::Leave),
         command("help [COMMAND]", "Explain a command, or rules, or all", "help fire", Console::help),
@@ -205,7 +218,7 @@ pub(super) fn find(word: &str, scope: Scope) -> Result<&'static Command, Command
             format!(
                 "unknown command {}; {}",
                 excerpt(word),
-                advice.as_deref().unwrap_or("type help for a list")
+                advice.as_deref().unwrap_or("to chat, type say TEXT, or type help for a list")
             )
         }
     }))

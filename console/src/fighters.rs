@@ -97,10 +97,9 @@ impl Console {
         Ok(order(read_order(&split_cells(line, ',')?, &roster)?.map(|&id| roster.name(id).clone())))
     }
 
-    /// [`Self::file_form`] for a line that began like a command, as `Top Gun,speak` does.
-    pub(super) fn read_file_form(&mut self, line: &str) -> Option<Outcome> {
-        let (name, _) = line.split_once(',')?;
-        self.roster().id_of(name).map(|_| self.file_form(line))
+    /// Whether a line that begins like a command is such an order, as `Top Gun,speak` is.
+    pub(super) fn is_file_form(&self, line: &str) -> bool {
+        line.split_once(',').is_some_and(|(name, _)| self.roster().id_of(name).is_some())
     }
 }
 

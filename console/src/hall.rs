@@ -1,18 +1,17 @@
-//! Finding something to do, and waiting for it.
+//! Finding something to do, and answering those who ask.
 
 use portside_protocol::{
-    Code, Reply,
+    Code, Identity,
     battleships::{First, Terms},
-    hall::{self, Event, InviteCode, Listing, Request, Waiting},
+    hall::{Event, Request, Waiting},
+    lobby::Visibility,
 };
 use portside_rules::{
     battleships::Level,
     text::{PlayerName, fold, nearest},
 };
 
-use super::{
-    CommandError, Console, Outcome, Place, Step, arguments, screen::counted, terms, words,
-};
+use super::{CommandError, Console, Outcome, Place, Step, arguments, terms, words};
 
 const GREETING: [[&str; 2]; 5] = [
     ["bot", "play Battleships against the computer"],
@@ -26,20 +25,17 @@ impl Console {
     pub(super) fn hear_hall(&mut self, event: Event) {
         match event {
             Event::Snapshot { waiting } => self.enter_hall(waiting),
-            Event::Challenged { by, .. } | Event::Knocked { by } if self.ignores(&by.name) => {
-                self.background.push_back(Step::Ask(
-                    Request::Decline { name: Some(by.name) }.into(),
-                    Box::new(|_, _| Ok(Step::Done)),
-                ));
+            Event::Challenged { by, .. } | Event::Offered { by, .. } | Event::Knocked { by }
+                if self.ignores(&by.name) =>
+            {
+                let decline = Request::Decline { name: Some(by.name) };
+                self.background.push_back(Step::ask_quietly(decline, |_, _| {}));
             }
-            Event::Challenged { by, terms } => {
-                let first = match terms.first {
-                    First::Random => "",
-                    First::Me => ", they fire first",
-                    First::Them => ", you fire first",
-                };
-                self.put_question(&by.name, format!("{by} challenges you ({terms}{first})."));
+            Event::Challenged { by, terms } => self.put_challenge(&by, &terms, ""),
+            Event::Offered { by, terms, visibility: Visibility::Rated } => {
+                self.put_challenge(&by, &terms, ", rated")
             }
+            Event::Offered { by, terms, .. } => self.put_challenge(&by, &terms, ", public"),
             Event::Knocked { by } => {
                 self.put_question(&by.name, format!("{by} asks to watch your match."))
             }
@@ -49,8 +45,28 @@ impl Console {
                 self.screen.hint(format_args!("{name}'s request is withdrawn."))
             }
             Event::Notice { text } => self.screen.warn(text),
+            Event::Awaiting { waiting } => self.hear_wait(waiting),
+            Event::GaveUp { waiting } => self.tell_cancelled(&waiting),
+            Event::Seeking(seek) => self.hear_seek(seek),
+            Event::Gathering(gathering) => self.hear_gathering(&gathering),
+            Event::Sought { name } => self.seeks.retain(|seek| seek.who.name != name),
+            Event::Parked { name } => self.hear_parking(&name),
+            Event::Called(game) => self.hear_call(game),
+            Event::Told { from, text, in_game, kept } => {
+                self.hear_message(from, text, in_game, kept)
+            }
+            Event::Ignoring { names } => self.ignored.extend(names),
             _ => {}
         }
+    }
+
+    fn put_challenge(&mut self, by: &Identity, terms: &Terms, visibility: &str) {
+        let first = match terms.first {
+            First::Random => "",
+            First::Me => ", they fire first",
+            First::Them => ", you fire first",
+        };
+        self.put_question(&by.name, format!("{by} challenges you ({terms}{first}{visibility})."));
     }
 
     fn put_question(&mut self, asker: &PlayerName, question: String) {
@@ -91,6 +107,8 @@ impl Console {
     }
 
     fn enter_hall(&mut self, waiting: Option<Waiting>) {
+        let was_in_hall = matches!(self.place, Place::Hall(_));
+        let is_same_wait = !was_in_hall && waiting.is_some() && waiting == self.waiting;
         match (&waiting, &self.place) {
             (None, Place::Hall(None)) => {}
             (None, Place::Hall(Some(_))) => {
@@ -102,74 +120,57 @@ impl Console {
                     self.screen.table(GREETING.map(|row| row.map(String::from).into()));
                 }
             }
+            (Some(_), _) if is_same_wait => self.screen.heading("You are in the hall."),
             (Some(_), _) => {}
         }
-        self.place = Place::Hall(waiting.clone());
-        if let Some(waiting) = waiting {
-            self.tell_waiting(&waiting);
-        }
-    }
-
-    fn tell_waiting(&mut self, waiting: &Waiting) {
-        match waiting {
-            Waiting::Opponent { terms } => {
-                self.screen.line(format_args!("Waiting for an opponent ({terms})…"));
-                self.screen.advise(
-                    "Nobody about? Type bot to play the computer, or invite to get a code.",
-                );
-            }
-            Waiting::Guest { code, terms } => {
-                self.screen.heading(format_args!("Invite code: {code}"));
-                let (code, terms) = (code.clone(), terms.clone());
-                self.with_gateways_soon(move |console| console.explain_invite(&code, &terms));
-            }
-            Waiting::Answer { name } => {
-                self.screen.line(format_args!("You have challenged {name}. Waiting for an answer…"))
-            }
-            Waiting::Permission { name } => self.screen.line(format_args!(
-                "{name}'s match is private. Waiting for both players to accept…"
-            )),
-            Waiting::Fighters { missing, bots_in_seconds } => {
-                let bots = bots_in_seconds
-                    .map(|seconds| format!("; bots step in after {}", counted(seconds, "second")))
-                    .unwrap_or_default();
-                self.screen
-                    .line(format_args!("Waiting for {}{bots}…", counted(*missing, "more fighter")));
-            }
-            _ => self.screen.line("Waiting…"),
-        }
-    }
-
-    fn explain_invite(&mut self, code: &InviteCode, terms: &Terms) {
-        if self.screen.style.has_scene || self.open_invite() != Some(code) {
-            return;
-        }
-        let command = match self.friends_address() {
-            Some(address) => format!("runs: portside join {address}"),
-            None => "types: join".into(),
-        };
-        self.screen.line(format_args!("Your friend {command} {code}"));
-        self.screen.hint(format_args!("The match is {terms}. To cancel it, type leave."));
-        self.show_gateways(Some(code));
-    }
-
-    fn open_invite(&self) -> Option<&InviteCode> {
-        if let Place::Hall(Some(Waiting::Guest { code, .. })) = &self.place {
-            Some(code)
+        (self.place, self.waiting) = (Place::Hall(waiting.clone()), waiting);
+        if is_same_wait {
+            self.remind_of_wait();
         } else {
-            None
+            self.tell_new_wait();
+        }
+        if !was_in_hall && self.screen.style.has_scene {
+            self.refresh_seeks();
         }
     }
 
-    /// Starts something else. A friend may hold the code of an invite that this ends.
-    pub(super) fn go(&self, request: Request) -> Step {
-        let invite = self.open_invite().cloned();
-        Step::ask(request, |console, _| {
-            if let Some(code) = invite.filter(|code| console.open_invite() != Some(code)) {
-                console.screen.hint(format_args!("Your invite {code} is cancelled."));
+    pub(super) fn play(&mut self, rest: &str) -> Outcome {
+        let (flags, rules) = words::take_flags(rest, &["people", "here"]);
+        let (terms, people) = (terms::parse(&rules)?, flags.contains(&"people"));
+        let request = match flags.first() {
+            None => Request::Play { terms },
+            Some(flag) => {
+                self.check_lobby(&format!("play {flag}"))?;
+                Request::Seek { terms, people, stay: flags.contains(&"here") }
             }
-            Ok(Step::Done)
-        })
+        };
+        Ok(self.go_then(request, move |console| console.seeks_people = people))
+    }
+
+    pub(super) fn invite(&mut self, rest: &str) -> Outcome {
+        self.offer(None, rest)
+    }
+
+    /// A challenge or, with no name, an invite.
+    fn offer(&mut self, name: Option<PlayerName>, rest: &str) -> Outcome {
+        let (flags, rules) = words::take_flags(rest, &["private", "rated", "public"]);
+        let terms = terms::parse(&rules)?;
+        let (visibility, consequence) = match flags[..] {
+            [] | ["private"] => {
+                return Ok(self.go(match name {
+                    Some(name) => Request::Challenge { name, terms },
+                    None => Request::Invite { terms },
+                }));
+            }
+            ["private", other, ..] => {
+                return Err(CommandError::new(format_args!("a {other} match cannot be private")));
+            }
+            ["rated", ..] => (Visibility::Rated, "It will be rated, and anyone may watch."),
+            _ => (Visibility::Public, "Anyone may watch it."),
+        };
+        self.check_lobby("public invites or challenges")?;
+        let request = Request::Offer { name, terms, visibility };
+        Ok(self.go_then(request, move |console| console.screen.hint(consequence)))
     }
 
     pub(super) fn play_bot(&mut self, rest: &str) -> Outcome {
@@ -203,10 +204,7 @@ impl Console {
 
     pub(super) fn challenge(&mut self, rest: &str) -> Outcome {
         let (name, rules) = words::first(rest);
-        Ok(self.go(Request::Challenge {
-            name: arguments::player(name, "challenge")?,
-            terms: terms::parse(rules)?,
-        }))
+        self.offer(Some(arguments::player(name, "challenge")?), rules)
     }
 
     pub(super) fn accept(&mut self, name: &str) -> Outcome {
@@ -226,90 +224,5 @@ impl Console {
         let name = arguments::optional_player(name)?;
         let tell = |console: &mut Self| console.screen.line("Declined.");
         Ok(Self::answer_question(name.clone(), Request::Decline { name }, tell))
-    }
-
-    pub(super) fn who(&mut self) -> Outcome {
-        Ok(Step::ask(Request::Who, |console, reply| {
-            let Reply::Hall(hall::Reply::Who(listing)) = reply else {
-                return Err(CommandError::odd_reply());
-            };
-            for presence in &listing.items {
-                console.meet(&presence.who.name);
-            }
-            console.list(format!("{} connected:", listing.total), &listing, |presence| {
-                let place = match presence.place {
-                    hall::Place::Hall => "in the hall",
-                    hall::Place::Playing => "playing",
-                    hall::Place::Watching => "watching",
-                    hall::Place::Arena => "in an arena",
-                    hall::Place::Bout => "in a bout",
-                    hall::Place::Village => "in the village",
-                    _ => "elsewhere",
-                };
-                vec![
-                    presence.who.to_string(),
-                    format!("{place}{}", if presence.here { ", here" } else { "" }),
-                ]
-            })
-        }))
-    }
-
-    pub(super) fn games(&mut self) -> Outcome {
-        Ok(Step::ask(Request::Games, |console, reply| {
-            let Reply::Hall(hall::Reply::Games(listing)) = reply else {
-                return Err(CommandError::odd_reply());
-            };
-            listing
-                .items
-                .iter()
-                .flat_map(|game| &game.players)
-                .for_each(|player| console.meet(&player.name));
-            let title = if listing.items.is_empty() {
-                "No public games are being played."
-            } else {
-                "To see one of these games, type watch NAME:"
-            };
-            console.list(title.into(), &listing, |game| {
-                vec![
-                    format!("{} v {}", game.players[0], game.players[1]),
-                    game.rules.to_string(),
-                    counted(game.turns, "turn"),
-                ]
-            })
-        }))
-    }
-
-    pub(super) fn arenas(&mut self) -> Outcome {
-        Ok(Step::ask(Request::Arenas, |console, reply| {
-            let Reply::Hall(hall::Reply::Arenas(listing)) = reply else {
-                return Err(CommandError::odd_reply());
-            };
-            console.list(
-                "To enter one of these, or make another, type arena NAME:".into(),
-                &listing,
-                |arena| {
-                    let name = arena.name.as_ref().map_or("public".into(), ToString::to_string);
-                    vec![
-                        name,
-                        counted(arena.characters, "character"),
-                        format!("{} present", arena.present),
-                    ]
-                },
-            )
-        }))
-    }
-
-    fn list<T>(
-        &mut self,
-        title: String,
-        listing: &Listing<T>,
-        row: impl Fn(&T) -> Vec<String>,
-    ) -> Outcome {
-        self.screen.heading(title);
-        self.screen.table(listing.items.iter().map(row));
-        if let more @ 1.. = (listing.total as usize).saturating_sub(listing.items.len()) {
-            self.screen.line(format_args!("  and {more} more"));
-        }
-        Ok(Step::Done)
     }
 }

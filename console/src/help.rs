@@ -8,7 +8,7 @@ use portside_rules::{
 
 use super::{
     CommandError, Console, Outcome, Place, Step,
-    battleships::LEGEND,
+    battleships::{LEGEND, REPLAY_KEYS},
     commands::{self, Command, GROUPS, Group, Scope},
     terms,
 };
@@ -81,6 +81,13 @@ impl Console {
                     "passcode" => {
                         self.screen.line("  passcode reset signs out every other device.")
                     }
+                    "play" => self
+                        .screen
+                        .line("  people: never a bot. here: wait without leaving this room."),
+                    "invite" | "challenge" => {
+                        self.screen.line("  It is private, unless you add public or rated.")
+                    }
+                    "replay" => self.screen.line(format_args!("  {REPLAY_KEYS}")),
                     _ => {}
                 }
                 if command.usage.contains("RULES") {
@@ -140,13 +147,18 @@ impl Console {
                 (last_word, texts(view.rules.ships().map(|(ship, _)| view.rules.ship_name(ship))))
             }
             ("place", _) => (last_word, texts(["across", "down"])),
-            ("challenge" | "accept" | "decline" | "watch" | "stats" | "ignore" | "unignore", _)
-                if is_first =>
-            {
-                (last_word, texts(&self.acquaintances))
-            }
+            (
+                "challenge" | "accept" | "decline" | "watch" | "stats" | "ignore" | "unignore"
+                | "tell" | "history",
+                _,
+            ) if is_first => (last_word, texts(&self.acquaintances)),
+            ("resume", _) => (last_word, texts(self.parked.iter().map(|game| &game.opponent.name))),
             ("bot", _) if is_first => (last_word, [texts(Level::ALL), rules()].concat()),
-            ("bot" | "play" | "invite" | "challenge", _) => (last_word, rules()),
+            ("bot", _) => (last_word, rules()),
+            ("play", _) => (last_word, [texts(["people", "here"]), rules()].concat()),
+            ("invite" | "challenge", _) => {
+                (last_word, [texts(["public", "rated"]), rules()].concat())
+            }
             ("spawn" | "bout", _) if is_first => {
                 (last_word, texts(Kind::ALL.map(|kind| kind.as_str().to_lowercase())))
             }

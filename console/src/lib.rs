@@ -11,7 +11,9 @@
 //! | `session` | The loop, and its traits |
 //! | `commands`, `help` | The table of every command; help and completion |
 //! | `hall`, `battleships`, `arena`, `bout`, `village` | Each place's commands, and what its events say |
-//! | `room`, `records`, `fighters` | What several places share: chat, records, combat orders |
+//! | `waiting`, `lobby`, `own_games` | The player's wait, other people's, and the games that are parked |
+//! | `room`, `messages`, `fighters` | What several places share: chat, `tell` and `ignore`, combat orders |
+//! | `records`, `history` | Ratings, and past games |
 //! | `words`, `arguments`, `terms`, [`notation`] | Reading what was typed |
 //! | `step` | What a command asks the session to do next |
 //! | `access` | Invitations to each gateway, and passcodes |
@@ -34,7 +36,11 @@ mod fuzz;
 mod game_file;
 mod hall;
 mod help;
+mod history;
+mod lobby;
+mod messages;
 pub mod notation;
+mod own_games;
 mod records;
 mod room;
 mod scene;
@@ -46,34 +52,35 @@ mod terms;
 mod tests;
 mod text;
 mod village;
+mod waiting;
 mod words;
 
 use std::collections::{BTreeSet, VecDeque};
 
+use jiff::tz::TimeZone;
 use portside_protocol::{
     Address, Event, Request, Version, Welcome,
     access::Gateways,
     battleships::View,
     combat::BoutView,
     hall::{Event as HallEvent, Request as HallRequest, Waiting},
+    lobby::{OwnGame, Rating, Seek},
 };
-use portside_rules::{
-    battleships::Square,
-    text::{PlayerName, fold},
-};
+use portside_rules::{battleships::Square, text::PlayerName};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use self::{
     arena::Arena,
-    battleships::GameLog,
+    battleships::{GameLog, OpenedGame},
     clock::ClockChange,
     commands::{Command, Scope},
+    history::History,
     step::{FileTask, Outcome, Step},
     village::Village,
 };
 pub use self::{
-    battleships::show_replay,
+    battleships::{Replay, show_replay},
     commands::is_command,
     game_file::{GameFile, Inconsistency},
     scene::Scene,
@@ -84,10 +91,12 @@ pub use self::{
     },
     step::CommandError,
     text::{Line, Span, Tone},
+    words::pasted_lines,
 };
 
 /// Where the player is, as far as the console knows it.
 enum Place {
+    /// With the wait that its snapshot gave.
     Hall(Option<Waiting>),
     Match(Box<View>),
     Arena(Box<Arena>),
@@ -99,11 +108,11 @@ enum Place {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
-    /// Folded names.
+    /// Folded names, for a server that cannot keep them.
     ignored: BTreeSet<String>,
     #[serde(rename = "witness")]
     game_log: Option<GameLog>,
-    /// Games that ended unseen, newest first.
+    /// Games that are parked, or that ended unseen, newest first.
     unchecked: Vec<GameLog>,
 }
 
@@ -124,6 +133,21 @@ pub struct Console {
     away_seconds: u32,
     place: Place,
     deadline: Option<Instant>,
+    /// Absent if the player's is not known.
+    time_zone: Option<TimeZone>,
+    /// What the player is waiting for, wherever they are.
+    waiting: Option<Waiting>,
+    /// Whether their last seek was for people only.
+    seeks_people: bool,
+    /// Other people's, as last heard of in the hall.
+    seeks: Vec<Seek>,
+    parked: Vec<OwnGame>,
+    /// Of the players of this match, as far as they are known.
+    ratings: [Option<Rating>; 2],
+    /// The folded names that the server keeps.
+    ignored: BTreeSet<String>,
+    /// The last message that was kept for the player and has been shown, until the server is told.
+    read_up_to: Option<u64>,
     /// Who is waiting for `accept` or `decline`, and what they asked.
     questions: Vec<(PlayerName, String)>,
     /// The players of this room who have no connection.
@@ -133,8 +157,9 @@ pub struct Console {
     has_new_memory: bool,
     /// Players heard of, for Tab to complete.
     acquaintances: BTreeSet<PlayerName>,
-    /// The serial of the oldest game that `history` has shown.
-    history_cursor: Option<u64>,
+    history: History,
+    opened: Option<Box<OpenedGame>>,
+    replay: Option<Box<Replay>>,
     /// What the console wants done for its own sake, when no command is running.
     background: VecDeque<Step>,
 }
@@ -164,15 +189,30 @@ impl Console {
             // Anywhere but the hall, so that arriving there brings its greeting.
             place: Place::Village(Box::default()),
             deadline: None,
+            time_zone: None,
+            waiting: None,
+            seeks_people: false,
+            seeks: Vec::new(),
+            parked: Vec::new(),
+            ratings: [None; 2],
+            ignored: BTreeSet::new(),
+            read_up_to: None,
             questions: Vec::new(),
             absent: Vec::new(),
             is_online: false,
             memory: Memory::default(),
             has_new_memory: false,
             acquaintances: BTreeSet::new(),
-            history_cursor: None,
+            history: History::default(),
+            opened: None,
+            replay: None,
             background: VecDeque::new(),
         }
+    }
+
+    /// Sets the zone that dates are shown in. Without one they are in UTC, and say so.
+    pub fn set_time_zone(&mut self, zone: TimeZone) {
+        self.time_zone = Some(zone);
     }
 
     pub(crate) fn recall(&mut self, memory: Memory) {
@@ -188,6 +228,7 @@ impl Console {
     pub(crate) fn arrive(&mut self, welcome: &Welcome, snapshot: Event) {
         self.note_welcome(welcome);
         self.hear(snapshot);
+        self.greet();
         // A bout's snapshot does not say how much of the turn has gone.
         if matches!(self.place, Place::Bout(_)) {
             self.deadline = None;
@@ -196,10 +237,10 @@ impl Console {
 
     /// Takes in the snapshot that follows a reconnection.
     pub(crate) fn arrive_again(&mut self, welcome: &Welcome, snapshot: Event) {
-        self.screen.good("Reconnected.");
-        // The server says both again.
-        self.gateways = None;
+        // The server says all of these again.
+        (self.gateways, self.waiting) = (None, None);
         self.questions.clear();
+        self.ignored.clear();
         self.note_welcome(welcome);
         // A menu or a form that is open must go on meaning what it meant.
         let is_unchanged = match (&self.place, &snapshot) {
@@ -213,6 +254,19 @@ impl Console {
         if !is_unchanged {
             self.hear(snapshot);
         }
+        self.catch_up_on_parked_games();
+    }
+
+    pub(crate) fn note_other_server(&mut self, is_own: bool) {
+        self.screen.warn(if is_own {
+            "This is another server: the one you were on has stopped, and this terminal now runs its own."
+        } else {
+            "This is another server than the one you were on."
+        });
+        self.screen.line(
+            "Your games are kept on the other one. To go on with them, quit, and come back once it runs again.",
+        );
+        (self.history, self.parked) = Default::default();
     }
 
     fn note_welcome(&mut self, welcome: &Welcome) {
@@ -223,16 +277,25 @@ impl Console {
         self.version = welcome.version;
         self.away_seconds = welcome.limits.away_seconds;
         self.is_online = true;
-        self.fetch_unchecked_endings();
+        self.look_for_unseen_endings();
+        self.hand_over_ignored_names();
+    }
+
+    /// Whether the server is new enough to have a lobby, parked games and messages.
+    fn has_lobby(&self) -> bool {
+        self.version >= Version::V2.number()
+    }
+
+    fn check_lobby(&self, what: &str) -> Result<(), CommandError> {
+        if self.has_lobby() {
+            return Ok(());
+        }
+        Err(CommandError::new(format_args!("this server is too old to have {what}")))
     }
 
     /// A request that does nothing, and whose reply follows every earlier event.
     pub(crate) fn ordered_no_op(&self) -> Request {
-        if self.version >= Version::V2.number() {
-            Request::Sync
-        } else {
-            HallRequest::Arenas.into()
-        }
+        if self.has_lobby() { Request::Sync } else { HallRequest::Arenas.into() }
     }
 
     pub(crate) fn lose_connection(&mut self, cause: &str) {
@@ -247,7 +310,10 @@ impl Console {
 
     pub(crate) fn hear(&mut self, event: Event) {
         if event.is_snapshot() {
-            self.look_for_missed_ending(&event);
+            self.change_game_log(&event);
+            self.replay = None;
+            // An older server ends any wait of a player who goes elsewhere.
+            self.waiting.take_if(|_| self.version < Version::V2.number());
             self.absent.clear();
         }
         let clock_change = ClockChange::of(&event);
@@ -270,14 +336,18 @@ impl Console {
         if self.is_in_form() {
             return self.answer_form(&line);
         }
+        if let Some(outcome) = self.read_replay_step(&line) {
+            return outcome;
+        }
         let (word, rest) = words::first(&line);
         if word.is_empty() {
             return Ok(Step::Done);
         }
         match commands::find(word, self.scope()) {
-            Ok(command) => self
-                .run(command, rest)
-                .or_else(|error| self.read_file_form(&line).unwrap_or(Err(error))),
+            Ok(command) if command.yields && self.is_file_form(&line) => self.file_form(&line),
+            Ok(command) => self.run(command, rest).or_else(|error| {
+                if self.is_file_form(&line) { self.file_form(&line) } else { Err(error) }
+            }),
             Err(error) => self.read_shorthand(&line).unwrap_or(Err(error)),
         }
     }
@@ -297,7 +367,9 @@ impl Console {
             _ if line.eq_ignore_ascii_case("/cancel") => Some(Err(CommandError::new(
                 "no form is open; to stop waiting or go back, type leave",
             ))),
-            Place::Match(_) => battleships::looks_like_squares(line).then(|| self.fire(line)),
+            Place::Match(_) => {
+                battleships::looks_like_squares(line).then(|| self.fire_or_place(line))
+            }
             Place::Village(_) => line
                 .trim_end_matches('.')
                 .parse::<f64>()
@@ -320,7 +392,10 @@ impl Console {
     }
 
     pub(crate) fn take_background_step(&mut self) -> Option<Step> {
-        self.background.pop_front_if(|_| self.is_online)
+        if !self.is_online {
+            return None;
+        }
+        self.background.pop_front().or_else(|| self.confirm_reading())
     }
 
     fn scope(&self) -> Scope {
@@ -354,7 +429,16 @@ impl Console {
             Place::Bout(view) => {
                 view.to_move.as_ref().is_some_and(|name| !self.is_me(name.as_str()))
             }
-            Place::Arena(_) | Place::Village(_) => false,
+            Place::Arena(_) | Place::Village(_) => self.waiting.is_some(),
+        }
+    }
+
+    /// Whether what ended a `wait` has more to follow: the score, or the match that was sought.
+    pub(crate) fn has_more_coming(&self) -> bool {
+        match &self.place {
+            Place::Match(view) => view.ending().is_some(),
+            Place::Arena(_) | Place::Village(_) => true,
+            Place::Hall(_) | Place::Bout(_) => false,
         }
     }
 
@@ -385,6 +469,9 @@ impl Console {
 
     /// Where the player is, in a few words.
     pub fn prompt(&self) -> String {
+        if let Some(replay) = &self.replay {
+            return replay.prompt();
+        }
         match &self.place {
             _ if !self.is_online => "offline".into(),
             Place::Hall(None) => "hall".into(),
@@ -398,10 +485,6 @@ impl Console {
 
     fn is_me(&self, name: &str) -> bool {
         self.me.as_str() == name
-    }
-
-    fn ignores(&self, name: &PlayerName) -> bool {
-        self.memory.ignored.contains(&fold(name.as_str()))
     }
 
     fn meet(&mut self, name: &PlayerName) {

@@ -1,41 +1,36 @@
-//! `stats`, `top` and `history`.
+//! `stats` and `top`.
 
 use portside_protocol::{
     Reply,
-    hall::{self, HISTORY_PAGE, PastGame, Query},
+    hall::{self, Query, Stats},
+    lobby::{Profile, Rating},
 };
-use portside_rules::battleships::Ending;
+use portside_rules::battleships::Review;
 
 use super::{
-    CommandError, Console, Outcome, Step, arguments,
-    battleships::{abort_words, victory_words},
-    screen::counted,
+    CommandError, Console, Outcome, Screen, Step, arguments,
+    battleships::percent,
+    screen::{counted, listed},
 };
 
 impl Console {
     pub(super) fn stats(&mut self, name: &str) -> Outcome {
-        Ok(Step::ask(Query::Stats { name: arguments::optional_player(name)? }, |console, reply| {
-            let Reply::Hall(hall::Reply::Stats(stats)) = reply else {
-                return Err(CommandError::odd_reply());
-            };
-            let screen = &mut console.screen;
-            screen.heading(format_args!("Record of {}", stats.who));
-            screen.line(format_args!("  Battleships: {} won, {} lost", stats.wins, stats.losses));
-            match stats.rated_games {
-                0 if stats.who.bot => screen.line("  Rating: bots are not rated"),
-                0 => screen.line(format_args!(
-                    "  Rating: {}, with no rated games yet (type play for one)",
-                    stats.rating
-                )),
-                games => screen.line(format_args!(
-                    "  Rating: {} (deviation {}) after {}",
-                    stats.rating,
-                    stats.deviation,
-                    counted(games, "rated game")
-                )),
+        let name = arguments::optional_player(name)?;
+        let query = if self.has_lobby() { Query::Profile { name } } else { Query::Stats { name } };
+        Ok(Step::ask(query, |console, reply| match reply {
+            Reply::Hall(hall::Reply::Stats(stats)) => {
+                show_results(&mut console.screen, &stats);
+                show_rating(&mut console.screen, &stats);
+                show_bouts(&mut console.screen, &stats);
+                Ok(Step::Done)
             }
-            screen.line(format_args!("  Bouts: {} won of {}", stats.bouts_won, stats.bouts));
-            Ok(Step::Done)
+            Reply::Hall(hall::Reply::Profile(profile)) => Ok(Step::compute(
+                || (accuracies(&profile), profile),
+                |console, (accuracies, profile)| {
+                    show_profile(&mut console.screen, &profile, &accuracies)
+                },
+            )),
+            _ => Err(CommandError::odd_reply()),
         }))
     }
 
@@ -45,11 +40,11 @@ impl Console {
                 return Err(CommandError::odd_reply());
             };
             console.screen.heading(if leaders.is_empty() {
-                "Nobody has a rating yet. Type play for a rated game."
+                "Nobody has a settled rating yet. That takes a dozen or so games from play."
             } else {
                 "Leaderboard"
             });
-            let row = |(rank, stats): (u32, &hall::Stats)| {
+            let row = |(rank, stats): (u32, &Stats)| {
                 vec![
                     format!("{rank}."),
                     stats.who.to_string(),
@@ -61,49 +56,56 @@ impl Console {
             Ok(Step::Done)
         }))
     }
-
-    pub(super) fn history(&mut self, rest: &str) -> Outcome {
-        let before = match rest.to_lowercase().as_str() {
-            "" => None,
-            "more" => self.history_cursor,
-            _ => return Err(CommandError::new("type history, or history more for older games")),
-        };
-        Ok(Step::ask(Query::History { before }, move |console, reply| {
-            let Reply::Hall(hall::Reply::History(games)) = reply else {
-                return Err(CommandError::odd_reply());
-            };
-            console.history_cursor = games.last().map(|game| game.serial).or(before);
-            console.screen.heading(match (games.is_empty(), before) {
-                (true, None) => "You have not finished a game yet.",
-                (true, Some(_)) => "There are no older games.",
-                (false, _) => "Your games, newest first:",
-            });
-            console.screen.table(games.iter().map(history_row));
-            if games.len() >= HISTORY_PAGE.into() {
-                console.screen.hint("For older games, type history more.");
-            }
-            Ok(Step::Done)
-        }))
-    }
 }
 
-fn history_row(game: &PastGame) -> Vec<String> {
-    let (result, how) = match game.ending {
-        Ending::Won { winner, by } => {
-            (if winner == game.you { "won" } else { "lost" }, victory_words(by))
-        }
-        Ending::Aborted(why) => ("aborted", abort_words(why)),
-    };
-    let date = time::OffsetDateTime::from_unix_timestamp(game.ended_unix_seconds as i64)
-        .map(|ended| ended.date().to_string())
-        .unwrap_or_default();
-    let rules = game.rules.to_string();
-    let rules = if rules.contains(' ') { "custom".into() } else { rules };
-    vec![
-        date,
-        format!("{result} v {}", game.opponent),
-        how.into(),
-        rules,
-        game.rating_change.map(|change| format!("{change:+}")).unwrap_or_default(),
-    ]
+fn accuracies(profile: &Profile) -> Vec<f64> {
+    let games = profile.recent.iter();
+    games.map(|(side, game)| Review::quick(&game.rules, *side, &game.turns).accuracy()).collect()
+}
+
+fn show_profile(screen: &mut Screen, profile: &Profile, accuracies: &[f64]) {
+    let Profile { stats, against_bots: [wins, losses], ratings, .. } = profile;
+    show_results(screen, stats);
+    screen.line(format_args!(
+        "    Against people: {} won, {} lost",
+        stats.wins.saturating_sub(*wins),
+        stats.losses.saturating_sub(*losses)
+    ));
+    screen.line(format_args!("    Against bots: {wins} won, {losses} lost"));
+    show_rating(screen, stats);
+    if ratings.len() > 1 {
+        screen.line(format_args!("    Lately, oldest first: {}", listed(ratings)));
+    }
+    if !accuracies.is_empty() {
+        let mean = accuracies.iter().sum::<f64>() / accuracies.len() as f64;
+        let games = counted(accuracies.len(), "recent game");
+        screen.line(format_args!("  Accuracy: about {} in {games}", percent(mean)));
+    }
+    if accuracies.len() > 1 {
+        let each = listed(accuracies.iter().copied().map(percent));
+        screen.line(format_args!("    Oldest first: {each}"));
+    }
+    show_bouts(screen, stats);
+}
+
+fn show_results(screen: &mut Screen, stats: &Stats) {
+    screen.heading(format_args!("Record of {}", stats.who));
+    screen.line(format_args!("  Battleships: {} won, {} lost", stats.wins, stats.losses));
+}
+
+fn show_rating(screen: &mut Screen, stats: &Stats) {
+    let Stats { rating, deviation, .. } = stats;
+    let doubt = if Rating::of(stats).provisional { ", and still provisional" } else { "" };
+    screen.line(match stats.rated_games {
+        0 if stats.who.bot => "  Rating: bots are not rated".into(),
+        0 => format!("  Rating: {rating}, with no rated games yet (type play for one)"),
+        games => format!(
+            "  Rating: {rating} (deviation {deviation}) after {}{doubt}",
+            counted(games, "rated game")
+        ),
+    });
+}
+
+fn show_bouts(screen: &mut Screen, stats: &Stats) {
+    screen.line(format_args!("  Bouts: {} won of {}", stats.bouts_won, stats.bouts));
 }

@@ -5,7 +5,7 @@ use std::{fmt::Display, mem, time::Duration};
 use portside_rules::text::printable;
 
 use crate::{
-    figure::Block,
+    figure::{Block, Choice},
     text::{Line, Tone, wrap},
 };
 
@@ -102,11 +102,6 @@ impl Screen {
         Output { blocks, ring, prompt, time_left: None, style: self.style }
     }
 
-    pub(crate) fn append(&mut self, mut other: Self) {
-        self.blocks.append(&mut other.blocks);
-        self.wants_bell |= other.wants_bell;
-    }
-
     pub fn add(&mut self, block: Block) {
         self.blocks.push(block);
     }
@@ -161,6 +156,24 @@ impl Screen {
                 .for_each(|row| self.line(format_args!("  {}", row.join("  "))));
         }
         self.add(Block::Table(rows.into_iter().collect()));
+    }
+
+    /// A table, whose rows a page gives buttons.
+    pub(crate) fn choices(&mut self, rows: impl IntoIterator<Item = Choice>) {
+        if self.style.has_scene {
+            self.add(Block::Choices(rows.into_iter().collect()));
+        } else {
+            self.table(rows.into_iter().map(|row| row.cells));
+        }
+    }
+
+    /// [`Self::choices`], where a terminal is also shown what to type for each.
+    pub(crate) fn choices_with_commands(&mut self, rows: impl IntoIterator<Item = Choice>) {
+        let has_buttons = self.style.has_scene;
+        self.choices(rows.into_iter().map(|mut row| {
+            row.cells.extend((!has_buttons).then(|| format!("type: {}", row.line)));
+            row
+        }));
     }
 }
 

@@ -7,12 +7,15 @@ use std::{
 
 use portside_protocol::{Refusal, Reply, Request};
 
-use crate::{Console, game_file::GameFile, screen::Screen};
+use crate::{Console, game_file::GameFile};
 
 pub(crate) type Outcome = Result<Step, CommandError>;
 
 /// Goes on with a command once its request has been answered.
 pub(crate) type Then = Box<dyn FnOnce(&mut Console, Result<Reply, Refusal>) -> Outcome + Send>;
+
+/// Goes on with a command once its slow part is done.
+pub(crate) type Finish = Box<dyn FnOnce(&mut Console) -> Outcome + Send>;
 
 pub(crate) enum Step {
     Done,
@@ -20,7 +23,7 @@ pub(crate) enum Step {
     /// Take in events until [`Console::is_waiting`] is false.
     Wait,
     /// Slow work, to be done once the screen is up to date.
-    Compute(Box<dyn FnOnce(&mut Screen) + Send>),
+    Compute(Box<dyn FnOnce() -> Finish + Send>),
     /// With the path as it was typed.
     File(FileTask, PathBuf),
     Quit,
@@ -48,6 +51,42 @@ impl Step {
         then: impl FnOnce(&mut Console, Reply) -> Outcome + Send + 'static,
     ) -> Self {
         Self::Ask(request.into(), Box::new(|console, answer| then(console, answer?)))
+    }
+
+    /// A request of the console's own. If it fails, nothing is done or said.
+    pub(crate) fn ask_quietly(
+        request: impl Into<Request>,
+        then: impl FnOnce(&mut Console, Reply) + Send + 'static,
+    ) -> Self {
+        let then = |console: &mut Console, answer| {
+            if let Ok(reply) = answer {
+                then(console, reply);
+            }
+            Ok(Self::Done)
+        };
+        Self::Ask(request.into(), Box::new(then))
+    }
+
+    /// Slow work, and what to make of its result.
+    pub(crate) fn compute<T: Send + 'static>(
+        work: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut Console, T) + Send + 'static,
+    ) -> Self {
+        Self::try_compute(|| Ok(work()), then)
+    }
+
+    /// [`Self::compute`], for work that may fail.
+    pub(crate) fn try_compute<T: Send + 'static>(
+        work: impl FnOnce() -> Result<T, CommandError> + Send + 'static,
+        then: impl FnOnce(&mut Console, T) + Send + 'static,
+    ) -> Self {
+        Self::Compute(Box::new(|| {
+            let result = work();
+            Box::new(|console| {
+                then(console, result?);
+                Ok(Self::Done)
+            })
+        }))
     }
 }
 

@@ -64,6 +64,13 @@ pub(super) fn parse(text: &str) -> Result<Terms, CommandError> {
 }
 
 fn unknown(word: &str) -> CommandError {
+    match word {
+        "public" | "private" | "rated" => {
+            return CommandError::new(format_args!("{word} is for invite and challenge"));
+        }
+        "people" | "here" => return CommandError::new(format_args!("{word} is for play")),
+        _ => {}
+    }
     let advice = did_you_mean(word, Settings::PRESETS.into_iter().chain(OPTIONS));
     CommandError::new(format_args!(
         "unknown rule {}; {}",

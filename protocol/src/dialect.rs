@@ -5,24 +5,70 @@
 
 use std::borrow::Cow;
 
-use crate::{Call, Code, Encoding, Event, Refusal, Request, ServerMessage, Version, hall};
+use crate::{
+    Call, Code, Encoding, Event, Refusal, Request, RoomEvent, ServerMessage, Version, hall,
+};
 
 impl Version {
     /// What a client of this version may hear of `message`, if anything.
     pub fn downgrade(self, message: &ServerMessage) -> Option<Cow<'_, ServerMessage>> {
-        match message {
-            ServerMessage::Event(Event::Notice(notice)) if self < Self::V2 => {
-                let sentence = hall::Event::Notice { text: notice.to_string() };
-                Some(Cow::Owned(ServerMessage::Event(sentence.into())))
+        let ServerMessage::Event(event) = message else { return Some(Cow::Borrowed(message)) };
+        if self >= Self::of_event(event) {
+            return Some(Cow::Borrowed(message));
+        }
+        let sentence = |text| Event::Hall(hall::Event::Notice { text });
+        let older = match event.clone() {
+            Event::Notice(notice) => sentence(notice.to_string()),
+            Event::Hall(hall::Event::Offered { by, terms, .. }) => {
+                hall::Event::Challenged { by, terms }.into()
             }
-            _ => Some(Cow::Borrowed(message)),
+            Event::Hall(hall::Event::Told { from: name, text, in_game: true, .. }) => {
+                RoomEvent::Said { name, text }.into()
+            }
+            Event::Hall(hall::Event::Told { from, text, .. }) => {
+                sentence(format!("{from} tells you: {text}"))
+            }
+            _ => return None,
+        };
+        Some(Cow::Owned(ServerMessage::Event(older)))
+    }
+
+    fn of_event(event: &Event) -> Self {
+        use hall::Event::{Challenged, Declined, Knocked, Notice, Snapshot, Withdrawn};
+        match event {
+            Event::Hall(
+                Snapshot { .. }
+                | Declined { .. }
+                | Challenged { .. }
+                | Knocked { .. }
+                | Withdrawn { .. }
+                | Notice { .. },
+            ) => Self::V1,
+            Event::Hall(_) | Event::Notice(_) => Self::V2,
+            _ => Self::V1,
         }
     }
 
     /// The first version that has `request`.
     pub fn of_request(request: &Request) -> Self {
+        use hall::{Query as Q, Request as R};
         match request {
-            Request::Sync | Request::Access(_) => Self::V2,
+            Request::Sync
+            | Request::Access(_)
+            | Request::Records(Q::HistoryOf { .. } | Q::RecordOf { .. } | Q::Profile { .. })
+            | Request::Hall(
+                R::Seek { .. }
+                | R::Offer { .. }
+                | R::Cancel
+                | R::Overview
+                | R::Park
+                | R::Resume { .. }
+                | R::OwnGames
+                | R::Tell { .. }
+                | R::Read { .. }
+                | R::Ignore { .. }
+                | R::Unignore { .. },
+            ) => Self::V2,
             _ => Self::V1,
         }
     }

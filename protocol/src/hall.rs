@@ -3,9 +3,9 @@
 use std::{fmt, str::FromStr};
 
 use portside_rules::{
-    battleships::{Ending, Level, Record, Ruleset, Side},
+    battleships::{Level, Record, Ruleset, Side},
     combat::Kind,
-    text::{Name, PlayerName},
+    text::{ChatLine, Name, PlayerName},
 };
 use rand::{Rng, seq::IndexedRandom};
 use serde::{Deserialize, Serialize};
@@ -13,13 +13,19 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Identity,
     battleships::{GameId, Score, Terms},
+    lobby::{Gathering, Kept, Overview, OwnGame, Profile, Seek, Visibility},
+};
+pub use crate::{
+    listing::Listing,
+    records::{PastGame, Stats},
 };
 
 /// The games in a full page of history, after which there may be more.
 pub const HISTORY_PAGE: u16 = 20;
 
 /// A request to go somewhere, or to see who is about. Any of them works from any room,
-/// except that a seat in a running game must be given up first.
+/// except that a seat in a running game must be given up or parked first. Those after `Arenas`
+/// are new in version 2.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -73,6 +79,47 @@ pub enum Request {
     Who,
     Games,
     Arenas,
+    /// As `Play`. With `people` it never gives a bot, and with `stay` you stay where you are.
+    Seek {
+        #[serde(default)]
+        terms: Terms,
+        #[serde(default)]
+        people: bool,
+        #[serde(default)]
+        stay: bool,
+    },
+    /// A challenge or, with no name, an invite, for a match that need not be private.
+    Offer {
+        name: Option<PlayerName>,
+        #[serde(default)]
+        terms: Terms,
+        visibility: Visibility,
+    },
+    /// Stops waiting, wherever you are.
+    Cancel,
+    Overview,
+    /// Sets aside the game that you are in, which must have no clock.
+    Park,
+    /// Goes back to a parked game: against this player, or else the one that most needs you.
+    Resume {
+        name: Option<PlayerName>,
+    },
+    OwnGames,
+    /// Speaks to one player, wherever they are. If they are away, it is kept for them.
+    Tell {
+        name: PlayerName,
+        text: ChatLine,
+    },
+    /// Says that you have read what was kept for you, up to this id.
+    Read {
+        id: u64,
+    },
+    Ignore {
+        name: PlayerName,
+    },
+    Unignore {
+        name: PlayerName,
+    },
 }
 
 /// A question about finished games. It can be asked anywhere.
@@ -96,6 +143,20 @@ pub enum Query {
     Record {
         game: Option<GameId>,
     },
+    /// Another player's games, as they saw them, but for those that are private. Since version 2.
+    HistoryOf {
+        name: PlayerName,
+        before: Option<u64>,
+    },
+    /// One of the games in their history. Since version 2.
+    RecordOf {
+        name: PlayerName,
+        game: GameId,
+    },
+    /// Since version 2.
+    Profile {
+        name: Option<PlayerName>,
+    },
 }
 
 /// The answers to the hall's requests and to queries.
@@ -115,6 +176,15 @@ pub enum Reply {
         you: Side,
         record: Box<Record>,
     },
+    /// This and those below are new in version 2.
+    Overview(Box<Overview>),
+    OwnGames(Vec<OwnGame>),
+    /// With the name as it was first spelt, and whether they are away.
+    Told {
+        name: PlayerName,
+        kept: bool,
+    },
+    Profile(Box<Profile>),
 }
 
 /// What happens outside rooms. These reach you wherever you are.
@@ -146,6 +216,45 @@ pub enum Event {
     Notice {
         text: String,
     },
+    /// What you are waiting for has changed, wherever you are. This and those below are new in
+    /// version 2.
+    Awaiting {
+        waiting: Option<Waiting>,
+    },
+    /// What you have just asked for has ended this wait.
+    GaveUp {
+        waiting: Waiting,
+    },
+    /// A challenge to a match that is not private.
+    Offered {
+        by: Identity,
+        terms: Terms,
+        visibility: Visibility,
+    },
+    /// To those in the hall: somebody has started to wait.
+    Seeking(Seek),
+    Gathering(Gathering),
+    /// A seek that the hall was told of is over.
+    Sought {
+        name: PlayerName,
+    },
+    /// A player has parked the game that you are in. If it is you, a snapshot follows.
+    Parked {
+        name: PlayerName,
+    },
+    /// In a game that you have parked, it is your turn, or the game is over.
+    Called(OwnGame),
+    /// With `in_game`, it was said in a game of yours that you were not in at the time.
+    Told {
+        from: PlayerName,
+        text: ChatLine,
+        in_game: bool,
+        kept: Option<Kept>,
+    },
+    /// Follows the welcome's snapshot if you ignore anybody. The names are folded.
+    Ignoring {
+        names: Vec<String>,
+    },
 }
 
 /// What a player in the hall is waiting for.
@@ -158,13 +267,6 @@ pub enum Waiting {
     Answer { name: PlayerName },
     Permission { name: PlayerName },
     Fighters { missing: u8, bots_in_seconds: Option<u32> },
-}
-
-/// The first part of a list that may be long.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Listing<T> {
-    pub total: u32,
-    pub items: Vec<T>,
 }
 
 /// A connected player.
@@ -203,34 +305,6 @@ pub struct OpenArena {
     pub name: Option<Name>,
     pub characters: u32,
     pub present: u32,
-}
-
-/// A player's record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stats {
-    pub who: Identity,
-    pub wins: u32,
-    pub losses: u32,
-    pub rated_games: u32,
-    /// Glicko-2, rounded.
-    pub rating: i32,
-    pub deviation: u32,
-    pub bouts: u32,
-    pub bouts_won: u32,
-}
-
-/// One line of a player's history.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PastGame {
-    /// Counts up across the server, in the order that games ended.
-    pub serial: u64,
-    pub game: GameId,
-    pub ended_unix_seconds: u64,
-    pub you: Side,
-    pub opponent: Identity,
-    pub rules: Ruleset,
-    pub ending: Ending,
-    pub rating_change: Option<i32>,
 }
 
 /// Six characters, none of which looks or sounds much like another.

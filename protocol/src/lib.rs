@@ -3,7 +3,7 @@
 //! | To find | See |
 //! |---|---|
 //! | The handshake, and the envelopes around every other message | [`Hello`], [`Call`], [`ServerMessage`] |
-//! | Each place's own requests and events | [`hall`], [`battleships`], [`combat`], [`village`] |
+//! | Each place's own requests and events | [`hall`] with [`lobby`], [`battleships`], [`combat`], [`village`] |
 //! | Gateways, and taking a name to another device | [`access`], [`Passcode`] |
 //! | Why something was refused; what a server says of itself | [`Refusal`], [`Notice`] |
 //! | What each version may ask and hear | [`Version`], [`Dialect`] |
@@ -21,9 +21,12 @@ mod encoding;
 mod framing;
 pub mod hall;
 mod identity;
+mod listing;
+pub mod lobby;
 mod message;
 mod notice;
 mod passcode;
+mod records;
 mod refusal;
 mod version;
 pub mod village;

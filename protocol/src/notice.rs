@@ -20,7 +20,7 @@ pub enum Notice {
     Paused { cause: String },
     /// Every clock starts again in full.
     Resumed,
-    /// Your room has closed. The hall's snapshot follows, as it does for all those below.
+    /// Your room has closed. The hall's snapshot follows, as it does for the five below if you are there.
     RoomClosed,
     /// Your room had a fault that could not be mended.
     RoomFailed,
@@ -32,6 +32,10 @@ pub enum Notice {
     InviteExpired,
     /// The bout that you were waiting for could not be opened.
     BoutCancelled { refusal: Refusal },
+    /// You have left several games before they were under way, so your seek counts only later.
+    PairingDelayed { seconds: u32 },
+    /// Your chat could not be kept for a player who is away.
+    NotKept { refusal: Refusal },
 }
 
 impl fmt::Display for Notice {
@@ -48,6 +52,11 @@ impl fmt::Display for Notice {
             Self::MatchOver => f.write_str("That match is over."),
             Self::InviteExpired => f.write_str("Your invite has expired."),
             Self::BoutCancelled { refusal } => write!(f, "No bout: {refusal}."),
+            Self::PairingDelayed { seconds } => write!(
+                f,
+                "You have left several games before they were under way, so pairing starts in {seconds} s."
+            ),
+            Self::NotKept { refusal } => write!(f, "That was not kept for later: {refusal}."),
         }
     }
 }

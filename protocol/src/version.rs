@@ -8,7 +8,8 @@ use std::fmt;
 pub enum Version {
     /// The protocol of release 1.
     V1 = 1,
-    /// Adds [`crate::Event::Notice`], [`crate::Request::Sync`] and all of [`crate::access`].
+    /// Adds [`crate::Event::Notice`], [`crate::Request::Sync`] and all of [`crate::access`] and
+    /// [`crate::lobby`].
     V2 = 2,
 }
 

@@ -69,6 +69,7 @@ fn matches() {
         (json!({"Bot": "easy"}), "0200"),
         (json!({"Bot": "normal"}), "0201"),
         (json!({"Bot": "hard"}), "0202"),
+        (json!("Casual"), "03"),
     ]);
     let won = |by| json!({"Ended": {"won": {"winner": 1, "by": by}}});
     let aborted = |why| json!({"Ended": {"aborted": why}});
@@ -91,6 +92,10 @@ fn matches() {
         (json!("Begun"), "05"),
         (json!({"Left": 1}), "0601"),
         (json!("Closed"), "07"),
+        (json!({"Parked": 1}), "0a01"),
+        (json!({"Resumed": 1}), "0b01"),
+        (json!({"Withdrew": 1}), "0c01"),
+        (json!({"BecameBot": 1}), "0d01"),
     ]);
 }
 

@@ -36,8 +36,9 @@ def play_rated_game(winner, loser):
     for player in (winner, loser):
         player.expect("Place your ships")
         player.send("random", "ready")
-    loser.expect("The battle begins")
-    loser.send("resign")
+    for player in (winner, loser):
+        player.send("wait", "A1")
+    loser.send("wait", "resign")
     winner.expect("Your rating: 1662 (+162).")
     loser.expect("Your rating: 1338 (-162).")
     for player in (winner, loser):

@@ -39,7 +39,8 @@ const QUERIES: [(&str, Query); 3] = [
 const COPY_GAMES: &str = "
     WITH RECURSIVE copies(n) AS (SELECT ?1 UNION ALL SELECT n + 1 FROM copies WHERE n + 1 < ?2)
     INSERT INTO games
-    SELECT NULL, 1000000 + n, number, ended, player_a, player_b, change_a, change_b, format, record
+    SELECT NULL, 1000000 + n, number, ended, player_a, player_b, change_a, change_b, format, record,
+        public
     FROM copies CROSS JOIN temp.originals ON serial = 1 + n % ?1";
 
 #[derive(Debug, clap::Args)]

@@ -72,7 +72,12 @@ pub(super) enum Command {
     },
     /// Verify an exported game and show it, with its review
     #[command(after_help = "Example:\n  portside replay game.json")]
-    Replay { file: PathBuf },
+    Replay {
+        file: PathBuf,
+        /// Go through it one shot at a time, with the heat map
+        #[arg(long)]
+        step: bool,
+    },
     /// Let a built-in bot play on a server
     #[command(after_help = "Example:\n  portside bot localhost --level hard --games 10")]
     Bot {

@@ -94,7 +94,8 @@ fn run(arguments: Arguments, command_line: &str) -> anyhow::Result<()> {
             Ok(writeln!(io::stdout(), "{}", link::trust(&home()?, &address).await?)?)
         }),
         Some(Command::Simulate { info, actions }) => offline::simulate(&info, &actions),
-        Some(Command::Replay { file }) => offline::replay(&file, style),
+        Some(Command::Replay { file, step: false }) => offline::replay(&file, style),
+        Some(Command::Replay { file, step: true }) => offline::step_through(&file, style),
         Some(Command::Identity(IdentityCommand::Export { file })) => {
             offline::export_identities(&home()?, name.as_ref(), file.as_deref())
         }

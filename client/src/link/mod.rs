@@ -29,6 +29,7 @@ mod home;
 mod keyring;
 mod login;
 mod passcode;
+mod queue;
 mod reconnector;
 #[cfg(test)]
 #[cfg(feature = "cli")]

@@ -2,7 +2,7 @@
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use portside_protocol::{Code, Event, Request, ServerMessage, battleships, hall};
+use portside_protocol::{Code, Event, Request, ServerMessage, battleships};
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep, sleep_until, timeout},
@@ -12,6 +12,7 @@ use super::{
     connection::{Connection, Dialled},
     error::LinkError,
     login::{HeldName, log_in},
+    queue::Queue,
     types::{Arrival, LocalServer, Options, Update},
 };
 
@@ -30,8 +31,11 @@ pub(super) struct Reconnector {
     connection: Option<Connection>,
     local: Option<Arc<dyn LocalServer>>,
     in_flight: Option<InFlight>,
-    /// The request that put us in a queue. The server forgets queues with the connection.
-    queued_by: Option<Request>,
+    queue: Queue,
+    /// The link's own next request, which goes before the caller's.
+    rejoin: Option<Request>,
+    /// The protocol version of the last welcome.
+    version: u32,
 }
 
 struct InFlight {
@@ -64,7 +68,9 @@ impl Reconnector {
             connection: None,
             local,
             in_flight: None,
-            queued_by: None,
+            queue: Queue::default(),
+            rejoin: None,
+            version: 0,
         }
     }
 
@@ -173,40 +179,23 @@ impl Reconnector {
     async fn resume(&mut self, mut arrival: Arrival) {
         if let Some(in_flight) = &mut self.in_flight {
             in_flight.due = Some(Instant::now());
-        } else if let (
-            Some(request),
-            Event::Hall(hall::Event::Snapshot { waiting: waiting @ None }),
-        ) = (&self.queued_by, &mut arrival.snapshot)
-        {
-            // As the caller sees it, the wait was never broken.
-            *waiting = waiting_for(request);
-            self.in_flight = Some(InFlight::new(request.clone(), false));
         }
-        self.note_place(&arrival.snapshot);
+        self.version = arrival.welcome.version;
+        self.rejoin = self.queue.rejoin(&mut arrival.snapshot, self.version);
+        self.note(&arrival.snapshot);
         self.tell(Update::Connected(Box::new(arrival))).await;
     }
 
-    fn note_place(&mut self, event: &Event) {
-        use hall::Waiting::{Fighters, Opponent};
-        match event {
-            Event::Hall(hall::Event::Snapshot {
-                waiting: Some(Opponent { .. } | Fighters { .. }),
-            }) => {
-                let cause = self
-                    .in_flight
-                    .as_ref()
-                    .map(|sent| &sent.request)
-                    .filter(|request| waiting_for(request).is_some());
-                self.queued_by = cause.cloned().or(self.queued_by.take());
-            }
-            event if event.is_snapshot() => self.queued_by = None,
-            _ => {}
-        }
+    fn note(&mut self, event: &Event) {
+        self.queue.note(event, self.in_flight.as_ref().map(|sent| &sent.request), self.version);
     }
 
     async fn relay(&mut self, per_request: Duration) -> Result<Infallible, LinkError> {
         loop {
             let connection = self.connection.as_mut().ok_or(LinkError::Closed)?;
+            if let Some(request) = self.rejoin.take_if(|_| self.in_flight.is_none()) {
+                self.in_flight = Some(InFlight::new(request, false));
+            }
             if let Some(sent) = self
                 .in_flight
                 .as_mut()
@@ -227,7 +216,7 @@ impl Reconnector {
                 ServerMessage::Reply { id, reply } => (id, Ok(reply)),
                 ServerMessage::Refused { id, refusal } => (id, Err(refusal)),
                 ServerMessage::Event(event) => {
-                    self.note_place(&event);
+                    self.note(&event);
                     self.tell(Update::Event(event)).await;
                     continue;
                 }
@@ -239,9 +228,10 @@ impl Reconnector {
                         Some(InFlight { due: Some(Instant::now() + per_request), ..sent })
                 }
                 (Some(sent), answer) if sent.is_callers => self.tell(Update::Answer(answer)).await,
-                // The caller was told that the wait goes on, and it does not.
-                (Some(_), Err(_)) if self.queued_by.take().is_some() => {
-                    self.tell(Update::Event(hall::Event::Snapshot { waiting: None }.into())).await
+                (Some(_), Err(_)) => {
+                    if let Some(event) = self.queue.give_up() {
+                        self.tell(Update::Event(event)).await;
+                    }
                 }
                 _ => {}
             }
@@ -252,17 +242,4 @@ impl Reconnector {
 /// A shot can safely be sent again: it names its turn, so it cannot be fired twice.
 fn is_shot(request: &Request) -> bool {
     matches!(request, Request::Battleships(battleships::Request::Fire { .. }))
-}
-
-/// The wait that a request starts, if it is one that ends with the connection.
-fn waiting_for(request: &Request) -> Option<hall::Waiting> {
-    match request {
-        Request::Hall(hall::Request::Play { terms }) => {
-            Some(hall::Waiting::Opponent { terms: terms.clone() })
-        }
-        Request::Hall(hall::Request::Bout { .. }) => {
-            Some(hall::Waiting::Fighters { missing: 1, bots_in_seconds: None })
-        }
-        _ => None,
-    }
 }

@@ -5,6 +5,7 @@ mod workspace;
 
 use std::io;
 
+use jiff::tz::TimeZone;
 use portside_console::{Console, Display, Screen, Style};
 use portside_protocol::Address;
 use portside_server::Stopped;
@@ -30,7 +31,12 @@ pub(crate) async fn open(
 ) -> Result<Session, LinkError> {
     let (link, arrival) = SessionLink::connect(options, serving).await?;
     let address = arrival.address.clone();
-    Ok(Session::new(link, display, Disk, style, arrival, |console| introduce(console, &address)))
+    Ok(Session::new(link, display, Disk, style, arrival, |console| {
+        if let Ok(zone) = TimeZone::try_system() {
+            console.set_time_zone(zone);
+        }
+        introduce(console, &address);
+    }))
 }
 
 /// Hangs up, and says nothing of any server that stops with it.

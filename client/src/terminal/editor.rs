@@ -8,11 +8,11 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
-use portside_console::{Display, Output, SharedConsole};
+use portside_console::{Display, Output, SharedConsole, pasted_lines};
 use reedline::{
     Color, ColumnarMenu, Completer, CompletionResult, Emacs, ExternalOutput, FileBackedHistory,
     Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt, PromptEditMode, PromptHistorySearch,
@@ -32,9 +32,26 @@ struct Pending {
     lines: Vec<String>,
     ring: bool,
     prompt: String,
+    /// When the present turn runs out, and the time left as it was last drawn.
+    deadline: Option<Instant>,
+    clock: String,
     /// Present while the editor owns the terminal.
     repaint: Option<RepaintSignal>,
     failure: Option<io::Error>,
+}
+
+impl Pending {
+    fn tick(&mut self) {
+        let clock = self.deadline.map_or(String::new(), |deadline| {
+            let left =
+                deadline.saturating_duration_since(Instant::now()).as_millis().div_ceil(1000);
+            format!("{}:{:02}", left / 60, left % 60)
+        });
+        if let Some(repaint) = self.repaint.as_ref().filter(|_| clock != self.clock) {
+            self.clock = clock;
+            repaint.request_repaint();
+        }
+    }
 }
 
 /// A handle on the editor. As a [`Display`] it works before, during and after the editing.
@@ -68,9 +85,10 @@ impl Editor {
             loop {
                 match reedline.read_line(&editor) {
                     Ok(Signal::Success(text))
-                        if text
-                            .split('\n')
-                            .all(|line| sender.blocking_send(line.into()).is_ok()) => {}
+                        if pasted_lines(&text)
+                            .into_iter()
+                            .all(|line| sender.blocking_send(line).is_ok()) => {}
+                    Ok(Signal::HostCommand(_)) => suspend(),
                     Ok(Signal::CtrlC(typed)) if !typed.is_empty() => {}
                     Ok(Signal::CtrlC(_))
                         if console.lock().is_in_form()
@@ -104,9 +122,12 @@ impl Editor {
                 ReedlineEvent::MenuNext,
             ]),
         );
+        let suspend = ReedlineEvent::ExecuteHostCommand("suspend".into());
+        keys.add_binding(KeyModifiers::CONTROL, KeyCode::Char('z'), suspend);
         let menu = ColumnarMenu::default().with_name(MENU).with_marker("> ");
         let reedline = Reedline::create()
             .with_ansi_colors(has_colour)
+            .use_bracketed_paste(true)
             .with_highlighter(Box::new(Unstyled))
             .with_completer(Box::new(Tab(console)))
             .with_menu(ReedlineMenu::EngineCompleter(Box::new(menu)))
@@ -121,6 +142,12 @@ impl Editor {
             Err(_) => reedline,
         }
     }
+}
+
+/// Does what Ctrl-Z would, had the editor not taken the key from the terminal.
+fn suspend() {
+    #[cfg(unix)]
+    let _ = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
 }
 
 fn emit(control: &[u8]) -> io::Result<()> {
@@ -142,7 +169,9 @@ impl Display for Editor {
     fn show(&mut self, output: Output) -> io::Result<()> {
         let pending = &mut *self.0.lock();
         pending.lines.extend(output.render(super::columns()));
-        let Output { ring, prompt, .. } = output;
+        let Output { ring, prompt, time_left, style, .. } = output;
+        // A screen reader would read out every tick.
+        pending.deadline = time_left.filter(|_| !style.is_plain).map(|left| Instant::now() + left);
         pending.ring |= ring;
         match &pending.repaint {
             Some(repaint) if pending.prompt != prompt => repaint.request_repaint(),
@@ -162,6 +191,7 @@ impl ExternalOutput for Editor {
         if std::mem::take(&mut pending.ring) {
             emit(b"\x07")?;
         }
+        pending.tick();
         Ok(pending.lines.drain(..).map(|line| line + "\n").collect())
     }
 }
@@ -172,7 +202,7 @@ impl Prompt for Editor {
     }
 
     fn render_prompt_right(&self) -> Cow<'_, str> {
-        "".into()
+        self.0.lock().clock.clone().into()
     }
 
     fn render_prompt_indicator(&self, _: PromptEditMode) -> Cow<'_, str> {
@@ -185,6 +215,10 @@ impl Prompt for Editor {
 
     // The editor's own colours are the bright ones, which a light background washes out.
     fn get_prompt_color(&self) -> Color {
+        Color::Green
+    }
+
+    fn get_prompt_right_color(&self) -> Color {
         Color::Green
     }
 

@@ -1,21 +1,27 @@
 //! Boards and tallies, as grids or as sentences.
 
-use portside_protocol::battleships::View;
-use portside_rules::battleships::{Chart, Placement, Side, Status};
+use std::{collections::BTreeMap, time::Duration};
+
+use portside_protocol::{battleships::View, lobby::Rating};
+use portside_rules::battleships::{Chart, Direction, Placement, ShipId, Side, Square, Status};
 
 use super::sentences::outcome_words;
 use crate::{
-    figure::{Block, Cell, Grid, Hull},
+    figure::{Block, Cell, Grid, Hull, Mark},
     screen::{Screen, counted, listed},
 };
 
 pub(crate) const LEGEND: &str =
-    "# ship   X hit   * the shot that sank a ship   o miss   [ ] latest";
+    "# ship   X hit   * sunk   o miss   - no ship can be here   [ ] latest";
+
+/// The players' ratings, where they are known.
+pub(crate) type Ratings = [Option<Rating>; 2];
 
 /// One side's waters, as far as the viewer knows them.
 struct Waters<'a> {
     view: &'a View,
     owner: Side,
+    rating: Option<Rating>,
     /// Empty where they are secret.
     ships: Vec<Option<Placement>>,
     /// The shots at these waters.
@@ -29,14 +35,35 @@ impl<'a> Waters<'a> {
             None if you.side == owner => you.ships.clone(),
             None => Vec::new(),
         });
-        Self { view, owner, ships: ships.unwrap_or_default(), chart: view.chart(owner.other()) }
+        let (ships, chart) = (ships.unwrap_or_default(), view.chart(owner.other()));
+        Self { view, owner, rating: None, ships, chart }
+    }
+
+    fn place_of(&self, ship: ShipId) -> Option<Placement> {
+        self.ships.get(ship.index()).copied().flatten()
+    }
+
+    /// Each sunken ship, with the squares that the viewer knows it lay on.
+    fn wrecks(&self) -> Vec<(ShipId, Vec<Square>)> {
+        if self.ships.is_empty() {
+            return self.chart.wrecks();
+        }
+        let sunk = self.view.rules.ships().filter(|&(ship, _)| self.chart.is_sunk(ship));
+        sunk.filter_map(|(ship, _)| Some((ship, self.place_of(ship)?.squares().collect())))
+            .collect()
+    }
+
+    /// Only worth marking where the ships are secret.
+    fn open_water(&self) -> Vec<Square> {
+        if self.ships.is_empty() { self.chart.open_water() } else { Vec::new() }
     }
 
     fn title(&self) -> String {
         if self.view.side() == Some(self.owner) {
             "Your fleet".into()
         } else {
-            format!("{}'s waters", self.view.players[self.owner].name)
+            let rating = self.rating.map(|rating| format!(" ({rating})")).unwrap_or_default();
+            format!("{}'s waters{rating}", self.view.players[self.owner].name)
         }
     }
 
@@ -44,18 +71,27 @@ impl<'a> Waters<'a> {
         let (rules, turns) = (&self.view.rules, &self.view.turns);
         let latest = turns.iter().rfind(|turn| turn.side != self.owner);
         let latest = latest.map(|turn| turn.squares()).unwrap_or_default();
-        let cells = self.chart.shots().iter().map(|shot| {
-            let is_latest = latest.contains(&shot.square);
-            (shot.square, Cell { mark: shot.outcome.into(), is_latest })
-        });
+        let wrecks = self.wrecks();
+        let mut marks = BTreeMap::new();
+        marks.extend(self.chart.shots().iter().map(|shot| (shot.square, shot.outcome.into())));
+        marks.extend(wrecks.iter().flat_map(|(_, squares)| squares).map(|&at| (at, Mark::Sunk)));
+        marks.extend(self.open_water().into_iter().map(|square| (square, Mark::Clear)));
+        let cell = |(square, mark)| (square, Cell { mark, is_latest: latest.contains(&square) });
+        let wreck_at = |ship, length| {
+            let (_, squares) = wrecks.iter().find(|(wreck, _)| *wreck == ship)?;
+            let mut places = [Direction::Across, Direction::Down]
+                .into_iter()
+                .filter_map(|direction| Placement::new(*squares.first()?, direction, length));
+            places.find(|place| place.squares().eq(squares.iter().copied()))
+        };
         let ships = rules.ships().map(|(ship, length)| Hull {
             name: rules.ship_name(ship),
             length,
-            at: self.ships.get(ship.index()).copied().flatten(),
+            at: self.place_of(ship).or_else(|| wreck_at(ship, length)),
             is_sunk: self.chart.is_sunk(ship),
         });
         let (title, size) = (self.title(), rules.size());
-        Grid { title, size, cells: cells.collect(), ships: ships.collect() }
+        Grid { title, size, cells: marks.into_iter().map(cell).collect(), ships: ships.collect() }
     }
 
     fn squares_where(&self, is_hit: bool) -> String {
@@ -85,6 +121,14 @@ impl<'a> Waters<'a> {
         screen.line(format_args!("Hits: {}.", self.squares_where(true)));
         screen.line(format_args!("Misses: {}.", self.squares_where(false)));
         screen.line(format_args!("Ships sunk: {}.", listed(self.sunk_ships())));
+        let wrecked: Vec<_> = self.wrecks().into_iter().flat_map(|(_, squares)| squares).collect();
+        for (what, squares) in
+            [("Hits on sunken ships", wrecked), ("No ship can be at", self.open_water())]
+        {
+            if !squares.is_empty() {
+                screen.line(format_args!("{what}: {}.", listed(squares)));
+            }
+        }
     }
 }
 
@@ -101,22 +145,36 @@ fn both(view: &View) -> [Waters<'_>; 2] {
     [Waters::of(view, own), Waters::of(view, own.other())]
 }
 
-pub(crate) fn grids(view: &View) -> [Grid; 2] {
-    both(view).each_ref().map(Waters::grid)
+fn both_rated(view: &View, ratings: Ratings) -> [Waters<'_>; 2] {
+    both(view).map(|waters| Waters { rating: ratings[waters.owner], ..waters })
 }
 
-pub(super) fn show_both(screen: &mut Screen, view: &View) {
-    let waters = both(view);
+pub(crate) fn grids(view: &View, ratings: Ratings) -> [Grid; 2] {
+    both_rated(view, ratings).each_ref().map(Waters::grid)
+}
+
+pub(super) fn show_both(
+    screen: &mut Screen,
+    view: &View,
+    ratings: Ratings,
+    time_left: Option<Duration>,
+) {
+    let waters = both_rated(view, ratings);
+    let time = time_left.map(|left| format!("Time left: {} s", left.as_millis().div_ceil(1000)));
     if screen.style.is_plain {
-        return waters.iter().for_each(|waters| waters.describe(screen));
+        waters.iter().for_each(|waters| waters.describe(screen));
+        if let Some(time) = time {
+            screen.line(format_args!("{time}."));
+        }
+        return;
     }
     screen.add(Block::Boards(Box::new(waters.each_ref().map(Waters::grid))));
-    if view.side().is_some() && view.ending().is_none() {
-        let floating = view.rules.ships().filter(|&(ship, _)| !waters[1].chart.is_sunk(ship));
-        screen.hint(format_args!(
-            "Lengths still to sink: {}",
-            listed(floating.map(|(_, length)| length))
-        ));
+    let floating = view.rules.ships().filter(|&(ship, _)| !waters[1].chart.is_sunk(ship));
+    let lengths = (view.side().is_some() && view.ending().is_none())
+        .then(|| format!("Lengths still to sink: {}", listed(floating.map(|(_, length)| length))));
+    let notes: Vec<_> = lengths.into_iter().chain(time).collect();
+    if !notes.is_empty() {
+        screen.hint(notes.join("    "));
     }
 }
 

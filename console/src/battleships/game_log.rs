@@ -4,6 +4,7 @@ use portside_protocol::{
     Code, Event as AnyEvent, Reply,
     battleships::{Event, GameId, View},
     hall::{self, Query},
+    lobby::MAX_PARKED,
 };
 use portside_rules::{
     Bytes32,
@@ -14,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::sentences;
 use crate::{Console, Step};
 
-/// Copies kept of games whose endings are still to be fetched.
-const MAX_UNCHECKED: usize = 10;
+/// Copies kept of games that are parked, or whose endings are still to be fetched.
+const MAX_UNCHECKED: usize = MAX_PARKED + 10;
 
 /// A game as it was first told. Nothing that the server says later changes any of it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -139,20 +140,41 @@ impl Console {
         }
     }
 
-    /// A snapshot of anywhere else means that the logged game ended unseen.
-    pub(crate) fn look_for_missed_ending(&mut self, snapshot: &AnyEvent) {
-        let is_on = |game| matches!(snapshot, AnyEvent::Battleships(Event::Snapshot(view)) if view.game == game);
-        if let Some(log) = self.memory.game_log.take_if(|log| !log.is_settled && !is_on(log.game)) {
-            self.background.push_back(fetch_ending(log.game));
+    /// Puts away the copy of a game that the player is no longer in, and takes out that of one
+    /// which they have come back to.
+    pub(crate) fn change_game_log(&mut self, snapshot: &AnyEvent) {
+        let is_on = |log: &mut GameLog| matches!(snapshot, AnyEvent::Battleships(Event::Snapshot(view)) if view.game == log.game);
+        let left = self.memory.game_log.take_if(|log| !log.is_settled && !is_on(log));
+        if let Some(resumed) = self.memory.unchecked.extract_if(.., is_on).next() {
+            self.memory.game_log = Some(resumed);
+            self.has_new_memory = true;
+        }
+        if let Some(log) = left {
             self.memory.unchecked.truncate(MAX_UNCHECKED - 1);
             self.memory.unchecked.insert(0, log);
             self.has_new_memory = true;
+            self.look_for_unseen_endings();
         }
     }
 
-    /// Tries again for the endings that could not be fetched before.
-    pub(crate) fn fetch_unchecked_endings(&mut self) {
-        self.background.extend(self.memory.unchecked.iter().map(|log| fetch_ending(log.game)));
+    /// A game that has been put away, and in which the player has no seat, has ended unseen.
+    pub(crate) fn look_for_unseen_endings(&mut self) {
+        if self.memory.unchecked.is_empty() {
+            return;
+        }
+        if !self.has_lobby() {
+            return self.fetch_endings(|_| true);
+        }
+        self.background.push_back(Step::ask_quietly(hall::Request::OwnGames, |console, reply| {
+            if let Reply::Hall(hall::Reply::OwnGames(seats)) = reply {
+                console.fetch_endings(|game| seats.iter().all(|seat| seat.game != game));
+            }
+        }));
+    }
+
+    fn fetch_endings(&mut self, has_ended: impl Fn(GameId) -> bool) {
+        let games = self.memory.unchecked.iter().map(|log| log.game);
+        self.background.extend(games.filter(|&game| has_ended(game)).map(fetch_ending));
     }
 
     fn check_missed_ending(&mut self, game: GameId, told: Option<&Record>) {

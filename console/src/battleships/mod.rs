@@ -3,21 +3,31 @@
 mod boards;
 mod game_log;
 mod orders;
+mod replay;
 mod review;
 mod sentences;
 
-use portside_protocol::battleships::{Event, RatingChange, Stage, View};
+use std::time::Duration;
+
+use portside_protocol::{
+    Reply,
+    battleships::{Event, RatingChange, Stage, View},
+    hall::{self, Query},
+    lobby::Rating,
+};
 use portside_rules::battleships::Side;
 
 pub(crate) use self::game_log::GameLog;
-pub use self::review::show_replay;
+pub use self::replay::{Replay, show_replay};
 pub(super) use self::{
     boards::{LEGEND, grids},
     orders::looks_like_squares,
+    replay::REPLAY_KEYS,
+    review::{OpenedGame, percent},
     sentences::{abort_words, victory_words},
 };
 use super::{
-    Console, Place,
+    Console, Place, Step,
     screen::{counted, listed},
 };
 
@@ -63,6 +73,9 @@ impl Console {
         let seen = before.map_or(view.turns.len().saturating_sub(2), |before| before.turns.len());
         if before.is_none() {
             sentences::introduce(&mut self.screen, &view);
+            self.opened = None;
+            self.parked.retain(|parked| parked.game != view.game);
+            self.fetch_ratings(&view);
         }
         for turn in view.turns.iter().skip(seen) {
             sentences::tell_turn(&mut self.screen, &view, turn);
@@ -86,6 +99,24 @@ impl Console {
             self.tell_event(&view, &Event::Left { side });
         }
         view
+    }
+
+    fn fetch_ratings(&mut self, view: &View) {
+        self.ratings = [None; 2];
+        let is_wanted = |&side: &Side| Some(side) != view.side() && !view.players[side].bot;
+        for side in Side::BOTH.into_iter().filter(is_wanted) {
+            let (game, name) = (view.game, Some(view.players[side].name.clone()));
+            self.background.push_back(Step::ask_quietly(
+                Query::Stats { name },
+                move |console, reply| {
+                    if let Reply::Hall(hall::Reply::Stats(stats)) = reply
+                        && console.view().is_some_and(|view| view.game == game)
+                    {
+                        console.ratings[side] = Some(Rating::of(&stats));
+                    }
+                },
+            ));
+        }
     }
 
     fn tell_event(&mut self, view: &View, event: &Event) {
@@ -121,7 +152,10 @@ impl Console {
             }
             Event::Warned { ref sides, seconds } => self.tell_warning(view, sides, seconds),
             Event::Offered { side } => self.tell_offer(view, side),
-            Event::Ended { .. } => self.tell_ending(view),
+            Event::Ended { .. } => {
+                (self.opened, self.replay) = (None, None);
+                self.tell_ending(view);
+            }
             Event::Scored { ref score, rating } => {
                 sentences::tell_score(&mut self.screen, score);
                 if let Some(RatingChange { rating, change }) = rating {
@@ -129,7 +163,8 @@ impl Console {
                 }
                 if view.side().is_some() {
                     let export = if self.is_hosted { "" } else { ", export FILE" };
-                    self.screen.advise(format_args!("Next: rematch, review{export} or leave."));
+                    self.screen
+                        .advise(format_args!("Next: rematch, review, replay{export} or leave."));
                 }
             }
             Event::Left { side } if Some(side) != view.side() => {
@@ -165,12 +200,17 @@ impl Console {
         self.screen.ring();
     }
 
-    /// Says whose move it is. The boards come with each turn of the player's own.
+    /// Says whose move it is, under the boards.
     fn tell_due(&mut self, view: &View, is_fresh: bool) {
         let due = view.must_fire();
         let style = self.screen.style;
-        if style.draws_unasked() && (is_fresh || due.is_some() || view.side().is_none()) {
-            boards::show_both(&mut self.screen, view);
+        // A bot answers at once, and the boards come with that.
+        let is_bot_to_fire =
+            view.side().is_some_and(|side| view.players[side.other()].bot) && due.is_none();
+        if style.draws_unasked() && (is_fresh || !is_bot_to_fire) {
+            let seconds = view.seconds_left.or(view.clock_seconds.map(|clock| clock.get().into()));
+            let time_left = seconds.map(|seconds| Duration::from_secs(seconds.into()));
+            boards::show_both(&mut self.screen, view, self.ratings, time_left);
             if is_fresh {
                 self.screen.hint(boards::LEGEND);
             } else {
@@ -223,7 +263,7 @@ impl Console {
     fn tell_ending(&mut self, view: &View) {
         let Some(record) = view.record() else { return };
         if self.screen.style.draws_unasked() && !view.turns.is_empty() {
-            boards::show_both(&mut self.screen, view);
+            boards::show_both(&mut self.screen, view, self.ratings, None);
         }
         sentences::tell_ending(&mut self.screen, &record);
         self.settle(view, &record);

@@ -1,12 +1,14 @@
 //! The commands of a match.
 
+use std::borrow::Cow;
+
 use portside_protocol::{
     Reply,
     battleships::{Request, Stage, View},
     hall::{self, Query},
 };
 use portside_rules::{
-    battleships::{Direction, PlaceError, Placement, Ruleset, ShipId, Square},
+    battleships::{Direction, NotationError, PlaceError, Placement, Ruleset, ShipId, Square},
     text::{did_you_mean, excerpt, fold},
 };
 
@@ -18,6 +20,27 @@ pub(crate) fn looks_like_squares(line: &str) -> bool {
     line.contains(char::is_numeric)
         && words::first(line).0.chars().filter(|c| c.is_alphabetic()).count() <= 2
         || Square::parse_list(line).is_ok()
+}
+
+/// Squares in plain letters and digits. Full-width ones are read as meant. Another alphabet's are
+/// refused, since В looks like B but is third in its own.
+fn latin(text: &str) -> Result<Cow<'_, str>, CommandError> {
+    if text.is_ascii() {
+        return Ok(text.into());
+    }
+    match text.chars().find(|c| c.is_alphabetic() && !fold(&c.to_string()).is_ascii()) {
+        Some(letter) => Err(CommandError::new(format_args!(
+            "{letter} is not one of the Latin letters A to Z, which name the rows; is your keyboard set to another language?"
+        ))),
+        None => Ok(fold(text).into()),
+    }
+}
+
+/// Both ends of a ship or, if the fleet has a ship so short, its only square.
+fn placement(rules: &Ruleset, text: &str) -> Result<Placement, NotationError> {
+    let square = text.parse().ok().filter(|_| rules.lengths().contains(&1));
+    let single = square.and_then(|square| Placement::new(square, Direction::Across, 1));
+    single.map_or_else(|| text.replace(" to ", "-").parse(), Ok)
 }
 
 pub(super) fn ask_score(view: &View) -> Option<Step> {
@@ -40,7 +63,15 @@ impl Console {
         }
     }
 
+    /// Squares on a line of their own: a ship while there are ships to place, and else a shot.
+    pub(crate) fn fire_or_place(&mut self, text: &str) -> Outcome {
+        let (view, _) = self.table()?;
+        let is_ship = view.must_place() && placement(&view.rules, &latin(text)?).is_ok();
+        if is_ship { self.place(text) } else { self.fire(text) }
+    }
+
     pub(crate) fn fire(&mut self, text: &str) -> Outcome {
+        let text = &*latin(text)?;
         let squares = Square::parse_list(text.strip_prefix("at ").unwrap_or(text))?;
         if squares.is_empty() {
             return Err(arguments::missing("a square", "fire"));
@@ -53,14 +84,14 @@ impl Console {
     pub(crate) fn place(&mut self, text: &str) -> Outcome {
         let (view, _) = self.table()?;
         let placed = view.you.as_ref().map_or(&[][..], |you| &you.ships);
-        let text = fold(text);
+        let text = fold(&latin(text)?);
         if text.is_empty() {
             return Err(arguments::missing("a ship, square and direction", "place"));
         }
         let Some((ship, length, rest)) = named_ship(&view.rules, placed, &text)? else {
             return Ok(Step::send(Request::Place {
                 ship: None,
-                at: text.replace(" to ", "-").parse()?,
+                at: placement(&view.rules, &text)?,
             }));
         };
         let (square, direction) = match words::last(rest) {
@@ -82,8 +113,9 @@ impl Console {
     }
 
     pub(crate) fn board(&mut self) -> Outcome {
+        let (ratings, time_left) = (self.ratings, self.time_left());
         let (view, screen) = self.table()?;
-        boards::show_both(screen, view);
+        boards::show_both(screen, view, ratings, time_left);
         if !screen.style.is_plain {
             screen.advise(boards::LEGEND);
         }

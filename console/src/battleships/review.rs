@@ -1,26 +1,44 @@
-//! Odds on the screen: hints, reviews and replays.
+//! Odds on the screen: hints and reviews.
 
 use portside_protocol::{
-    Identity, Reply,
-    battleships::{GameId, Seat, Stage, View},
+    Reply,
+    battleships::Stage,
     hall::{self, Query},
 };
-use portside_rules::battleships::{Chart, Odds, Record, Review, ReviewedShot, Side};
+use portside_rules::battleships::{Chart, Ending, Odds, Record, Review, ReviewedShot, Side};
 
-use super::{boards, sentences};
+use super::sentences::{abort_words, victory_words};
 use crate::{
     CommandError, Console, FileTask, Outcome, Screen, Step,
     figure::{Block, Cell, Grid, Mark, ShotReview},
-    game_file::{GameFile, Inconsistency},
+    game_file::GameFile,
     screen::{counted, listed},
     words,
 };
+
+/// A finished game, and the side that it is seen from.
+#[derive(Debug, Clone)]
+pub(crate) struct OpenedGame {
+    pub(crate) side: Side,
+    pub(crate) record: Record,
+}
+
+impl OpenedGame {
+    pub(super) fn review(&self) -> Review {
+        Review::new(&self.record.rules, self.side, &self.record.turns)
+    }
+
+    pub(super) fn title(&self) -> String {
+        let Self { side, record: Record { players, rules, .. } } = self;
+        format!("{} against {}: {rules}", players[*side], players[side.other()])
+    }
+}
 
 fn whole_percent(chance: f64) -> u8 {
     (100.0 * chance).round_ties_even() as u8
 }
 
-fn percent(chance: f64) -> String {
+pub(crate) fn percent(chance: f64) -> String {
     format!("{}%", whole_percent(chance))
 }
 
@@ -36,51 +54,76 @@ impl Console {
         }
         let chart = view.chart(side);
         let count = view.must_fire().map_or(0, |due| due.shots.into()).max(3);
-        Ok(Step::Compute(Box::new(move |screen| {
-            let odds = Odds::new(&chart);
-            show_heat_map(screen, &chart, &odds);
-            screen.heading(format_args!("Hint: try {}.", likeliest(&chart, &odds, count)));
-        })))
+        Ok(Step::compute(
+            || (Odds::new(&chart), chart),
+            move |console, (odds, chart)| {
+                show_heat_map(&mut console.screen, &chart, &odds);
+                let squares = likeliest(&chart, &odds, count);
+                console.screen.heading(format_args!("Hint: try {squares}."));
+            },
+        ))
+    }
+
+    /// Makes a game from the history the one that `review`, `replay` and `export` act on.
+    pub(crate) fn show_opened(&mut self, row: usize, game: OpenedGame) -> Outcome {
+        let ending = match game.record.ending {
+            Ending::Won { winner, by } => {
+                format!("{} won ({})", game.record.players[winner], victory_words(by))
+            }
+            Ending::Aborted(why) => format!("It was aborted ({})", abort_words(why)),
+        };
+        self.screen.heading(format_args!("Opened game {row}, {}. {ending}.", game.title()));
+        let export = if self.is_hosted { "" } else { ", export FILE" };
+        self.screen.advise(format_args!("Next: review, replay{export} or replay worst."));
+        (self.opened, self.replay) = (Some(Box::new(game)), None);
+        if self.screen.style.has_scene { self.start_replay("") } else { Ok(Step::Done) }
     }
 
     pub(crate) fn review(&mut self) -> Outcome {
-        self.with_last_game(|console, side, record| {
+        self.with_last_game(|console, game| {
             if console.screen.style.is_interactive {
                 console.screen.hint("Working out the chance of each shot…");
             }
-            Ok(Step::Compute(Box::new(move |screen| show_review(screen, side, &record))))
+            Ok(Step::compute(
+                || (game.review(), game),
+                |console, (review, game)| show_review(&mut console.screen, &game, &review),
+            ))
         })
     }
 
     pub(crate) fn export_game(&mut self, path: &str) -> Outcome {
         let path = words::path(path, "export game.json")?;
-        self.with_last_game(|_, side, record| {
+        self.with_last_game(|_, OpenedGame { side, record }| {
             Ok(Step::File(FileTask::SaveGame(Box::new(GameFile::new(side, record))), path))
         })
     }
 
-    /// Uses the game on the table if it is over, and otherwise the latest in the records.
-    fn with_last_game(
+    /// Uses the game that was opened, or else the one on the table if it is over, or else the
+    /// latest in the records.
+    pub(super) fn with_last_game(
         &mut self,
-        then: impl FnOnce(&mut Self, Side, Record) -> Outcome + Send + 'static,
+        then: impl FnOnce(&mut Self, OpenedGame) -> Outcome + Send + 'static,
     ) -> Outcome {
+        if let Some(game) = self.opened.as_deref().cloned() {
+            return then(self, game);
+        }
         match self.view().map(|view| (view.side(), view.stage, view.record())) {
             Some((None, ..)) => {
                 Err(CommandError::new("you are only watching; leave to see your own last game"))
             }
-            Some((Some(side), _, Some(record))) => then(self, side, record),
+            Some((Some(side), _, Some(record))) => then(self, OpenedGame { side, record }),
             Some((_, Stage::Battle(_), _)) => Err(CommandError::new("the game is not over yet")),
             _ => Ok(Step::ask(Query::Record { game: None }, |console, reply| {
                 let Reply::Hall(hall::Reply::Record { you, record }) = reply else {
                     return Err(CommandError::odd_reply());
                 };
-                then(console, you, *record)
+                then(console, OpenedGame { side: you, record: *record })
             })),
         }
     }
 }
 
-fn likeliest(chart: &Chart, odds: &Odds, count: usize) -> String {
+pub(super) fn likeliest(chart: &Chart, odds: &Odds, count: usize) -> String {
     listed(
         odds.ranked(chart)
             .into_iter()
@@ -90,9 +133,12 @@ fn likeliest(chart: &Chart, odds: &Odds, count: usize) -> String {
 }
 
 fn show_heat_map(screen: &mut Screen, chart: &Chart, odds: &Odds) {
-    if screen.style.is_plain {
-        return;
+    if !screen.style.is_plain {
+        screen.add(Block::HeatMap(Box::new(heat_map(chart, odds))));
     }
+}
+
+pub(super) fn heat_map(chart: &Chart, odds: &Odds) -> Grid {
     let hottest =
         chart.untried().map(|square| odds.chance(square)).fold(f64::MIN_POSITIVE, f64::max);
     let chances = chart.untried().filter(|&square| odds.chance(square) > 0.0).map(|square| {
@@ -102,11 +148,13 @@ fn show_heat_map(screen: &mut Screen, chart: &Chart, odds: &Odds) {
         (square, Mark::Chance { percent, heat })
     });
     let shots = chart.shots().iter().map(|shot| (shot.square, shot.outcome.into()));
-    let cells =
-        shots.chain(chances).map(|(square, mark)| (square, Cell { mark, is_latest: false }));
+    let wrecks = chart.wrecks().into_iter().flat_map(|(_, squares)| squares);
+    let cells = shots
+        .chain(wrecks.map(|square| (square, Mark::Sunk)))
+        .chain(chances)
+        .map(|(square, mark)| (square, Cell { mark, is_latest: false }));
     let (title, size) = ("Chance, in %".into(), chart.rules().size());
-    let grid = Grid { title, size, cells: cells.collect(), ships: Vec::new() };
-    screen.add(Block::HeatMap(Box::new(grid)));
+    Grid { title, size, cells: cells.collect(), ships: Vec::new() }
 }
 
 fn show_shots(screen: &mut Screen, shots: &[ReviewedShot]) {
@@ -130,9 +178,8 @@ fn show_shots(screen: &mut Screen, shots: &[ReviewedShot]) {
     }
 }
 
-fn show_review(screen: &mut Screen, side: Side, record: &Record) {
-    let review = Review::new(&record.rules, side, &record.turns);
-    let name = &record.players[side];
+pub(super) fn show_review(screen: &mut Screen, game: &OpenedGame, review: &Review) {
+    let name = &game.record.players[game.side];
     let Some((worst, chart, odds)) = review.turning_point() else {
         return screen.line(format_args!("{name} fired no shots, so there is nothing to review."));
     };
@@ -174,42 +221,4 @@ fn show_review(screen: &mut Screen, side: Side, record: &Record) {
             percent(shot.best_chance)
         ));
     }
-}
-
-/// Shows an exported game with its review, unless it does not hold together.
-pub fn show_replay(screen: &mut Screen, file: &GameFile) -> Result<(), Inconsistency> {
-    let (side, record) = (file.exported_by, &file.game);
-    file.verify().inspect_err(|cause| sentences::tell_verdict(screen, Err(cause)))?;
-    let view = View {
-        game: GameId { room: 0, number: 1 },
-        players: record.players.clone().map(|name| Identity { name, bot: false }),
-        rules: record.rules.clone(),
-        clock_seconds: None,
-        rated: false,
-        first: record.first,
-        stage: Stage::Over(record.ending),
-        seconds_left: None,
-        commitments: record.commitments,
-        turns: record.turns.clone(),
-        offered: [false; 2],
-        left: [false; 2],
-        you: Some(Seat { side, ships: Vec::new(), revealed: record.fleets.clone().map(Box::new) }),
-    };
-    screen.heading(format_args!(
-        "{} against {}: {}.",
-        record.players[side],
-        record.players[side.other()],
-        record.rules
-    ));
-    for turn in &view.turns {
-        sentences::tell_turn(screen, &view, turn);
-    }
-    boards::show_both(screen, &view);
-    sentences::tell_ending(screen, record);
-    show_review(screen, side, record);
-    match record.commitments {
-        Some(_) => sentences::tell_verdict(screen, Ok::<_, Inconsistency>(())),
-        None => screen.line("It ended before the battle, so there is nothing to verify."),
-    }
-    Ok(())
 }

@@ -48,8 +48,10 @@ pub struct Cell {
 pub enum Mark {
     Miss,
     Hit,
-    /// The shot that sank a ship.
+    /// A hit that is certainly on a sunken ship.
     Sunk,
+    /// Untried, but too near a ship to hold another.
+    Clear,
     /// `heat` is the chance as a share of the best one, from 0 to 1.
     Chance {
         percent: u8,
@@ -79,13 +81,18 @@ impl Grid {
         1 + usize::from(self.size) * spacing as usize
     }
 
+    fn has_numbers(&self) -> bool {
+        self.cells.values().any(|cell| matches!(cell.mark, Mark::Chance { .. }))
+    }
+
     fn symbol(&self, square: Square) -> (String, Tone) {
         let has_ship =
             || self.ships.iter().filter_map(|ship| ship.at).any(|at| at.contains(square));
         match self.cells.get(&square).map(|cell| cell.mark) {
             Some(Mark::Miss) => ("o".into(), Tone::Water),
             Some(Mark::Hit) => ("X".into(), Tone::Bad),
-            Some(Mark::Sunk) => ("*".into(), Tone::Bad),
+            Some(Mark::Sunk) => ("*".into(), Tone::Warning),
+            Some(Mark::Clear) => ("-".into(), Tone::Water),
             Some(Mark::Chance { percent, heat }) => {
                 let tones = [Tone::Faint, Tone::Water, Tone::Warning, Tone::Bad];
                 (percent.to_string(), tones[((heat * 4.0) as usize).min(3)])
@@ -131,15 +138,16 @@ impl Grid {
         lines
     }
 
+    fn has_room_for(&self, notes: usize, columns: usize) -> bool {
+        self.width(Spacing::Roomy) + GAP.len() + NOTE_WIDTH <= columns && notes <= self.size.into()
+    }
+
     /// Draws it with `notes` to its right, or below where there is no room.
     pub(super) fn draw(&self, notes: &[String], columns: usize) -> Vec<Line> {
-        let has_numbers = self.cells.values().any(|cell| matches!(cell.mark, Mark::Chance { .. }));
-        let is_roomy = has_numbers || self.width(Spacing::Roomy) <= columns;
+        let is_roomy = self.has_numbers() || self.width(Spacing::Roomy) <= columns;
         let mut lines =
             self.lines(if is_roomy { Spacing::Roomy } else { Spacing::Narrow }, columns);
-        if self.width(Spacing::Roomy) + GAP.len() + NOTE_WIDTH <= columns
-            && notes.len() <= usize::from(self.size)
-        {
+        if self.has_room_for(notes.len(), columns) {
             for (line, note) in lines.iter_mut().skip(2).zip(notes) {
                 *line = std::mem::take(line).then(GAP).then(note.as_str());
             }
@@ -154,12 +162,21 @@ pub(super) fn draw_pair([left, right]: &[Grid; 2], columns: usize) -> Vec<Line> 
     let fits = |spacing| 2 * left.width(spacing) + GAP.len() <= columns;
     let spacing = if fits(Spacing::Roomy) {
         Spacing::Roomy
-    } else if left.size > NEVER_SQUEEZED && fits(Spacing::Narrow) {
+    } else if left.size > NEVER_SQUEEZED && !right.has_numbers() && fits(Spacing::Narrow) {
         Spacing::Narrow
     } else {
         return [left.draw(&[], columns), right.draw(&[], columns)].concat();
     };
-    let right = right.lines(spacing, columns - left.width(spacing) - GAP.len());
+    let room = columns - left.width(spacing) - GAP.len();
+    let right = if spacing == Spacing::Roomy && right.has_room_for(right.ships.len(), room) {
+        let note = |ship: &Hull| {
+            let state = if ship.is_sunk { "sunk" } else { "afloat" };
+            format!("{:<13}{:>2}  {state}", ship.name, ship.length)
+        };
+        right.draw(&right.ships.iter().map(note).collect::<Vec<_>>(), room)
+    } else {
+        right.lines(spacing, room)
+    };
     let rows = left.lines(spacing, 0).into_iter().zip(right);
     rows.map(|(left, right)| left.then(GAP).then(right)).collect()
 }

@@ -39,6 +39,8 @@ pub enum Block {
     Passcode(Passcode),
     /// Rows of cells.
     Table(Vec<Vec<String>>),
+    /// Rows that can each be acted on.
+    Choices(Vec<Choice>),
     /// The viewer's own first.
     Boards(Box<[Grid; 2]>),
     /// A board that is being laid out, with a note for each ship.
@@ -52,6 +54,15 @@ pub enum Block {
     /// Its marks are in reading order.
     Map(Map),
     QrCode(QrCode),
+}
+
+/// A row of a table, and the line that acts on it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Choice {
+    pub(crate) cells: Vec<String>,
+    /// For a button.
+    pub(crate) label: &'static str,
+    pub(crate) line: String,
 }
 
 impl Block {
@@ -68,6 +79,9 @@ impl Block {
                 vec![Tone::Plain.paint(format_args!("Passcode: {code}")).bold().into()]
             }
             Self::Table(rows) => draw_table(rows),
+            Self::Choices(rows) => {
+                draw_table(&rows.iter().map(|row| row.cells.clone()).collect::<Vec<_>>())
+            }
             Self::Boards(grids) => grid::draw_pair(grids, columns),
             Self::Placing { grid, notes } => grid.draw(notes, columns),
             Self::HeatMap(grid) => grid.draw(&[], columns),

@@ -1,17 +1,20 @@
 //! A match.
 
-use portside_protocol::battleships::{Stage as GameStage, View};
+use portside_protocol::{
+    battleships::{Stage as GameStage, View},
+    lobby::Rating,
+};
 use portside_rules::battleships::{Ending as GameEnding, Side};
 
 use super::{Action, Ending, Room, Stage, leave};
 use crate::{
-    Console,
+    Console, Replay,
     battleships::{abort_words, grids, victory_words},
 };
 
 impl Console {
     pub(super) fn match_scene(&self, view: &View) -> Room {
-        let [own, other] = grids(view);
+        let [own, other] = grids(view, self.ratings);
         let stage = if view.must_place() {
             Stage::Placing { grid: Box::new(own) }
         } else {
@@ -29,7 +32,7 @@ impl Console {
         Room {
             is_my_turn: view.must_place() || view.must_fire().is_some(),
             actions: view.side().map_or_else(|| vec![leave()], |me| self.match_actions(view, me)),
-            ..Room::new(headline(view), detail(view), stage)
+            ..Room::new(headline(view), detail(view, self.ratings), stage)
         }
     }
 
@@ -43,6 +46,7 @@ impl Console {
             }
             if !view.turns.is_empty() {
                 actions.push(Action::new("Review", "review"));
+                actions.push(Action::new("Replay", "replay"));
             }
             actions.push(leave());
             return actions;
@@ -64,9 +68,17 @@ impl Console {
         if is_offered {
             actions.push(Action::new("Agree to start again", "reset").grave());
         }
-        if self.absent.contains(&view.players[me.other()].name) {
-            let has_clock = view.clock_seconds.is_some();
-            actions.push(if has_clock { Action::new("Claim the win", "claim") } else { leave() });
+        let has_clock = view.clock_seconds.is_some();
+        let is_absent = self.absent.contains(&view.players[me.other()].name);
+        let has_fired = |side| view.turns.iter().any(|turn| turn.side == side);
+        if is_absent && has_clock {
+            actions.push(Action::new("Claim the win", "claim"));
+        }
+        if !has_clock {
+            actions.push(Action::new("Park", "park"));
+        }
+        if (is_absent && !has_clock) || (view.rated && !Side::BOTH.into_iter().all(has_fired)) {
+            actions.push(Action::new("Abort the game", "leave").grave());
         }
         actions.push(Action::new("Resign", "resign").grave());
         actions
@@ -92,10 +104,31 @@ fn headline(view: &View) -> String {
     }
 }
 
-fn detail(view: &View) -> String {
+pub(super) fn replay_scene(replay: &Replay) -> Room {
+    let (frame, number) = (replay.frame(), replay.number());
+    // At either end, a button stays where it is rather than complain.
+    let steps = [
+        Action::new("First", "first"),
+        Action::new("Back", if number > 1 { "back" } else { "first" }),
+        Action::new("Next", if number < replay.shots() { "next" } else { "last" }).primary(),
+        Action::new("Last", "last"),
+        Action::new("Worst shot", "worst"),
+    ];
+    let (grids, verdict) = (Box::new(frame.grids.clone()), frame.verdict.clone());
+    let stage = Stage::Replay { grids, verdict, steps: steps.into() };
+    let headline = format!("Shot {number} of {}", replay.shots());
+    let actions = vec![Action::new("Review", "review"), Action::new("Close", "done")];
+    Room { actions, ..Room::new(headline, replay.title(), stage) }
+}
+
+fn detail(view: &View, ratings: [Option<Rating>; 2]) -> String {
+    let player = |side: Side| match ratings[side] {
+        Some(rating) => format!("{} ({rating})", view.players[side]),
+        None => view.players[side].to_string(),
+    };
     let who = match view.side() {
-        Some(me) => format!("Against {}", view.players[me.other()]),
-        None => format!("{} against {}", view.players[0], view.players[1]),
+        Some(me) => format!("Against {}", player(me.other())),
+        None => format!("{} against {}", player(Side::A), player(Side::B)),
     };
     match view.ending() {
         Some(GameEnding::Won { by, .. }) => format!("{who} · {}", victory_words(by)),

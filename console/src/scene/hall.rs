@@ -13,12 +13,13 @@ impl Console {
         let mut room = match waiting {
             None => return idle(),
             Some(Waiting::Guest { code, terms }) => {
-                Room::new("Invite a friend", terms, self.invitation(code))
+                let actions = vec![Action::new("Play the computer meanwhile", "bot")];
+                Room { actions, ..Room::new("Invite a friend", terms, self.invitation(code)) }
             }
             Some(Waiting::Opponent { terms }) => {
                 let mut room = wait("Waiting for an opponent".into(), terms.to_string());
-                room.actions.push(Action::new("Play the computer", "bot"));
-                room.actions.push(Action::new("Invite a friend", "invite"));
+                room.actions.push(Action::new("Play the computer meanwhile", "bot").primary());
+                room.actions.push(Action::new("Visit the village", "village"));
                 room
             }
             Some(Waiting::Answer { name }) => wait(format!("Waiting for {name}"), String::new()),
@@ -81,6 +82,7 @@ fn idle() -> Room {
     ];
     let actions = [
         ("Who is here", "who"),
+        ("Who is waiting", "seeks"),
         ("Games", "games"),
         ("Leaderboard", "top"),
         ("My record", "stats"),

@@ -4,6 +4,7 @@ mod action;
 mod battleships;
 mod combat;
 mod hall;
+mod notices;
 mod village;
 
 use portside_protocol::hall::InviteCode;
@@ -26,6 +27,10 @@ pub struct Scene {
     me: PlayerName,
     /// Challenges and requests to watch that await an answer.
     questions: Vec<Group>,
+    /// What is going on elsewhere: the player's wait, their parked games, and others' seeks.
+    notices: Vec<Group>,
+    /// The line that would take up the player's wait again, after a lost connection.
+    on_return: Option<String>,
     #[serde(flatten)]
     room: Room,
 }
@@ -62,6 +67,11 @@ enum Stage {
         shots: u8,
         is_watching: bool,
         outcome: Option<Ending>,
+    },
+    Replay {
+        grids: Box<[Grid; 2]>,
+        verdict: String,
+        steps: Vec<Action>,
     },
     Combat {
         fighters: Vec<Combatant>,
@@ -104,13 +114,14 @@ fn leave() -> Action {
 
 impl Console {
     pub(crate) fn scene(&self) -> Scene {
-        let room = match &self.place {
+        let room = self.replay.as_deref().map(battleships::replay_scene);
+        let room = room.unwrap_or_else(|| match &self.place {
             Place::Hall(waiting) => self.hall_scene(waiting.as_ref()),
             Place::Match(view) => self.match_scene(view),
             Place::Arena(arena) => self.arena_scene(arena),
             Place::Bout(view) => self.bout_scene(view),
             Place::Village(village) => village::scene(village),
-        };
+        });
         let answers = |(name, question): &(PlayerName, String)| {
             let accept = Action::new("Accept", format_args!("accept {name}")).primary();
             Group::new(
@@ -121,6 +132,12 @@ impl Console {
         };
         // In a form, every line is taken for an answer.
         let questions = self.questions.iter().filter(|_| !self.is_in_form()).map(answers);
-        Scene { me: self.me.clone(), questions: questions.collect(), room }
+        Scene {
+            me: self.me.clone(),
+            questions: questions.collect(),
+            notices: self.notices(),
+            on_return: self.line_to_seek_again(),
+            room,
+        }
     }
 }

@@ -18,8 +18,8 @@ pub use self::traits::{
 };
 use crate::{
     Console,
-    screen::{Screen, Style},
-    step::{CommandError, FileTask, Outcome, Step},
+    screen::Style,
+    step::{CommandError, FileTask, Finish, Outcome, Step},
 };
 
 /// How long the last request gets, before the link is closed.
@@ -88,7 +88,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
         arrival: Arrival,
         introduce: impl FnOnce(&mut Console),
     ) -> Self {
-        let Arrival { address, welcome, snapshot, note, is_serving, memory } = arrival;
+        let Arrival { address, welcome, snapshot, note, is_serving, memory, .. } = arrival;
         let mut console = Console::new(style, &address, &welcome);
         if let Some(note) = note {
             console.screen.line(format_args!("{note}, so you are {}.", welcome.you.name));
@@ -158,10 +158,15 @@ impl<L: Link, W: Workspace> Session<L, W> {
             self.memory = arrival.memory;
             console.recall(self.workspace.recall(&self.memory));
         }
-        if arrival.is_serving && !self.is_serving {
-            self.is_serving = true;
-            console.screen.hint("This terminal now runs the local server.");
+        if arrival.is_other_server {
+            console.note_other_server(arrival.is_serving);
+        } else {
+            if arrival.is_serving && !self.is_serving {
+                console.screen.hint("This terminal now runs the local server.");
+            }
+            console.screen.good("Reconnected.");
         }
+        self.is_serving |= arrival.is_serving;
         console.arrive_again(&arrival.welcome, arrival.snapshot);
     }
 
@@ -230,7 +235,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
                     self.wait().await?;
                     break Verdict::Done;
                 }
-                Ok(Step::Compute(draw)) => self.compute(draw).await?,
+                Ok(Step::Compute(work)) => self.compute(work).await?,
                 Ok(Step::File(task, path)) => match self.do_file_task(task, &path).await {
                     Ok(report) => {
                         self.console().screen.line(report);
@@ -261,30 +266,27 @@ impl<L: Link, W: Workspace> Session<L, W> {
         if self.is_interactive() {
             return Ok(());
         }
-        self.pump_while(|console| console.is_waiting() || !console.is_online()).await?;
-        // The score follows the ending, and the input may stop here.
-        if self.console().view().is_some_and(|view| view.ending().is_some()) {
+        loop {
+            self.pump_while(|console| console.is_waiting() || !console.is_online()).await?;
+            if !self.console().has_more_coming() {
+                return Ok(());
+            }
             self.sync().await?;
+            if !self.console().is_waiting() {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     async fn compute(
         &mut self,
-        draw: Box<dyn FnOnce(&mut Screen) + Send>,
+        work: Box<dyn FnOnce() -> Finish + Send>,
     ) -> Result<Outcome, Ended> {
         self.flush()?;
-        let mut screen = Screen::new(self.console().screen.style);
         // Boxed, or the compiler cannot see that this future is `Send`.
-        let drawn: Pin<Box<dyn Future<Output = _> + Send>> =
-            Box::pin(self.workspace.compute(move || {
-                draw(&mut screen);
-                screen
-            }));
-        Ok(drawn.await.map(|screen| {
-            self.console().screen.append(screen);
-            Step::Done
-        }))
+        let computed: Pin<Box<dyn Future<Output = _> + Send>> =
+            Box::pin(self.workspace.compute(work));
+        Ok(computed.await.and_then(|finish| finish(&mut self.console())))
     }
 
     /// Returns what to report.

@@ -72,6 +72,7 @@ fn session(version: u32) -> (Session<Agreeable, Transcript>, Transcript) {
         snapshot: village::Event::Snapshot(empty_village()).into(),
         note: None,
         is_serving: false,
+        is_other_server: false,
         memory: MemoryKey("alice".into()),
     };
     let (link, transcript) = (Agreeable::default(), Transcript::default());
@@ -97,7 +98,7 @@ async fn without_files_a_file_command_is_refused_and_sends_nothing() {
 
 #[tokio::test]
 async fn a_change_is_remembered_before_it_is_shown() {
-    let (mut session, transcript) = session(2);
+    let (mut session, transcript) = session(1);
     session.execute("ignore bob").await.unwrap();
     assert_eq!(*transcript.0.lock(), ["(remembered)", "Ignoring bob."]);
 }

@@ -52,6 +52,8 @@ pub struct Arrival {
     pub note: Option<String>,
     /// Whether the server runs in this process.
     pub is_serving: bool,
+    /// Whether it is not the server that the last connection was to.
+    pub is_other_server: bool,
     pub memory: MemoryKey,
 }
 

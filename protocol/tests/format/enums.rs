@@ -2,7 +2,7 @@
 
 use portside_protocol::{
     Code, Event, Notice, Reply, Request, RoomEvent, ServerMessage, access, battleships, combat,
-    hall, village,
+    hall, lobby, village,
 };
 use portside_rules::{
     battleships::{Abort, Ending, Level, Outcome, Victory},
@@ -43,6 +43,8 @@ pub(crate) fn all() -> Vec<Enum> {
         of::<hall::Event>("HallEvent"),
         of::<hall::Waiting>("Waiting"),
         of::<hall::Place>("Place"),
+        of::<lobby::Visibility>("Visibility"),
+        of::<lobby::GameState>("GameState"),
         of::<Level>("Level"),
         of::<battleships::Request>("BattleshipsRequest"),
         of::<battleships::Event>("BattleshipsEvent"),

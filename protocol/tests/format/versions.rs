@@ -1,6 +1,6 @@
 //! What each version may ask and hear.
 
-use portside_protocol::{Code, Dialect, Encoding, Event, ServerMessage, Version, hall};
+use portside_protocol::{Code, Dialect, Encoding, Event, RoomEvent, ServerMessage, Version, hall};
 
 use crate::golden::{Sample, framed, samples_of};
 
@@ -47,8 +47,28 @@ fn version_1_hears_each_notice_as_the_sentence_of_release_1() {
             "That match is over.",
             "Your invite has expired.",
             "No bout: full.",
+            "You have left several games before they were under way, so pairing starts in 30 s.",
+            "That was not kept for later: full.",
+            "bob tells you: Hi",
         ]
     );
+}
+
+#[test]
+fn version_1_hears_the_other_new_events_as_older_ones_or_not_at_all() {
+    let recast: Vec<_> = (of_kind(Version::V2, "recast").iter())
+        .map(|sample| Encoding::Bincode.decode(&heard(V1, sample).1[4..]).unwrap())
+        .collect();
+    assert!(matches!(
+        recast[..],
+        [
+            ServerMessage::Event(Event::Hall(hall::Event::Challenged { .. })),
+            ServerMessage::Event(Event::Room(RoomEvent::Said { .. }))
+        ]
+    ));
+    for sample in of_kind(Version::V2, "withheld") {
+        assert!(heard(V1, &sample).1.is_empty() && !heard(V2, &sample).1.is_empty());
+    }
 }
 
 #[test]

@@ -68,6 +68,52 @@ impl Chart {
         self.sinking(ship).is_some()
     }
 
+    /// Each sunken ship, with the squares that it certainly lay on.
+    pub fn wrecks(&self) -> Vec<(ShipId, Vec<Square>)> {
+        let mut sunk = self.rules.ships().filter(|&(ship, _)| self.is_sunk(ship)).peekable();
+        if sunk.peek().is_none() {
+            return Vec::new();
+        }
+        let berths = self.berths().into_iter().filter(|group| group.is_sunk);
+        let mut places: Vec<_> = berths.map(|group| group.places).collect();
+        let certain = |places: &[Placement]| -> Vec<Square> {
+            let squares = places.first().into_iter().flat_map(|first| first.squares());
+            squares.filter(|&square| places.iter().all(|place| place.contains(square))).collect()
+        };
+        // A square that is certainly one ship's is no other's, which may settle more.
+        let count = |places: &[Vec<Placement>]| places.iter().map(Vec::len).sum::<usize>();
+        let mut before = usize::MAX;
+        while count(&places) < before {
+            before = count(&places);
+            for ship in 0..places.len() {
+                let taken: SquareSet = certain(&places[ship]).into_iter().collect();
+                for (_, others) in places.iter_mut().enumerate().filter(|&(other, _)| other != ship)
+                {
+                    others.retain(|&place| !taken.meets(place));
+                }
+            }
+        }
+        sunk.zip(&places).map(|((ship, _), places)| (ship, certain(places))).collect()
+    }
+
+    /// The untried squares that can hold no ship, because ships may not touch.
+    pub fn open_water(&self) -> Vec<Square> {
+        if self.rules.settings().touching {
+            return Vec::new();
+        }
+        let around = |square: Square| {
+            let steps = (-1..=1).flat_map(|rows| (-1..=1).map(move |columns| (rows, columns)));
+            steps.filter_map(move |(rows, columns)| square.offset(rows, columns))
+        };
+        let is_corner = |a: Square, b: Square| a.row() != b.row() && a.column() != b.column();
+        let corners =
+            self.hits().flat_map(|hit| around(hit).filter(move |&near| is_corner(hit, near)));
+        let beside_wrecks =
+            self.wrecks().into_iter().flat_map(|(_, squares)| squares).flat_map(around);
+        let water: SquareSet = corners.chain(beside_wrecks).collect();
+        self.untried().filter(|&square| water.contains(square)).collect()
+    }
+
     /// Whether there are more hits than the sunken ships account for.
     pub(super) fn has_wounded_ship(&self) -> bool {
         let sunk = self.rules.ships().filter(|&(ship, _)| self.is_sunk(ship));

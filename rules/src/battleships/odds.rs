@@ -23,7 +23,7 @@ pub struct Odds {
 }
 
 /// How to count the ships that no hit has touched.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Untouched {
     /// Keeping them clear of each other, as the rules do.
     Apart,

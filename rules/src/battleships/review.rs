@@ -30,20 +30,43 @@ impl ReviewedShot {
 pub struct Review {
     shots: Vec<ReviewedShot>,
     turning_point: Option<(ReviewedShot, Chart, Odds)>,
+    /// For each turn.
+    effort: usize,
+    untouched: Untouched,
 }
 
 impl Review {
     /// Reviews what `side` fired in these turns.
     pub fn new(rules: &Ruleset, side: Side, turns: &[Turn]) -> Self {
+        Self::with_effort(rules, side, turns, EFFORT, Untouched::Apart)
+    }
+
+    /// A rougher review in a fiftieth of the time, for comparing many games.
+    pub fn quick(rules: &Ruleset, side: Side, turns: &[Turn]) -> Self {
+        Self::with_effort(rules, side, turns, EFFORT / 50, Untouched::Independent)
+    }
+
+    fn with_effort(
+        rules: &Ruleset,
+        side: Side,
+        turns: &[Turn],
+        effort: usize,
+        untouched: Untouched,
+    ) -> Self {
         let own: Vec<_> = turns.iter().filter(|turn| turn.side == side).collect();
-        let effort = (EFFORT / own.len().max(1)).min(FULL_EFFORT);
-        let mut review = Self { shots: Vec::new(), turning_point: None };
+        let effort = (effort / own.len().max(1)).min(FULL_EFFORT);
+        let mut review = Self { shots: Vec::new(), turning_point: None, effort, untouched };
         let mut chart = Chart::new(rules);
         for turn in own {
-            review.judge(turn, &chart, &Odds::count(&chart, effort, Untouched::Apart, |_| 1.0));
+            review.judge(turn, &chart, &review.odds(&chart));
             turn.shots.iter().for_each(|&shot| chart.mark(shot));
         }
         review
+    }
+
+    /// The odds that a turn was judged by, given what was known before it.
+    pub fn odds(&self, chart: &Chart) -> Odds {
+        Odds::count(chart, self.effort, self.untouched, |_| 1.0)
     }
 
     fn judge(&mut self, turn: &Turn, chart: &Chart, odds: &Odds) {

@@ -145,6 +145,14 @@ impl Ruleset {
         ship::name(self.lengths(), ship.index())
     }
 
+    /// Whether these are one of the named sets of rules, unchanged.
+    pub fn is_preset(&self) -> bool {
+        Settings::PRESETS
+            .into_iter()
+            .filter_map(Settings::preset)
+            .any(|preset| preset == *self.settings())
+    }
+
     pub(super) fn area(&self) -> packing::Area {
         packing::Area { size: self.size(), margin: self.margin() }
     }

@@ -95,3 +95,22 @@ fn the_largest_games_are_played_and_weighed() {
         });
     }
 }
+
+#[test]
+fn a_chart_marks_only_what_is_certain() {
+    let picture = "
+        aaa..
+        bb...";
+    let wrecked = |chart: &Chart| -> Vec<_> {
+        chart.wrecks().into_iter().flat_map(|(_, squares)| squares).collect()
+    };
+    let touching = custom(5, &[3, 2], true);
+    assert_eq!(wrecked(&chart_after(&touching, picture, "B1 B2")), squares("B1 B2"));
+    // The destroyer could also lie from A2 to B2, until the cruiser takes that square.
+    assert_eq!(wrecked(&chart_after(&touching, picture, "A2 B1 B2")), squares("B2"));
+    assert_eq!(wrecked(&chart_after(&touching, picture, "A2 B1 B2 A1 A3")).len(), 5);
+    assert_eq!(chart_after(&touching, picture, "B1 B2").open_water(), []);
+
+    let apart = chart_after(&custom(5, &[3, 2], false), "bb... ..... ..... .aaa.", "A1 A2 D3");
+    assert_eq!(apart.open_water(), squares("A3 B1 B2 B3 C2 C4 E2 E4"));
+}

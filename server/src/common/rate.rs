@@ -84,6 +84,11 @@ impl<K: Eq + Hash> Buckets<K> {
         self.buckets.get(key).is_none_or(|bucket| bucket.has_room(self.rate, now))
     }
 
+    /// How long a key's excess takes to drain.
+    pub(crate) fn wait_for(&self, key: &K, now: Moment) -> Duration {
+        self.buckets.get(key).map_or(Duration::ZERO, |bucket| bucket.wait_for(0.0, self.rate, now))
+    }
+
     pub(crate) fn take(&mut self, key: K, now: Moment) -> bool {
         let rate = self.rate;
         self.bucket(key, now).take(rate, now)

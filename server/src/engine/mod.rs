@@ -30,6 +30,7 @@ pub(crate) mod compaction;
 pub(crate) mod context;
 pub(crate) mod fault;
 pub(crate) mod hall;
+pub(crate) mod inquiry;
 pub(crate) mod job;
 pub(crate) mod journal;
 mod pacing;

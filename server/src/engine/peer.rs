@@ -40,6 +40,7 @@ pub(crate) struct Peer {
     /// 0 in the hall.
     room: AtomicI64,
     muted: AtomicBool,
+    parks: AtomicBool,
     dismissed: AtomicBool,
 }
 
@@ -61,6 +62,7 @@ impl Peer {
             instance,
             room: 0.into(),
             muted: false.into(),
+            parks: false.into(),
             dismissed: false.into(),
         }
     }
@@ -91,6 +93,15 @@ impl Peer {
 
     pub(super) fn set_muted(&self, muted: bool) {
         self.muted.store(muted, SeqCst);
+    }
+
+    /// Whether its client knows of parked games, and of waiting outside the hall.
+    pub(super) fn can_park(&self) -> bool {
+        self.parks.load(SeqCst)
+    }
+
+    pub(super) fn set_can_park(&self, can_park: bool) {
+        self.parks.store(can_park, SeqCst);
     }
 
     /// Whether the hall is done with this connection, so that its requests no longer count.

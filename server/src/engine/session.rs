@@ -12,7 +12,8 @@ use portside_protocol::{
 use super::{
     Engine,
     context::Context,
-    hall::listings,
+    hall::{Hall, HallContext, listings},
+    inquiry::{Informed, Inquiry},
     job::{Computation, Computed},
     pacing,
     peer::Peer,
@@ -60,6 +61,8 @@ pub(crate) enum Next {
     Query(hall::Query),
     /// Run this as a job, and give the result to [`Session::resume`].
     Compute(Computation),
+    /// Ask the store, and give what it says to [`Session::go_on`].
+    Inquire(Box<Inquiry>),
     /// Do this, and give the answer to [`Session::answer`].
     Account(AccountTask),
 }
@@ -166,9 +169,41 @@ impl Session {
                     listings::arenas(&engine.read_hall(|hall| hall.arenas()), &engine.rooms);
                 self.answer(id, Ok(arenas.into()), cx)
             }
-            Request::Hall(_) => self.in_hall(engine, id, request, cx),
-            _ if self.room(engine).is_none() => self.in_hall(engine, id, request, cx),
+            Request::Hall(request) => match Inquiry::of(request) {
+                Ok(inquiry) => Next::Inquire(Box::new(inquiry)),
+                Err(request) => {
+                    self.in_hall(engine, id, cx, |hall, peer, cx| hall.request(peer, request, cx))
+                }
+            },
+            Request::Say(text) if self.room(engine).is_none() => {
+                self.in_hall(engine, id, cx, |hall, peer, cx| {
+                    hall.say(peer, text, cx);
+                    Ok(Reply::Done)
+                })
+            }
+            _ if self.room(engine).is_none() => self.answer(id, Err(misplaced(&request)), cx),
             _ => self.in_room(engine, id, cx, |room, peer, cx| room.request(peer, request, cx)),
+        }
+    }
+
+    /// Goes on with a request that has had its answer from the store.
+    pub(crate) fn go_on(
+        &mut self,
+        engine: &Engine,
+        id: u64,
+        informed: Result<Informed, Refusal>,
+        cx: &mut Context<'_>,
+    ) -> Next {
+        match cx.services.stall.check().and(informed) {
+            Ok(Informed::Seek(request, rating)) => {
+                self.in_hall(engine, id, cx, |hall, peer, cx| {
+                    hall.seek(peer, request, rating, cx).map(|()| Reply::Done)
+                })
+            }
+            Ok(Informed::Tell(to, letter)) => self.in_hall(engine, id, cx, |hall, peer, cx| {
+                hall.send_letter(peer, to, letter, cx).map(Reply::Hall)
+            }),
+            Err(refusal) => self.answer(id, Err(refusal), cx),
         }
     }
 
@@ -246,21 +281,14 @@ impl Session {
         &mut self,
         engine: &Engine,
         id: u64,
-        request: Request,
         cx: &mut Context<'_>,
+        act: impl FnOnce(&mut Hall, &Arc<Peer>, &mut HallContext<'_>) -> Result<Reply, Refusal>,
     ) -> Next {
         // The player may be leaving it, and a closed room should not be kept in memory.
         self.room = None;
         engine.with_hall(cx, |hall, cx| {
-            let answer = match request {
-                _ if self.peer.is_dismissed() => Err(left_room()),
-                Request::Hall(request) => hall.request(&self.peer, request, cx),
-                Request::Say(text) => {
-                    hall.say(&self.peer, text, cx);
-                    Ok(Reply::Done)
-                }
-                request => Err(misplaced(&request)),
-            };
+            let answer =
+                if self.peer.is_dismissed() { Err(left_room()) } else { act(hall, &self.peer, cx) };
             // Before the reply, which must follow every event that the request caused.
             hall.handle_effects(cx);
             self.queue_answer(id, answer, cx)
@@ -275,11 +303,13 @@ fn check_store(request: &Request, cx: &Context<'_>) -> Result<(), Refusal> {
 
 /// Whether a request could leave anything behind under the player's name.
 fn makes_or_plays(request: &Request) -> bool {
-    use hall::Request::{Accept, Arena, Bot, Bout, Challenge, Invite, Join, Play};
+    use hall::Request::{Accept, Arena, Bot, Bout, Challenge, Invite, Join, Offer, Play, Seek};
     matches!(
         request,
         Request::Hall(
             Play { .. }
+                | Seek { .. }
+                | Offer { .. }
                 | Invite { .. }
                 | Join { .. }
                 | Challenge { .. }
@@ -293,8 +323,14 @@ fn makes_or_plays(request: &Request) -> bool {
 }
 
 fn is_chat(request: &Request) -> bool {
-    use hall::Request::{Challenge, Watch};
-    matches!(request, Request::Say(_) | Request::Hall(Challenge { .. } | Watch { .. }))
+    use hall::Request::{Challenge, Offer, Tell, Watch};
+    matches!(
+        request,
+        Request::Say(_)
+            | Request::Hall(
+                Challenge { .. } | Offer { name: Some(_), .. } | Tell { .. } | Watch { .. }
+            )
+    )
 }
 
 /// Whether a request puts the player's own words before others, or prepares to.
@@ -303,6 +339,7 @@ fn speaks(request: &Request) -> bool {
     matches!(
         request,
         Request::Say(_)
+            | Request::Hall(hall::Request::Tell { .. })
             | Request::Village(Check { .. } | Create { .. } | Edit { .. } | Import { .. })
     )
 }

@@ -6,8 +6,8 @@ use portside_protocol::{Event, Refusal, Reply, ServerMessage, battleships::GameI
 
 use super::recipients::Recipients;
 use crate::{
-    common::ids::{ConnectionId, RoomId},
-    store::{self, Changes, Standing},
+    common::ids::{ConnectionId, PlayerId, RoomId},
+    store::{self, Changes, Letter, Standing},
 };
 
 /// It is stored whole or not at all, and its messages leave only once it is.
@@ -20,12 +20,18 @@ pub(crate) struct Transaction {
 
 /// Something that happened in a room and matters outside it. The hall acts on it within the
 /// same transaction, and it is the only way in which one room affects another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Effect {
     /// The room is finished with.
     Closed(RoomId),
     /// The room had a fault that could not be mended.
     Failed(RoomId),
+    /// A game that this player has parked needs them.
+    Called(PlayerId, RoomId),
+    /// A player gave up a match with a stranger before it was under way.
+    Dodged(PlayerId),
+    /// Somebody with a seat was not there to hear this.
+    Missed { from: PlayerId, to: PlayerId, letter: Box<Letter> },
 }
 
 pub(crate) struct Outgoing {

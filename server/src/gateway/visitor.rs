@@ -162,18 +162,26 @@ impl Visitor {
         connected: Connected,
         seat: Seat<'_>,
         code: Option<InviteCode>,
-        introduce: impl FnOnce(&mut portside_console::Screen),
+        introduce: impl FnOnce(&mut portside_console::Console),
     ) -> Result<(), Refusal> {
         let Connected { link, relay, welcome, snapshot } = connected;
         let memory = MemoryKey(PathBuf::new());
         let address = self.reached.clone();
-        let arrival = Arrival { address, welcome, snapshot, note: None, is_serving: false, memory };
+        let arrival = Arrival {
+            address,
+            welcome,
+            snapshot,
+            note: None,
+            is_serving: false,
+            is_other_server: false,
+            memory,
+        };
         let tenant = Tenant::of(self.origin.digest(), None);
         let workspace = Hosted { runtime: self.runtime().clone(), tenant };
         let mut session =
             Box::new(Session::new(link, seat.display, workspace, seat.style, arrival, |console| {
                 console.set_gateways(self.config().gateways());
-                introduce(&mut console.screen);
+                introduce(console);
             }));
         seat.console.get_or_init(|| session.shared_console());
         let console = async {

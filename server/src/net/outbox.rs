@@ -177,7 +177,7 @@ impl State {
     }
 
     fn send(&mut self, mut frames: &[u8]) {
-        if self.end.is_some() || self.is_closing {
+        if frames.is_empty() || self.end.is_some() || self.is_closing {
             return;
         }
         self.is_flushed = false;

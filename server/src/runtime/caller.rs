@@ -89,10 +89,12 @@ enum Kind {
 impl Kind {
     fn of(request: &Request) -> Self {
         use battleships::Request::{Fire, Rematch, Reset};
-        use hall::Request::{Accept, Bot, Bout, Join, Play};
+        use hall::Request::{Accept, Bot, Bout, Join, Play, Seek};
         match request {
             Request::Battleships(Fire { .. }) => Self::Shot,
-            Request::Hall(Play { .. } | Join { .. } | Accept { .. } | Bot { .. } | Bout { .. })
+            Request::Hall(
+                Play { .. } | Seek { .. } | Join { .. } | Accept { .. } | Bot { .. } | Bout { .. },
+            )
             | Request::Battleships(Rematch | Reset) => Self::NewGame,
             Request::Village(village::Request::Export { .. })
             | Request::Combat(combat::Request::Status | combat::Request::Script { .. }) => {
@@ -207,6 +209,12 @@ impl Caller {
                     return Handled { send_now: Some(answer), work: Work::Other };
                 }
                 Next::Query(query) => self.query(id, query).await,
+                Next::Inquire(inquiry) => {
+                    let (runtime, peer) = (self.runtime.clone(), self.peer().clone());
+                    let informed =
+                        self.wait_for_job(|| runtime.inform(&peer, *inquiry)).await.flatten();
+                    self.execute(|session, engine, cx| session.go_on(engine, id, informed, cx))
+                }
                 Next::Account(task) => {
                     let (runtime, peer) = (self.runtime.clone(), self.peer().clone());
                     let answer = self.wait(|| runtime.do_account_task(&peer, task)).await;

@@ -56,18 +56,37 @@ impl Runtime {
         loop {
             // Every sanction so far is then in what the store answers, and the hall knows of any
             // that come later.
-            let sanctions = self.engine.read_hall(Hall::sanctions);
+            let (sanctions, letters_kept) =
+                self.engine.read_hall(|hall| (hall.sanctions(), hall.letters_kept()));
             self.stored().await?;
             let (account, credential) = self.authenticate(applicant).await?;
-            let Account { player, muted, visiting, lapses, .. } = account;
+            let Account { player, muted, visiting, lapses, ignored, has_letters, .. } = account;
             let proof = Proof { credential, security, is_provisional: lapses.is_some() };
             let peer = Arc::new(Peer::new(connection, player, origin, instance, proof));
-            let login = Login { version: dialect.version, take_over, muted, visiting, sanctions };
+            let login =
+                Login { version: dialect.version, take_over, muted, visiting, ignored, sanctions };
             match self.with_engine(|engine, cx| engine.connect(&peer, login, cx)) {
-                Ok(()) => return Ok(Caller::new(self.clone(), peer, dialect)),
+                Ok(()) => {
+                    let caller = Caller::new(self.clone(), peer, dialect);
+                    if has_letters || self.engine.read_hall(Hall::letters_kept) != letters_kept {
+                        Box::pin(self.deliver_letters(caller.peer().clone())).await;
+                    }
+                    return Ok(caller);
+                }
                 Err(LoginError::Refused(refusal)) => return Err(refusal),
                 Err(LoginError::Outdated) => {}
             }
+        }
+    }
+
+    /// If they cannot be read now, they wait for the next login.
+    async fn deliver_letters(&self, peer: Arc<Peer>) {
+        let (player, now) = (peer.player.id, self.now());
+        if self.stored().await.is_ok()
+            && let Ok(letters) =
+                self.read(peer.tenant(), move |reader| reader.letters(player, now)).await
+        {
+            self.with_hall(|hall, cx| hall.deliver_letters(&peer, letters, cx));
         }
     }
 

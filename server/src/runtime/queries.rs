@@ -4,6 +4,7 @@ use portside_protocol::{
     Code, Refusal,
     battleships::Score,
     hall::{HISTORY_PAGE, PastGame, Query, Reply},
+    lobby::Profile,
 };
 use portside_rules::{
     battleships::{Record, Side},
@@ -12,9 +13,12 @@ use portside_rules::{
 
 use super::{Runtime, pool::Finished, unreadable};
 use crate::{
-    common::{ids::Player, origin::Tenant},
-    engine::peer::Peer,
-    store::{Account, DbError, Reader, StoredGame, format},
+    common::{ids::Player, origin::Tenant, time::Moment},
+    engine::{
+        inquiry::{Informed, Inquiry},
+        peer::Peer,
+    },
+    store::{Account, DbError, Perspective, Reader, StoredGame, format},
 };
 
 /// A store that cannot be read is a fault. A question with no answer is only refused.
@@ -31,51 +35,94 @@ impl Runtime {
         asker: &Peer,
         query: Query,
     ) -> Result<Finished<Result<Reply, Refusal>>, Refusal> {
-        let player = asker.player.clone();
+        let (player, now) = (asker.player.clone(), self.now());
         let ask = move |reader: &mut Box<dyn Reader>| {
-            answer(&**reader, player, query).map_err(unreadable)?
+            answer(&**reader, player, query, now).map_err(unreadable)?
+        };
+        self.readers.run(asker.tenant(), ask).await
+    }
+
+    pub(super) async fn inform(
+        &self,
+        asker: &Peer,
+        inquiry: Inquiry,
+    ) -> Result<Finished<Result<Informed, Refusal>>, Refusal> {
+        let (player, now) = (asker.player.clone(), self.now());
+        let ask = move |reader: &mut Box<dyn Reader>| {
+            inquiry.ask(&**reader, &player, now).map_err(unreadable)?
         };
         self.readers.run(asker.tenant(), ask).await
     }
 }
 
-pub(crate) fn answer(reader: &dyn Reader, me: Player, query: Query) -> Answer<Reply> {
-    Ok(match query {
-        Query::Stats { name: None } => Ok(Reply::Stats(reader.stats(me.id)?)),
-        Query::Stats { name: Some(name) } => match account(reader, &name)? {
-            Ok(other) => Ok(Reply::Stats(reader.stats(other.player.id)?)),
-            Err(refusal) => Err(refusal),
+fn answer(reader: &dyn Reader, me: Player, query: Query, now: Moment) -> Answer<Reply> {
+    let player = match &query {
+        Query::Stats { name: Some(name) }
+        | Query::Profile { name: Some(name) }
+        | Query::Score { name }
+        | Query::HistoryOf { name, .. }
+        | Query::RecordOf { name, .. } => match account(reader, name)? {
+            Ok(account) => account.player,
+            Err(refusal) => return Ok(Err(refusal)),
         },
-        Query::Top => Ok(Reply::Top(reader.top()?)),
-        Query::History { before } => {
-            let games = reader.history(me.id, before, HISTORY_PAGE.into())?;
-            Ok(Reply::History(games.into_iter().map(past_game).collect::<Result<_, _>>()?))
+        _ => me.clone(),
+    };
+    let whose = Perspective { player: player.id, viewer: me.id };
+    Ok(Ok(match query {
+        Query::Stats { .. } => Reply::Stats(reader.stats(player.id, now)?),
+        Query::Profile { .. } => Reply::Profile(Box::new(profile(reader, whose, now)?)),
+        Query::Top => Reply::Top(reader.top(now)?),
+        Query::History { before } | Query::HistoryOf { before, .. } => {
+            let games = reader.history(whose, before, HISTORY_PAGE.into())?;
+            Reply::History(games.into_iter().map(past_game).collect::<Result<_, _>>()?)
         }
-        Query::Score { name } => match account(reader, &name)? {
-            Ok(Account { player: other, .. }) => {
-                let wins = reader.head_to_head(me.id, other.id)?;
-                Ok(Reply::Score(Score { names: [me.name, other.name], wins }))
-            }
-            Err(refusal) => Err(refusal),
-        },
-        Query::Record { game } => {
-            let found = match game {
-                Some(game) => reader.game(me.id, game)?,
-                None => reader.history(me.id, None, 1)?.pop(),
-            };
-            match found {
-                Some(game) => Ok(Reply::Record {
-                    you: Side::BOTH[usize::from(game.seat)],
-                    record: format::decode(&game.record)?,
-                }),
-                None => {
-                    Err(Code::NotFound
-                        .because("you have no such finished game here; play one first"))
-                }
+        Query::Score { .. } => {
+            let wins = reader.head_to_head(me.id, player.id)?;
+            Reply::Score(Score { names: [me.name, player.name], wins })
+        }
+        Query::Record { game: None } => {
+            return record(reader.history(whose, None, 1)?.pop(), whose);
+        }
+        Query::Record { game: Some(game) } | Query::RecordOf { game, .. } => {
+            return record(reader.game(whose, game)?, whose);
+        }
+        _ => return Ok(Err(Code::WrongPlace.because("the records cannot answer that"))),
+    }))
+}
+
+fn record(found: Option<StoredGame>, whose: Perspective) -> Answer<Reply> {
+    let Some(game) = found else {
+        return Ok(Err(Code::NotFound.because(if whose.player == whose.viewer {
+            "you have no such finished game here; play one first"
+        } else {
+            "they have no such finished game, or it is private"
+        })));
+    };
+    let you = Side::BOTH[usize::from(game.seat)];
+    Ok(Ok(Reply::Record { you, record: format::decode(&game.record)? }))
+}
+
+fn profile(reader: &dyn Reader, whose: Perspective, now: Moment) -> Result<Profile, DbError> {
+    const EXAMINED: u32 = 100;
+    const SHOWN: usize = 10;
+    /// With fewer, a game says nothing of how well somebody aims.
+    const LEAST_TURNS: usize = 5;
+    let stats = reader.stats(whose.player, now)?;
+    let (mut ratings, mut recent) = (vec![stats.rating], Vec::new());
+    for game in reader.history(whose, None, EXAMINED)? {
+        if let Some(change) = game.rating_change.filter(|_| ratings.len() <= SHOWN) {
+            ratings.insert(0, ratings[0].saturating_sub(change));
+        }
+        if recent.len() < SHOWN {
+            let side = Side::BOTH[usize::from(game.seat)];
+            let record: Record = format::decode(&game.record)?;
+            let turns = record.turns.iter().filter(|turn| turn.side == side).count();
+            if turns >= LEAST_TURNS && record.rules.is_preset() {
+                recent.insert(0, (side, record));
             }
         }
-        _ => Err(Code::WrongPlace.because("the records cannot answer that")),
-    })
+    }
+    Ok(Profile { stats, against_bots: reader.against_bots(whose.player)?, ratings, recent })
 }
 
 fn account(reader: &dyn Reader, name: &PlayerName) -> Answer<Account> {

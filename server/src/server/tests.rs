@@ -26,8 +26,8 @@ use crate::{
     config::Config,
     runtime::Runtime,
     store::{
-        Account, Changes, Committed, Credential, DbError, KeyPair, Reader, Recovered, Sanction,
-        Store, StoreError, StoredGame, StoredRoom, sqlite::SqliteStore,
+        Account, Changes, Committed, Credential, DbError, KeyPair, Perspective, Reader, Recovered,
+        Sanction, Store, StoreError, StoredGame, StoredLetter, StoredRoom, sqlite::SqliteStore,
     },
 };
 
@@ -119,12 +119,20 @@ impl Reader for Hooked<Box<dyn Reader>> {
         self.0.holder(credential, now)
     }
 
-    fn stats(&self, player: PlayerId) -> Result<Stats, DbError> {
-        self.0.stats(player)
+    fn letters(&self, player: PlayerId, now: Moment) -> Result<Vec<StoredLetter>, DbError> {
+        self.0.letters(player, now)
     }
 
-    fn top(&self) -> Result<Vec<Stats>, DbError> {
-        self.0.top()
+    fn stats(&self, player: PlayerId, now: Moment) -> Result<Stats, DbError> {
+        self.0.stats(player, now)
+    }
+
+    fn against_bots(&self, player: PlayerId) -> Result<[u32; 2], DbError> {
+        self.0.against_bots(player)
+    }
+
+    fn top(&self, now: Moment) -> Result<Vec<Stats>, DbError> {
+        self.0.top(now)
     }
 
     fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError> {
@@ -133,15 +141,15 @@ impl Reader for Hooked<Box<dyn Reader>> {
 
     fn history(
         &self,
-        player: PlayerId,
+        whose: Perspective,
         before: Option<u64>,
         count: u32,
     ) -> Result<Vec<StoredGame>, DbError> {
-        self.0.history(player, before, count)
+        self.0.history(whose, before, count)
     }
 
-    fn game(&self, player: PlayerId, game: GameId) -> Result<Option<StoredGame>, DbError> {
-        self.0.game(player, game)
+    fn game(&self, whose: Perspective, game: GameId) -> Result<Option<StoredGame>, DbError> {
+        self.0.game(whose, game)
     }
 
     fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {

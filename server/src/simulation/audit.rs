@@ -6,7 +6,7 @@ use std::{
 };
 
 use portside_protocol::{
-    Event,
+    Event, Version,
     battleships::{self, GameId},
     combat::BoutEvent,
     hall::{self, PastGame},
@@ -19,13 +19,19 @@ use crate::{
     common::ids::{Player, PlayerId, RoomId},
     engine::hall::Hall,
     runtime::queries::past_game,
+    store::{Account, Perspective},
 };
 
 /// Each player's picture must equal a fresh snapshot from a server recovered from the store.
 ///
 /// This fails if anything was told before it was stored, if an event was missed or
 /// repeated, or if a restart would lose or alter something confirmed.
-pub(super) fn check_against_store<'a>(rig: &mut Rig, lines: impl Iterator<Item = &'a Line>) {
+/// With `is_at_rest`, each line's last answer is the list of its games, and is compared too.
+pub(super) fn check_against_store<'a>(
+    rig: &mut Rig,
+    lines: impl Iterator<Item = &'a Line>,
+    is_at_rest: bool,
+) {
     let (twin, mut network) = (rig.twin(), Network::default());
     for line in lines {
         let Some(told) = &line.place else { continue };
@@ -37,24 +43,32 @@ pub(super) fn check_against_store<'a>(rig: &mut Rig, lines: impl Iterator<Item =
             _ => None,
         };
         let mut fresh = twin.execute(rig.now, &mut SmallRng::seed_from_u64(0), |cx| {
-            let mut fresh = Line::open(&twin, &mut network, line.player().clone(), visiting, cx);
+            let (account, reader) =
+                (Account { visiting, ..rig.account(line.player()) }, &rig.reader);
+            let mut fresh =
+                Line::open(&twin, &mut network, reader.clone(), account, line.version(), cx);
             if let Some(request) = way_back {
                 fresh.send(&twin, request.into(), cx);
             }
+            fresh.send(&twin, hall::Request::OwnGames.into(), cx);
             fresh
         });
         network.deliver(&twin.services.journal.take().unwrap().outgoing, &[]);
         fresh.read();
         let name = &line.player().name;
         assert_eq!(Some(told), fresh.place.as_ref(), "{name} was told what the store lacks");
+        if is_at_rest && line.version() > Version::V1 {
+            assert_eq!(line.last_answer, fresh.last_answer, "{name}'s games");
+        }
     }
 }
 
 pub(super) fn check_one_seat_each(rig: &Rig) {
     let mut seated = BTreeSet::new();
     for room in rig.engine.rooms.iter() {
-        for player in room.lock().seats() {
-            assert!(seated.insert(player.id), "{} holds two seats", player.name);
+        let room = room.lock();
+        for player in room.seats().into_iter().filter(|player| !room.has_parked(player.id)) {
+            assert!(seated.insert(player.id), "{} is in two seats", player.name);
         }
     }
 }
@@ -119,7 +133,7 @@ impl Ledger {
     /// For when every game is over and stored.
     pub(super) fn check(&self, rig: &Rig, player: &Player) {
         let name = &player.name;
-        let history = rig.reader.history(player.id, None, u32::MAX).unwrap();
+        let history = rig.reader.history(Perspective::own(player.id), None, u32::MAX).unwrap();
         let history: Vec<_> = history.into_iter().map(|game| past_game(game).unwrap()).collect();
         for (&(_, game), ending) in self.wins.iter().filter(|((who, _), _)| *who == player.id) {
             let at = history.iter().position(|past| past.game == game);
@@ -129,7 +143,7 @@ impl Ledger {
             assert_eq!(self.scores[&(player.id, game)], record(meetings), "{name}'s score");
         }
 
-        let stats = rig.reader.stats(player.id).unwrap();
+        let stats = rig.reader.stats(player.id, rig.now).unwrap();
         assert_eq!([stats.wins, stats.losses], record(history.iter()), "{name}'s record");
         let changes: Vec<_> = history.iter().filter_map(|past| past.rating_change).collect();
         assert_eq!(stats.rated_games as usize, changes.len(), "{name}'s rated games");

@@ -3,27 +3,35 @@
 use std::num::NonZeroU16;
 
 use portside_protocol::{
-    Request,
+    Request, Version,
     battleships::{Clock, Request as Move, Terms, View},
     combat::{self, BoutView},
     hall::{self, InviteCode},
+    lobby::Visibility,
     village::{self, Page},
 };
 use portside_rules::{
     battleships::{Level, Settings},
     combat::{Action, Kind, Order, Profile},
-    text::{Name, PlayerName},
+    text::{ChatLine, Name, PlayerName},
     village::{Heading, Npc, founders},
 };
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
 use super::place::{Arena, Place};
 
+/// The only player who is ever ignored, so that every other's messages must arrive.
+pub(super) const PEST: &str = "bob";
+
 /// A player, and what they know of the others.
 pub(super) struct Habits<'a> {
     pub(super) me: &'a PlayerName,
     pub(super) other: PlayerName,
     pub(super) invites: Vec<InviteCode>,
+    pub(super) version: Version,
+    /// For a message, and the last one that was kept for this player.
+    pub(super) text: ChatLine,
+    pub(super) last_kept: u64,
     pub(super) rng: &'a mut SmallRng,
 }
 
@@ -36,6 +44,9 @@ pub(super) fn short_game(seconds: u16) -> Terms {
 
 impl Habits<'_> {
     pub(super) fn choose(&mut self, place: Option<&Place>) -> Request {
+        if self.version > Version::V1 && self.rng.random_bool(0.15) {
+            return self.mingle().into();
+        }
         let sensible = match place.filter(|_| self.rng.random_bool(0.92)) {
             Some(Place::Hall { .. }) => Some(self.go_somewhere().into()),
             Some(Place::Match(view)) => self.in_match(view),
@@ -78,6 +89,27 @@ impl Habits<'_> {
         ])
     }
 
+    /// What only version 2 can ask.
+    fn mingle(&mut self) -> hall::Request {
+        use hall::Request::*;
+        let (name, pest) = (self.other.clone(), PEST.parse().unwrap());
+        match self.rng.random_range(0..16) {
+            0..2 => Seek { terms: short_game(self.pick(&[0, 60])), people: true, stay: true },
+            2 => {
+                let visibility = self.pick(&[Visibility::Public, Visibility::Rated]);
+                Offer { name: self.pick(&[None, Some(name)]), terms: Terms::default(), visibility }
+            }
+            3 => Cancel,
+            4 => Overview,
+            5..7 => Park,
+            7..10 => Resume { name: self.pick(&[None, None, Some(name)]) },
+            10..13 => Tell { name, text: self.text.clone() },
+            13 => Read { id: self.last_kept },
+            14 => Ignore { name: pest },
+            _ => Unignore { name: pest },
+        }
+    }
+
     fn terms(&mut self) -> Terms {
         let terms = short_game(self.pick(&[0, 20, 60]));
         let rules = terms.rules.settings().clone();
@@ -93,7 +125,8 @@ impl Habits<'_> {
         use hall::Request::*;
         let (name, terms) = (self.other.clone(), self.terms());
         match (self.rng.random_range(0..16), self.invites.choose(self.rng).cloned()) {
-            (0..3, _) => Play { terms: short_game(60) },
+            (0..2, _) => Play { terms: short_game(60) },
+            (2, _) => Play { terms: self.pick(&[Terms::default(), short_game(0)]) },
             (3..5, Some(code)) => Join { code },
             (3..5, None) => Invite { terms },
             (5, _) => Challenge { name, terms },

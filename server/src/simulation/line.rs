@@ -6,74 +6,96 @@ use portside_protocol::{
     Call, Dialect, Encoding, Event, Refusal, Reply, Request, ServerMessage, Version, battleships,
     hall,
 };
+use portside_rules::text::{ChatLine, PlayerName};
 
 use super::{
     network::{Inbox, Network},
     place::Place,
 };
 use crate::{
-    common::{
-        ids::{Player, RoomId},
-        origin::Origin,
-    },
+    common::{ids::Player, origin::Origin},
     engine::{
         Engine,
         context::Context,
         hall::{Hall, Login},
+        inquiry::Inquiry,
         job::Computation,
         peer::{Peer, Proof},
         session::{Next, Session},
     },
+    store::{Account, Reader},
 };
+
+/// What a request is waiting for.
+enum Job {
+    Compute(Computation),
+    Inquire(Box<Inquiry>),
+}
 
 pub(super) struct Line {
     session: Session,
     inbox: Rc<Inbox>,
     /// The request that is waiting for its job. No other is read meanwhile.
-    job: Option<(u64, Computation)>,
+    job: Option<(u64, Job)>,
+    reader: Rc<dyn Reader>,
     pub(super) is_welcomed: bool,
     last_id: u64,
     pub(super) unanswered: BTreeMap<u64, Request>,
     pub(super) last_answer: Option<Result<Reply, Refusal>>,
+    /// What the server has promised to keep, and for whom.
+    pub(super) kept_letters: Vec<(PlayerName, ChatLine)>,
     /// Unknown until the first snapshot.
     pub(super) place: Option<Place>,
 }
 
 impl Line {
-    /// Says hello, taking over from any older connection. Players differ in their version, their
-    /// encoding, and whether their address is trusted.
+    /// Says hello, taking over from any older connection. Players differ in their encoding, and in
+    /// whether their address is trusted.
     pub(super) fn open(
         engine: &Engine,
         network: &mut Network,
-        player: Player,
-        visiting: Option<RoomId>,
+        reader: Rc<dyn Reader>,
+        account: Account,
+        version: Version,
         cx: &mut Context<'_>,
     ) -> Self {
+        let Account { player, visiting, ignored, .. } = account;
         let number = player.id.0;
         let encoding = if number % 3 == 0 { Encoding::Json } else { Encoding::Bincode };
-        let version = if number % 2 == 0 { Version::V1 } else { Version::V2 };
         let address =
             if number % 4 < 2 { Ipv4Addr::LOCALHOST } else { Ipv4Addr::new(192, 0, 2, 1) };
         let origin = Origin::of(address.into(), &cx.services.config);
         let (connection, inbox) = network.attach(Dialect { version, encoding });
         let peer = Arc::new(Peer::new(connection, player, origin, 0, Proof::default()));
         let sanctions = engine.read_hall(Hall::sanctions);
-        let login = Login { version, take_over: true, muted: false, visiting, sanctions };
+        let login = Login { version, take_over: true, muted: false, visiting, ignored, sanctions };
         engine.connect(&peer, login, cx).unwrap();
         Self {
             session: Session::new(peer),
             inbox,
             job: None,
+            reader,
             is_welcomed: false,
             last_id: 0,
             unanswered: BTreeMap::new(),
             last_answer: None,
+            kept_letters: Vec::new(),
             place: None,
         }
     }
 
     pub(super) fn player(&self) -> &Player {
         &self.session.peer.player
+    }
+
+    pub(super) fn version(&self) -> Version {
+        self.inbox.dialect.version
+    }
+
+    /// As a login does, once all that came before it is stored.
+    pub(super) fn fetch_letters(&self, engine: &Engine, cx: &mut Context<'_>) {
+        let letters = self.reader.letters(self.player().id, cx.now).unwrap();
+        engine.with_hall(cx, |hall, cx| hall.deliver_letters(&self.session.peer, letters, cx));
     }
 
     pub(super) fn close(self, engine: &Engine, cx: &mut Context<'_>) {
@@ -104,8 +126,16 @@ impl Line {
     }
 
     pub(super) fn finish_job(&mut self, engine: &Engine, cx: &mut Context<'_>) {
-        while let Some((id, computation)) = self.job.take() {
-            let next = self.session.resume(engine, id, computation.run(cx.rng), cx);
+        while let Some((id, job)) = self.job.take() {
+            let next = match job {
+                Job::Compute(computation) => {
+                    self.session.resume(engine, id, computation.run(cx.rng), cx)
+                }
+                Job::Inquire(inquiry) => {
+                    let informed = inquiry.ask(&*self.reader, self.player(), cx.now).unwrap();
+                    self.session.go_on(engine, id, informed, cx)
+                }
+            };
             self.follow(id, next);
         }
     }
@@ -114,7 +144,8 @@ impl Line {
         match next {
             Next::Done | Next::Refused => {}
             Next::SendNow(answer) => self.inbox.put(&answer),
-            Next::Compute(computation) => self.job = Some((id, computation)),
+            Next::Compute(computation) => self.job = Some((id, Job::Compute(computation))),
+            Next::Inquire(inquiry) => self.job = Some((id, Job::Inquire(inquiry))),
             Next::Account(task) => panic!("only the runtime can do {task:?}"),
             Next::Query(query) => panic!("the simulation asks the store itself, not {query:?}"),
         }
@@ -145,7 +176,13 @@ impl Line {
     }
 
     fn answer(&mut self, id: u64, answer: Result<Reply, Refusal>) {
-        assert!(self.unanswered.remove(&id).is_some(), "request {id} was answered twice");
+        let request = self.unanswered.remove(&id);
+        assert!(request.is_some(), "request {id} was answered twice");
+        if let Some(Request::Hall(hall::Request::Tell { name, text })) = request
+            && let Ok(Reply::Hall(hall::Reply::Told { kept: true, .. })) = answer
+        {
+            self.kept_letters.push((name, text));
+        }
         self.last_answer = Some(answer);
     }
 

@@ -5,6 +5,8 @@
 mod audit;
 mod habits;
 mod line;
+mod lobby_scenarios;
+mod mail;
 mod network;
 mod place;
 mod rig;

@@ -1,8 +1,8 @@
 //! Stands in for the runtime: the same calls on the engine, one at a time.
 
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, rc::Rc, time::Duration};
 
-use portside_protocol::{Notice, Request, village::MENU_PAGE};
+use portside_protocol::{Notice, Request, Version, village::MENU_PAGE};
 use portside_rules::{Bytes32, battleships::Level};
 use rand::{SeedableRng, TryRng, rngs::SmallRng};
 use tempfile::TempDir;
@@ -23,7 +23,7 @@ use crate::{
         journal::Batch,
         rooms::built_in_bot,
     },
-    store::{Committed, Credential, Reader, Store, Write, sqlite::SqliteStore},
+    store::{Account, Committed, Credential, Reader, Store, Write, sqlite::SqliteStore},
 };
 
 /// So small that most checkpoints are written in parts, with much happening in between.
@@ -45,7 +45,7 @@ pub(super) struct Rig {
     pub(super) engine: Engine,
     pub(super) now: Moment,
     pub(super) rng: SmallRng,
-    pub(super) reader: Box<dyn Reader>,
+    pub(super) reader: Rc<dyn Reader>,
     /// Whether the store holds a batch that the engine thinks it does not.
     pub(super) is_store_ahead: bool,
     network: Network,
@@ -73,7 +73,7 @@ impl Rig {
             engine,
             now,
             rng: SmallRng::seed_from_u64(seed),
-            reader: store.reader().unwrap(),
+            reader: store.reader().unwrap().into(),
             is_store_ahead: false,
             network: Network::default(),
             jobs,
@@ -100,11 +100,26 @@ impl Rig {
         self.reader.account(&name).unwrap().unwrap().player
     }
 
+    /// Every other player has a client of version 1.
     pub(super) fn connect(&mut self, player: &Player) -> Line {
-        let account = self.reader.account(&player.name).unwrap().unwrap();
+        self.connect_with(player, if player.id.0 % 2 == 0 { Version::V1 } else { Version::V2 })
+    }
+
+    pub(super) fn connect_with(&mut self, player: &Player, version: Version) -> Line {
+        let (account, reader) = (self.account(player), self.reader.clone());
         self.engine.execute(self.now, &mut self.rng, |cx| {
-            Line::open(&self.engine, &mut self.network, account.player, account.visiting, cx)
+            Line::open(&self.engine, &mut self.network, reader, account, version, cx)
         })
+    }
+
+    pub(super) fn account(&self, player: &Player) -> Account {
+        self.reader.account(&player.name).unwrap().unwrap()
+    }
+
+    pub(super) fn deliver_letters(&mut self, line: &Line) {
+        self.flush();
+        self.with_engine(|engine, cx| line.fetch_letters(engine, cx));
+        self.flush();
     }
 
     /// Sends a request, and does any job that it needs.

@@ -26,29 +26,33 @@ use crate::{
     store::{Sanction, format},
 };
 
-const SECOND: Duration = Duration::from_secs(1);
-const HALL: Option<Place> = Some(Place::Hall { invite: None });
+pub(super) const SECOND: Duration = Duration::from_secs(1);
+pub(super) const HALL: Option<Place> = Some(Place::Hall { invite: None });
 
 impl Rig {
-    fn arrive(&mut self, name: &str) -> Line {
+    pub(super) fn arrive(&mut self, name: &str) -> Line {
         let player = self.claim(name);
         let mut line = self.connect(&player);
         self.hear(&mut line);
         line
     }
 
-    fn hear(&mut self, line: &mut Line) -> Vec<Event> {
+    pub(super) fn hear(&mut self, line: &mut Line) -> Vec<Event> {
         self.settle();
         line.read().into_iter().map(|(event, _)| event).collect()
     }
 
-    fn ask(&mut self, line: &mut Line, request: impl Into<Request>) -> Result<Reply, Refusal> {
+    pub(super) fn ask(
+        &mut self,
+        line: &mut Line,
+        request: impl Into<Request>,
+    ) -> Result<Reply, Refusal> {
         self.send(line, request);
         self.hear(line);
         line.last_answer.take().unwrap()
     }
 
-    fn invite(&mut self, host: &mut Line, terms: Terms) -> InviteCode {
+    pub(super) fn invite(&mut self, host: &mut Line, terms: Terms) -> InviteCode {
         self.ask(host, hall::Request::Invite { terms }).unwrap();
         let Some(Place::Hall { invite: Some(code) }) = host.place.clone() else { panic!() };
         code
@@ -70,7 +74,7 @@ impl Rig {
         })
     }
 
-    fn game(&mut self, line: &mut Line) -> View {
+    pub(super) fn game(&mut self, line: &mut Line) -> View {
         self.hear(line);
         line.place.as_ref().and_then(Place::game).expect("a match").clone()
     }
@@ -82,7 +86,7 @@ impl Rig {
     }
 
     /// Asserts that the game ends so, after just this long.
-    fn expect_ending(&mut self, line: &mut Line, after: Duration, ending: Ending) {
+    pub(super) fn expect_ending(&mut self, line: &mut Line, after: Duration, ending: Ending) {
         self.wait(after - SECOND);
         assert_eq!(self.game(line).ending(), None);
         self.wait(SECOND);

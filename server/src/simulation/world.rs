@@ -2,14 +2,15 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use portside_protocol::{Event, Request, battleships, combat::BoutEvent, hall};
+use portside_protocol::{Event, Request, Version, battleships, combat::BoutEvent, hall};
 use portside_rules::battleships::{Abort, Ending, Victory};
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
     audit::{self, Ledger},
-    habits::Habits,
+    habits::{Habits, PEST},
     line::Line,
+    mail::Mail,
     place::Place,
     rig::{Fate, Rig},
 };
@@ -27,7 +28,13 @@ const NAMES: [&str; 7] = ["ann", "bob", "cat", "dan", "eve", "fay", "gus"];
 pub(super) type Tally = BTreeMap<&'static str, u64>;
 
 /// Without these, the checks would pass for want of anything to check.
-pub(super) const MUST_HAPPEN: [&str; 19] = [
+pub(super) const MUST_HAPPEN: [&str; 25] = [
+    "a game parked",
+    "a call to a parked game",
+    "a wait given up",
+    "a message kept",
+    "chat passed on",
+    "a rating changed",
     "a hung commit",
     "a pause",
     "a job overtaken",
@@ -58,6 +65,7 @@ pub(super) struct World {
     ghosts: Vec<Line>,
     up_since: Moment,
     ledger: Ledger,
+    mail: Mail,
     tally: Tally,
 }
 
@@ -71,6 +79,7 @@ impl World {
             ghosts: Vec::new(),
             up_since: rig.now,
             ledger: Ledger::default(),
+            mail: Mail::default(),
             tally: Tally::new(),
             rig,
         }
@@ -128,13 +137,17 @@ impl World {
         let invites = self.lines.iter().flatten().chain(&self.ghosts).filter_map(|line| {
             if let Some(Place::Hall { invite }) = &line.place { invite.clone() } else { None }
         });
+        let line = self.lines[who].as_ref().filter(|line| line.is_welcomed)?;
+        let me = &self.players[who].name;
         let mut habits = Habits {
-            me: &self.players[who].name,
+            me,
+            version: line.version(),
+            text: self.mail.next_text(self.rig.now),
+            last_kept: self.mail.last_kept(me),
             other: self.players.choose(&mut self.rig.rng)?.name.clone(),
             invites: invites.collect(),
             rng: &mut self.rig.rng,
         };
-        let line = self.lines[who].as_ref().filter(|line| line.is_welcomed)?;
         Some(habits.choose(line.place.as_ref()))
     }
 
@@ -170,9 +183,20 @@ impl World {
 
     /// A resume or, if the player is connected, a takeover.
     fn connect(&mut self, who: usize) {
-        if !self.rig.is_stalled() {
-            let line = self.rig.connect(&self.players[who]);
-            self.ghosts.extend(self.lines[who].replace(line));
+        if self.rig.is_stalled() {
+            return;
+        }
+        let line = self.rig.connect(&self.players[who]);
+        // A login waits for the store, and then nothing could go wrong between it and a commit.
+        let gets_letters = self.rig.rng.random_bool(0.3);
+        if gets_letters {
+            self.rig.deliver_letters(&line);
+        }
+        let can_say_read = line.version() > Version::V1;
+        self.ghosts.extend(self.lines[who].replace(line));
+        if gets_letters && can_say_read {
+            self.listen();
+            self.mail.check(&self.players[who].name, self.rig.now);
         }
     }
 
@@ -278,18 +302,22 @@ impl World {
         }
         self.rig.settle();
         self.ledger.note_bouts(&self.rig);
+        for line in self.lines.iter_mut().flatten() {
+            self.rig.send(line, hall::Request::OwnGames);
+        }
+        self.rig.flush();
         self.listen();
         for line in self.lines.iter().flatten() {
             let name = &line.player().name;
             assert!(line.unanswered.is_empty(), "{name} had no reply to {:?}", line.unanswered);
             assert!(line.place.is_some(), "{name} had no snapshot");
         }
-        self.check_against_store();
+        audit::check_against_store(&mut self.rig, self.lines.iter().flatten(), true);
     }
 
     fn check_against_store(&mut self) {
         if !self.rig.is_store_ahead {
-            audit::check_against_store(&mut self.rig, self.lines.iter().flatten());
+            audit::check_against_store(&mut self.rig, self.lines.iter().flatten(), false);
         }
     }
 
@@ -312,12 +340,15 @@ impl World {
     /// Has every client read what has arrived. Returns the number of events.
     fn listen(&mut self) -> usize {
         let mut count = 0;
-        for who in 0..self.players.len() {
+        for (who, name) in NAMES.into_iter().enumerate() {
             for (event, place) in self.lines[who].as_mut().map(Line::read).unwrap_or_default() {
                 count += 1;
                 if let Some(place) = &place {
                     self.hear(who, &event, place);
                 }
+            }
+            if let Some(line) = self.lines[who].as_mut().filter(|_| name != PEST) {
+                self.mail.note_promises(line.kept_letters.drain(..));
             }
         }
         count
@@ -325,6 +356,7 @@ impl World {
 
     fn hear(&mut self, who: usize, event: &Event, place: &Place) {
         self.ledger.note(&self.players[who], event, place);
+        self.mail.note(&self.players[who].name, event);
         let away = self.rig.engine.services.config.away();
         if let Some(charged) = audit::time_charged(event, place, away) {
             let up = self.rig.now.since(self.up_since);
@@ -350,6 +382,14 @@ fn milestone(event: &Event, place: &Place) -> Option<&'static str> {
         }
         Event::Bout(BoutEvent::Acted { now, .. }) if now.winner.is_some() => "a bout won",
         Event::Hall(hall::Event::Notice { .. }) => "a notice in version 1",
+        Event::Hall(hall::Event::Parked { .. }) => "a game parked",
+        Event::Hall(hall::Event::Called(_)) => "a call to a parked game",
+        Event::Hall(hall::Event::GaveUp { .. }) => "a wait given up",
+        Event::Hall(hall::Event::Told { in_game: true, .. }) => "chat passed on",
+        Event::Hall(hall::Event::Told { kept: Some(_), .. }) => "a message kept",
+        Event::Battleships(battleships::Event::Scored { rating: Some(_), .. }) => {
+            "a rating changed"
+        }
         Event::Notice(_) => "a notice in version 2",
         Event::Arena(_) if !event.is_snapshot() => "an arena line",
         Event::Village(_) if !event.is_snapshot() => "a village event",

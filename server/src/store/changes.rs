@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     credential::{Credential, CredentialId},
     format::{self, Unreadable},
-    rows::{StoredInvite, StoredRoom},
+    rows::{Letter, StoredInvite, StoredRoom},
 };
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
@@ -75,6 +75,15 @@ pub(crate) enum Write {
     /// Drops the name's other credentials, and its open passcode.
     KeepOnly(CredentialId),
     DeclareBot(PlayerId),
+    /// Keeps a message for a player.
+    Letter(PlayerId, Box<Letter>),
+    /// Drops a player's messages, up to the one with this id.
+    DropLetters(PlayerId, u64),
+    Ignore {
+        player: PlayerId,
+        key: String,
+        is_ignored: bool,
+    },
     /// Where a player without a seat is, so that they come back to it.
     Visit(PlayerId, Option<RoomId>),
     Sanction(PlayerId, Sanction),
@@ -97,6 +106,8 @@ pub(crate) struct FinishedGame {
     /// The winner's seat, unless the game was aborted.
     pub(crate) winner: Option<u8>,
     pub(crate) rated: bool,
+    /// Whether anyone may open it.
+    pub(crate) is_public: bool,
     pub(crate) record: Vec<u8>,
 }
 

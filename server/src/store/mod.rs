@@ -7,6 +7,7 @@ mod changes;
 mod credential;
 mod error;
 pub(crate) mod format;
+mod rating;
 mod rows;
 pub(crate) mod sqlite;
 #[cfg(test)]
@@ -21,7 +22,8 @@ pub(crate) use self::{
     credential::{Credential, CredentialId, CredentialKind},
     error::DbError,
     rows::{
-        Account, Committed, KeyPair, Recovered, Standing, StoredGame, StoredInvite, StoredRoom,
+        Account, Committed, KeyPair, Letter, Perspective, Recovered, Standing, StoredGame,
+        StoredInvite, StoredLetter, StoredRoom,
     },
 };
 use crate::common::{
@@ -69,10 +71,16 @@ pub(crate) trait Reader: Send {
     /// until it expires.
     fn holder(&self, credential: &Credential, now: Moment) -> Result<Option<PlayerName>, DbError>;
 
-    fn stats(&self, player: PlayerId) -> Result<Stats, DbError>;
+    /// What is being kept for a player, oldest first.
+    fn letters(&self, player: PlayerId, now: Moment) -> Result<Vec<StoredLetter>, DbError>;
 
-    /// The 20 highest-rated people.
-    fn top(&self) -> Result<Vec<Stats>, DbError>;
+    fn stats(&self, player: PlayerId, now: Moment) -> Result<Stats, DbError>;
+
+    /// A player's wins and losses against bots.
+    fn against_bots(&self, player: PlayerId) -> Result<[u32; 2], DbError>;
+
+    /// The 20 highest-rated people whose ratings are not provisional.
+    fn top(&self, now: Moment) -> Result<Vec<Stats>, DbError>;
 
     /// The games that `a` has won against `b`, and `b` against `a`.
     fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError>;
@@ -80,13 +88,13 @@ pub(crate) trait Reader: Send {
     /// Up to `count` of a player's games, newest first, with serial numbers below `before`.
     fn history(
         &self,
-        player: PlayerId,
+        whose: Perspective,
         before: Option<u64>,
         count: u32,
     ) -> Result<Vec<StoredGame>, DbError>;
 
-    /// A game, if `player` took part in it.
-    fn game(&self, player: PlayerId, game: GameId) -> Result<Option<StoredGame>, DbError>;
+    /// A game, if it is in that history.
+    fn game(&self, whose: Perspective, game: GameId) -> Result<Option<StoredGame>, DbError>;
 
     /// A live room.
     fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError>;

@@ -1,15 +1,18 @@
 //! What a store gives back.
 
+use std::time::Duration;
+
 use portside_protocol::{
     Identity,
     battleships::{GameId, RatingChange},
 };
+use portside_rules::text::{ChatLine, PlayerName};
 
 use super::credential::{Credential, CredentialId};
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
     origin::AddressDigest,
-    time::Moment,
+    time::{DAY, Moment},
 };
 
 /// All that the server needs in memory. None of it grows with history.
@@ -71,6 +74,9 @@ pub(crate) struct Account {
     pub(crate) passcode_expires: Option<Moment>,
     /// When somebody else may claim the name. It is absent once the name is kept for good.
     pub(crate) lapses: Option<Moment>,
+    /// Folded names.
+    pub(crate) ignored: Vec<String>,
+    pub(crate) has_letters: bool,
     pub(crate) banned: bool,
     pub(crate) muted: bool,
     pub(crate) visiting: Option<RoomId>,
@@ -85,6 +91,45 @@ impl Account {
     pub(crate) fn has_lapsed(&self, now: Moment) -> bool {
         self.lapses.is_some_and(|at| at <= now) && !self.banned && !self.muted
     }
+}
+
+/// Whose games, and who is asking. A private game is seen only by those who played it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Perspective {
+    pub(crate) player: PlayerId,
+    pub(crate) viewer: PlayerId,
+}
+
+#[cfg(test)]
+impl Perspective {
+    pub(crate) fn own(player: PlayerId) -> Self {
+        Self { player, viewer: player }
+    }
+}
+
+/// A message for one player.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Letter {
+    pub(crate) from: PlayerName,
+    pub(crate) text: ChatLine,
+    /// Whether it was said to a game's room.
+    pub(crate) is_from_game: bool,
+}
+
+impl Letter {
+    pub(crate) const LIFETIME: Duration = DAY.saturating_mul(30);
+    /// From one sender to one player. More messages are refused; of chat, the newest are kept.
+    pub(crate) const MAX_FROM_ONE: usize = 20;
+    /// From everyone to one player, not counting chat in their own games.
+    pub(crate) const MAX_FOR_ONE: usize = 100;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct StoredLetter {
+    /// Counts up across the server.
+    pub(crate) id: u64,
+    pub(crate) sent: Moment,
+    pub(crate) letter: Letter,
 }
 
 /// What a commit worked out.

@@ -9,13 +9,13 @@ use tempfile::TempDir;
 
 use super::{
     Account, Changes, Checkpoint, Committed, Credential, CredentialKind, FinishedGame, KeyPair,
-    Reader, Recovered, Sanction, Standing, Store, StoredInvite, StoredRoom, Write, format,
-    sqlite::SqliteStore,
+    Letter, Perspective, Reader, Recovered, Sanction, Standing, Store, StoredInvite, StoredRoom,
+    Write, format, sqlite::SqliteStore,
 };
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
     origin::AddressDigest,
-    time::Moment,
+    time::{DAY, Moment},
 };
 
 /// Somewhere that a store can be opened again and again. It starts empty.
@@ -59,6 +59,9 @@ every_store![
     the_first_claim_wins_a_name_and_its_look_alikes,
     sanctions_last_and_keep_a_name_off_the_leaderboard,
     history_pages_newest_first_and_a_game_is_only_its_players,
+    a_private_game_is_seen_only_by_its_players,
+    only_a_settled_rating_is_on_the_leaderboard,
+    letters_and_ignored_names_come_back,
     invites_visits_and_the_key_come_back,
 ];
 
@@ -168,7 +171,19 @@ fn game_id(number: u32) -> GameId {
 fn game(number: u32, players: [&Player; 2], winner: Option<u8>) -> Write {
     let (id, players) = (game_id(number), players.map(Player::clone));
     let record = number.to_string().into();
-    Write::Game(Box::new(FinishedGame { id, players, winner, rated: true, record }))
+    Write::Game(Box::new(FinishedGame {
+        id,
+        players,
+        winner,
+        rated: true,
+        is_public: true,
+        record,
+    }))
+}
+
+/// Enough close games to settle both ratings.
+fn series(from: u32, players: [&Player; 2]) -> impl Iterator<Item = Write> {
+    (from..from + 30).map(move |number| game(number, players, Some(number as u8 % 2)))
 }
 
 fn a_room_comes_back_with_the_facts_after_its_checkpoint(mut subject: Subject<impl Backend>) {
@@ -232,7 +247,7 @@ fn a_retried_commit_counts_once_and_gives_the_same_standing(mut subject: Subject
         let expected = Standing { game: game_id(1), wins: [0, 1], ratings: Some(ratings) };
         assert_eq!(committed.standings, [expected]);
     }
-    let stats = subject.reader().stats(bob.id).unwrap();
+    let stats = subject.reader().stats(bob.id, AT).unwrap();
     assert_eq!(
         [stats.wins, stats.losses, stats.rated_games, stats.bouts, stats.bouts_won],
         [1, 0, 1, 1, 1]
@@ -265,9 +280,12 @@ fn the_first_claim_wins_a_name_and_its_look_alikes(mut subject: Subject<impl Bac
 
 fn sanctions_last_and_keep_a_name_off_the_leaderboard(mut subject: Subject<impl Backend>) {
     let [ann, bob, cat, dan] = ["ann", "bob", "cat", "dan"].map(|name| subject.claim(name));
-    subject.write([game(1, [&ann, &bob], Some(0)), game(2, [&cat, &dan], Some(1))]);
+    subject.write(series(1, [&ann, &bob]).chain(series(100, [&cat, &dan])));
     let leaders = |subject: &Subject<_>| -> Vec<_> {
-        subject.reader().top().unwrap().iter().map(|stats| stats.who.name.to_string()).collect()
+        let top = subject.reader().top(AT).unwrap();
+        let mut names: Vec<_> = top.iter().map(|stats| stats.who.name.to_string()).collect();
+        names.sort();
+        names
     };
     let sanctions = [(&ann, Sanction::Mute), (&cat, Sanction::Ban), (&dan, Sanction::Release)];
     subject.write(sanctions.map(|(player, sanction)| Write::Sanction(player.id, sanction)));
@@ -293,8 +311,8 @@ fn history_pages_newest_first_and_a_game_is_only_its_players(mut subject: Subjec
     subject
         .write((1..).zip(games).map(|(number, (players, winner))| game(number, players, winner)));
     let reader = subject.reader();
-    let newest = reader.history(ann.id, None, 2).unwrap();
-    let oldest = reader.history(ann.id, Some(newest[1].serial), 2).unwrap();
+    let newest = reader.history(Perspective::own(ann.id), None, 2).unwrap();
+    let oldest = reader.history(Perspective::own(ann.id), Some(newest[1].serial), 2).unwrap();
     let seen: Vec<_> = (newest.iter().chain(&oldest))
         .map(|game| {
             (
@@ -307,8 +325,64 @@ fn history_pages_newest_first_and_a_game_is_only_its_players(mut subject: Subjec
         .collect();
     assert_eq!(seen, [(4, 1, "bob", Some(-1)), (3, 1, "cat", None), (1, 0, "bob", Some(1))]);
     assert_eq!((oldest[0].ended, &oldest[0].record[..]), (AT, &b"1"[..]));
-    assert_eq!(reader.game(ann.id, game_id(4)).unwrap().as_ref(), Some(&newest[0]));
-    assert_eq!(reader.game(ann.id, game_id(2)).unwrap(), None);
+    assert_eq!(
+        reader.game(Perspective::own(ann.id), game_id(4)).unwrap().as_ref(),
+        Some(&newest[0])
+    );
+    assert_eq!(reader.game(Perspective::own(ann.id), game_id(2)).unwrap(), None);
+}
+
+fn a_private_game_is_seen_only_by_its_players(mut subject: Subject<impl Backend>) {
+    let [ann, bob, cat] = ["ann", "bob", "cat"].map(|name| subject.claim(name));
+    let Write::Game(mut private) = game(1, [&ann, &bob], Some(0)) else { unreachable!() };
+    (private.rated, private.is_public) = (false, false);
+    subject.write([Write::Game(private), game(2, [&bob, &ann], None)]);
+    for (viewer, expected) in [(&bob, &[2, 1][..]), (&cat, &[2])] {
+        let whose = Perspective { player: ann.id, viewer: viewer.id };
+        let games = subject.reader().history(whose, None, 9).unwrap();
+        assert_eq!(games.iter().map(|game| game.id.number).collect::<Vec<_>>(), expected);
+        let private = subject.reader().game(whose, game_id(1)).unwrap();
+        assert_eq!(private.is_some(), viewer.id == bob.id);
+    }
+}
+
+fn only_a_settled_rating_is_on_the_leaderboard(mut subject: Subject<impl Backend>) {
+    let [ann, bob, cat, dan] = ["ann", "bob", "cat", "dan"].map(|name| subject.claim(name));
+    subject.write(series(1, [&ann, &bob]).chain([game(100, [&cat, &dan], Some(0))]));
+    let top = subject.reader().top(AT).unwrap();
+    assert!(top.len() == 2 && top[0].rating >= top[1].rating && top[0].rated_games == 30);
+    let later = AT + 365 * DAY;
+    assert_eq!(subject.reader().top(later).unwrap(), []);
+    assert!(subject.reader().stats(ann.id, later).unwrap().deviation > 200);
+
+    subject.write([Write::DeclareBot(dan.id)]);
+    let against_bots = |player: &Player| subject.reader().against_bots(player.id).unwrap();
+    assert_eq!([against_bots(&cat), against_bots(&ann)], [[1, 0], [0, 0]]);
+}
+
+fn letters_and_ignored_names_come_back(mut subject: Subject<impl Backend>) {
+    let [ann, bob] = ["ann", "bob"].map(|name| subject.claim(name));
+    let letter = |number: usize| {
+        let text = number.to_string().parse().unwrap();
+        Write::Letter(
+            ann.id,
+            Letter { from: bob.name.clone(), text, is_from_game: number > 0 }.into(),
+        )
+    };
+    let ignore =
+        |key: &str, is_ignored| Write::Ignore { player: ann.id, key: key.into(), is_ignored };
+    subject.write((0..=Letter::MAX_FROM_ONE + 1).map(letter));
+    subject.write([ignore("cat", true), ignore("dan", true), ignore("cat", false)]);
+    let (mut subject, _) = subject.reopen();
+    let account = subject.account("ann").unwrap();
+    assert!(account.has_letters && account.ignored == ["dan"]);
+
+    let kept = subject.reader().letters(ann.id, AT).unwrap();
+    let oldest: Vec<_> = kept[..2].iter().map(|stored| stored.letter.text.as_str()).collect();
+    assert_eq!(oldest, ["0", "2"], "chat pushes out only chat");
+    subject.write([Write::DropLetters(ann.id, kept[1].id), Write::DropLetters(bob.id, u64::MAX)]);
+    assert_eq!(subject.reader().letters(ann.id, AT).unwrap(), kept[2..]);
+    assert_eq!(subject.reader().letters(ann.id, AT + Letter::LIFETIME + DAY).unwrap(), []);
 }
 
 fn invites_visits_and_the_key_come_back(mut subject: Subject<impl Backend>) {

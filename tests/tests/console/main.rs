@@ -5,9 +5,11 @@
 mod arenas;
 mod fair_play;
 mod gateways;
+mod history;
 mod identity;
 #[cfg(unix)]
 mod library;
+mod lobby;
 mod manual;
 mod matches;
 mod meddler;

@@ -19,7 +19,6 @@ async fn two_people_play_a_series() {
         "A99999999999",
         "hint",
         "leave",
-        "play",
         "rematch",
         "dance",
     ] {
@@ -40,7 +39,7 @@ async fn two_people_play_a_series() {
     alice.send("rematch\nwait\nrandom\nready").await;
     bob.ask("rematch\nwait\nrandom\nready", "Your turn").await;
     assert_eq!(bob.ask("resign", "Score: ").await, "bob 0, alice 2.");
-    assert!(bob.ask("leave\nhistory", "  20").await.contains("lost v alice"));
+    assert!(bob.ask("leave\nhistory", "  1.").await.contains("lost v alice"));
     alice.expect("bob has left").await;
 }
 
@@ -48,14 +47,14 @@ async fn two_people_play_a_series() {
 async fn a_spectator_follows_a_public_game_and_ignoring_hides_chat() {
     let (server, machine, mut alice, mut bob) = alice_and_bob().await;
     alice.ask("play", "Waiting for an opponent").await;
-    bob.ask("ignore ALICE\nplay", "Place your ships").await;
+    bob.ask("play\nignore ALICE", "Ignoring ALICE.").await;
     let mut carol = machine.join(server.address(), "carol").await;
     carol.ask("games", "  alice v bob").await;
     carol.ask("watch bob", "Watching alice against bob").await;
     alice.ask("say psst\nresign", "Game over").await;
     carol.expect("<alice> psst").await;
     assert_eq!(carol.expect("Game over: ").await, "bob wins (resignation).");
-    bob.ask("top", "  1.  bob").await;
+    bob.ask("top", "Nobody has a settled rating").await;
     assert!(!bob.finish().await.clean().contains("psst"));
 }
 
@@ -133,4 +132,16 @@ async fn a_script_that_cannot_join_its_match_fails() {
     let ran = Machine::new().run(&format!("join {} K7WQ4M", server.address()), "").await;
     ran.assert_failed(1, "cannot join the match K7WQ4M");
     assert!(ran.stdout.contains("Error: no invite has the code K7WQ4M"), "{ran:?}");
+}
+
+#[tokio::test]
+async fn squares_are_read_as_meant_or_the_cause_is_named() {
+    let mut game = Machine::new().start("--plain");
+    game.send("bot easy size=6 fleet=5,1 first=me").await;
+    game.ask("place A6", "The Boat, of length 1, lies at A6.").await;
+    game.ask("C1-C5", "The Carrier, of length 5, lies from C1 to C5.").await;
+    assert!(game.ask("gg", "Error: ").await.contains("say"));
+    game.ask("ready", "Your turn").await;
+    assert!(game.ask("В2", "Error: ").await.contains("Latin letters"));
+    game.ask("ｂ２", "sam-t fires at B2").await;
 }

@@ -23,11 +23,13 @@ pub(crate) struct Machine {
     folder: TempDir,
     /// The default port. 0 keeps a bare `portside` away from any real server.
     pub(crate) port: u16,
+    /// As `TZ` gives it.
+    pub(crate) time_zone: &'static str,
 }
 
 impl Machine {
     pub(crate) fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), port: 0 }
+        Self { folder: tempfile::tempdir().unwrap(), port: 0, time_zone: "UTC0" }
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
@@ -50,6 +52,7 @@ impl Machine {
                 ("PORTSIDE_HOME", self.path("home").to_str().unwrap()),
                 ("PORTSIDE_PORT", &self.port.to_string()),
                 ("USER", "sam.t"),
+                ("TZ", self.time_zone),
             ])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

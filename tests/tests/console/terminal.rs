@@ -140,3 +140,30 @@ async fn a_game_against_the_bot_shows_both_boards_and_answers_a_shot() {
     };
     terminal.until("colour", has_colour).await;
 }
+
+#[tokio::test]
+async fn pasted_chat_waits_for_enter_and_is_never_taken_for_commands() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut terminal = Terminal::join(&machine, &server).await;
+    terminal.press("say \x1b[200~one\rvillage\rthree\x1b[201~").await;
+    terminal.until_prompt_is("  three").await;
+    terminal.press(" four\r").await;
+    terminal.until_shown("<sam> one village three four").await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn ctrl_z_suspends_and_the_console_goes_on_afterwards() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let shell = pty_process::Command::new("sh").arg("-i").env("PS1", "ready$ ");
+    let mut terminal = Terminal::run(shell.env("PORTSIDE_HOME", machine.path("home")));
+    let client = env!("CARGO_BIN_EXE_test-client");
+    terminal.press(&format!("{client} join {} --name sam\r", server.address())).await;
+    terminal.until_prompt_is("hall>").await;
+    terminal.press("\x1a").await;
+    terminal.until_shown("Stopped").await;
+    terminal.press("fg\r").await;
+    terminal.until_prompt_is("hall>").await;
+    terminal.press("quit\r").await;
+    terminal.until_prompt_is("ready$").await;
+}

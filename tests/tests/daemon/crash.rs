@@ -109,8 +109,9 @@ impl Witness {
         assert_eq!(shots, self.fired.len(), "each of {}'s shots counts once", self.name);
 
         let games = self.told.len() as u32;
+        let rated = if client.game().rules.is_preset() { games } else { 0 };
         let stats = stats(client).await;
-        assert_eq!((stats.wins, stats.losses, stats.rated_games), (wins, games - wins, games));
+        assert_eq!((stats.wins, stats.losses, stats.rated_games), (wins, games - wins, rated));
         let name = client.game().players[side.other()].name.clone();
         let score = client.must(Query::Score { name }).await;
         assert!(

@@ -5,7 +5,7 @@
 use std::{fs, path::Path, time::SystemTime};
 
 use portside_protocol::{
-    Code, Event, Reply, combat,
+    Code, Encoding, Event, Hello, Reply, combat,
     hall::{self, Query, Waiting},
     village,
 };
@@ -94,8 +94,17 @@ async fn the_version_1_folder_opens_whole_and_play_goes_on() {
     make_recent(&site.database());
     let daemon = site.start().await;
     let mut players = everyone(&daemon).await;
-    let expected: Value = serde_json::from_slice(&fs::read(ANSWERS).unwrap()).unwrap();
-    for (topic, answer) in survey(&daemon, &mut players).await.as_object().unwrap() {
+    let mut expected: Value = serde_json::from_slice(&fs::read(ANSWERS).unwrap()).unwrap();
+    let answers = survey(&daemon, &mut players).await;
+    // Two games leave a rating provisional, and its deviation grows with every day since.
+    expected["top"]["hall"]["top"] = json!([]);
+    for name in PLAYERS {
+        let path = format!("/{name}/records/0/hall/stats/deviation");
+        let (then, now) = (expected.pointer_mut(&path).unwrap(), answers.pointer(&path).unwrap());
+        assert!((then.as_u64()..=Some(350)).contains(&now.as_u64()), "{name}: {then}, {now}");
+        then.clone_from(now);
+    }
+    for (topic, answer) in answers.as_object().unwrap() {
         assert_eq!(*answer, expected[topic], "{topic}");
     }
 
@@ -112,4 +121,20 @@ async fn the_version_1_folder_opens_whole_and_play_goes_on() {
     };
     dave.must(hall::Request::Join { code: code.clone() }).await;
     assert_eq!(dave.game().rules, preset("russian").rules);
+}
+
+#[tokio::test]
+async fn a_game_from_version_1_is_private_unless_it_was_rated() {
+    let site = Site::restored_from(DATABASE.as_ref());
+    let daemon = site.start().await;
+    let hello = Hello { version: 2, ..portside_tests::hello("stranger") };
+    let mut stranger = Client::try_connect(daemon.address, &hello, Encoding::Json).await.unwrap();
+    let games = |reply| match reply {
+        Reply::Hall(hall::Reply::History(games)) => games,
+        other => panic!("expected a history, not {other:?}"),
+    };
+    let mut own = games(daemon.client("alice").await.must(Query::History { before: None }).await);
+    assert!(own.extract_if(.., |game| game.rating_change.is_none()).count() > 0);
+    let seen = stranger.must(Query::HistoryOf { name: parsed("alice"), before: None }).await;
+    assert_eq!((own.len(), games(seen)), (2, own));
 }

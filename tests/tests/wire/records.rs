@@ -26,8 +26,9 @@ async fn top(client: &mut Client) -> Vec<(String, i32)> {
 async fn a_public_game_moves_both_ratings_for_good() {
     let mut server = TestServer::start().await;
     let [mut alice, mut bob] = server.clients(["alice", "bob"]).await;
-    matches::pair_in_public(&mut alice, &mut bob, matches::tiny()).await;
+    matches::pair_in_public(&mut alice, &mut bob, matches::preset("classic")).await;
     matches::start_battle(&mut alice, &mut bob).await;
+    tokio::try_join!(matches::try_move(&mut alice), matches::try_move(&mut bob)).unwrap();
     bob.must(Request::Resign).await;
 
     // Glicko-2 moves two newcomers, at 1500 with a deviation of 350, by 162 points.
@@ -38,9 +39,9 @@ async fn a_public_game_moves_both_ratings_for_good() {
 
     server.restart().await;
     let mut bob = server.client("bob").await;
-    assert_eq!(top(&mut bob).await, [("alice".into(), 1662), ("bob".into(), 1338)]);
+    assert_eq!(top(&mut bob).await, [], "one game leaves a rating provisional");
     let stats = stats(&mut bob).await;
-    assert_eq!((stats.wins, stats.losses, stats.rated_games, stats.deviation), (0, 1, 1, 290));
+    assert_eq!((stats.wins, stats.losses, stats.rating, stats.deviation), (0, 1, 1338, 290));
     let [game] = history(&mut bob, None).await.try_into().unwrap();
     assert_eq!((game.opponent.name.as_str(), game.rating_change), ("alice", Some(-162)));
 }

@@ -1,6 +1,6 @@
 //! Gathering the fighters for a bout.
 
-use portside_protocol::{Notice, Refusal};
+use portside_protocol::{Notice, Refusal, hall::Event};
 use portside_rules::{
     combat::{Bout, Kind, Profile},
     text::Name,
@@ -61,6 +61,7 @@ impl Hall {
             self.start_bout_or_cancel(format, cx);
         } else {
             self.show_bout_queue(format, cx);
+            self.announce_wait(peer, Event::Gathering(self.gathering(format)), cx);
             self.set_timer(cx);
         }
         Ok(())
@@ -69,7 +70,7 @@ impl Hall {
     pub(super) fn show_bout_queue(&self, format: BoutFormat, cx: &mut HallContext<'_>) {
         for &(player, _) in self.bout_queues.fighters(format) {
             if let Some(peer) = self.presence.get(player) {
-                self.show_hall(peer, cx);
+                self.show_wait(peer, cx);
             }
         }
     }
@@ -87,6 +88,9 @@ impl Hall {
         }
         add_bots(&mut entrants, format.seats.into(), cx.rng);
         entrants.shuffle(cx.rng);
+        for &(player, _) in &fighters {
+            self.end_wait(player, cx);
+        }
         if let Err(refusal) = self.open::<BoutRoom>(entrants, &players, opened_from, cx) {
             for (player, _) in fighters {
                 self.end_wait_with(player, Notice::BoutCancelled { refusal: refusal.clone() }, cx);

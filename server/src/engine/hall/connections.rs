@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use portside_protocol::{Code, Refusal, ServerMessage, Version, Welcome};
+use portside_protocol::{Code, Refusal, ServerMessage, Version, Welcome, hall::Event};
 
 use super::{Hall, context::HallContext};
 use crate::{
@@ -12,12 +12,14 @@ use crate::{
 };
 
 /// What the hello and the store said of a connection that has proved its name.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct Login {
     pub(crate) version: Version,
     pub(crate) take_over: bool,
     pub(crate) muted: bool,
     pub(crate) visiting: Option<RoomId>,
+    /// Folded names.
+    pub(crate) ignored: Vec<String>,
     /// [`Hall::sanctions`], from before the store was asked.
     pub(crate) sanctions: u64,
 }
@@ -48,14 +50,28 @@ impl Hall {
         if login.sanctions != self.sanctions {
             return Err(LoginError::Outdated);
         }
-        let older = self.make_way_for(peer, login, cx).map_err(LoginError::Refused)?;
+        let older = self.make_way_for(peer, &login, cx).map_err(LoginError::Refused)?;
+        let id = peer.player.id;
+        peer.set_can_park(login.version >= Version::V2);
+        // An older connection's list may have changed since the store was asked.
+        if older.is_none() {
+            self.ignoring.add(id, login.ignored);
+        }
         let place = match &older {
-            Some(older) => older.room(),
-            None => self.last_place(peer.player.id, login.visiting, cx),
+            Some(older) if older.room().is_some() || older.can_park() == peer.can_park() => {
+                older.room()
+            }
+            Some(_) => self.last_place(peer, None, cx),
+            None => self.last_place(peer, login.visiting, cx),
         };
+        // Such a client could not be called away from there.
+        if place.is_some() && !peer.can_park() {
+            self.cancel_wait(id, cx);
+        }
         peer.set_muted(login.muted);
         self.presence.add(peer, place);
         self.invites.update_host(&peer.player);
+        self.seeks.update_seeker(&peer.player);
         cx.services.metrics.players.set(self.presence.all().len() as i64);
 
         let welcome = Welcome {
@@ -70,7 +86,14 @@ impl Hall {
                 // A room is registered for as long as anyone is in it.
                 let _ = cx.with_room(id, |room, cx| room.enter(peer, replaces, cx));
             }
-            None => self.show_hall(peer, cx),
+            None => self.show_wait(peer, cx),
+        }
+        if let Some(names) = self.ignoring.of(id) {
+            cx.transaction
+                .tell(peer.connection, Event::Ignoring { names: names.iter().cloned().collect() });
+        }
+        if place.is_some() && self.waiting(id, cx.now).is_some() {
+            self.show_wait(peer, cx);
         }
         self.repeat_questions(peer, cx);
         Ok(())
@@ -80,7 +103,7 @@ impl Hall {
     fn make_way_for(
         &mut self,
         peer: &Peer,
-        login: Login,
+        login: &Login,
         cx: &mut HallContext<'_>,
     ) -> Result<Option<Arc<Peer>>, Refusal> {
         if self.is_closed {
@@ -99,18 +122,27 @@ impl Hall {
         Ok(Some(older))
     }
 
-    /// The room that a returning player goes back to: their seat, or else their last visit.
+    /// The room that a returning player goes back to: their seat, or else their last visit. A
+    /// client that cannot ask for a parked game is put back into one.
     fn last_place(
-        &self,
-        player: PlayerId,
+        &mut self,
+        peer: &Peer,
         visiting: Option<RoomId>,
         cx: &mut HallContext<'_>,
     ) -> Option<RoomId> {
+        let player = peer.player.id;
         if let Some(seat) = self.directory.seat_of(player) {
             return Some(seat);
         }
-        let room = visiting.filter(|_| self.invites.of(player).is_none())?;
+        if !peer.can_park() && self.invites.of(player).is_some() {
+            return None;
+        }
+        let parked = self.directory.parked(player).next().filter(|_| !peer.can_park());
+        let room = parked.or(visiting)?;
         cx.with_room(room, |room, _| room.check_admission()).flatten().ok()?;
+        if self.directory.parked(player).any(|own| own == room) {
+            self.directory.unpark(player, room);
+        }
         Some(room)
     }
 
@@ -131,6 +163,7 @@ impl Hall {
             self.cancel_wait(peer.player.id, cx);
         }
         self.presence.remove(peer);
+        self.ignoring.forget(peer.player.id);
         cx.services.metrics.players.set(self.presence.all().len() as i64);
         if let Some(id) = peer.room() {
             let _ = cx.with_room(id, |room, cx| room.disconnect(peer, cx));

@@ -47,7 +47,9 @@ struct Entry {
 
 pub(super) struct Directory {
     entries: HashMap<RoomId, Entry>,
+    /// The one seat that each player is in, or comes back to.
     seats: HashMap<PlayerId, RoomId>,
+    parked: BTreeSet<(PlayerId, RoomId)>,
     public_matches: BTreeSet<RoomId>,
     /// By folded name. The public arena has none, and so comes first.
     arenas: BTreeMap<Option<String>, RoomId>,
@@ -66,8 +68,8 @@ fn arena_key(name: Option<&Name>) -> Option<String> {
 impl From<Summary> for RoomInfo {
     fn from(summary: Summary) -> Self {
         match summary {
-            Summary::Match { is_private, has_built_in_bot, .. } => {
-                Self::Match { is_private, has_built_in_bot }
+            Summary::Match(game) => {
+                Self::Match { is_private: game.is_private, has_built_in_bot: game.has_built_in_bot }
             }
             Summary::Arena { name, maker, .. } => {
                 Self::Arena { key: arena_key(name.as_ref()), maker }
@@ -83,6 +85,7 @@ impl Directory {
         Self {
             entries: HashMap::new(),
             seats: HashMap::new(),
+            parked: BTreeSet::new(),
             public_matches: BTreeSet::new(),
             arenas: BTreeMap::new(),
             arenas_by_maker: BTreeSet::new(),
@@ -131,6 +134,20 @@ impl Directory {
         self.seats.remove(&player);
     }
 
+    pub(super) fn parked(&self, player: PlayerId) -> impl Iterator<Item = RoomId> {
+        self.parked.range((player, RoomId(0))..=(player, self.last)).map(|&(_, room)| room)
+    }
+
+    pub(super) fn park(&mut self, player: PlayerId, room: RoomId) {
+        self.parked.insert((player, room));
+    }
+
+    /// The player must be in no other seat.
+    pub(super) fn unpark(&mut self, player: PlayerId, room: RoomId) {
+        self.parked.remove(&(player, room));
+        self.seats.insert(player, room);
+    }
+
     /// Like the two below, to be asked before anything is changed for the sake of a new room.
     pub(super) fn check_space(&self, address: Option<AddressDigest>) -> Result<(), Refusal> {
         ROOMS.check(&self.room_usage, address)
@@ -163,10 +180,13 @@ impl Directory {
         id: RoomId,
         info: RoomInfo,
         players: Box<[PlayerId]>,
+        has_parked: impl Fn(PlayerId) -> bool,
         opened_from: Option<AddressDigest>,
     ) {
         self.last = self.last.max(id);
-        self.seats.extend(players.iter().map(|&player| (player, id)));
+        for &player in &players {
+            if has_parked(player) { self.park(player, id) } else { self.unpark(player, id) }
+        }
         self.room_usage.add(opened_from, 1);
         match &info {
             RoomInfo::Match { is_private, has_built_in_bot } => {
@@ -191,6 +211,7 @@ impl Directory {
     pub(super) fn remove(&mut self, id: RoomId) {
         let Some(Entry { info, opened_from, players }) = self.entries.remove(&id) else { return };
         for player in players {
+            self.parked.remove(&(player, id));
             if self.seat_of(player) == Some(id) {
                 self.free_seat(player);
             }

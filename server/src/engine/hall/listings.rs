@@ -68,7 +68,7 @@ impl Hall {
 /// The game in a room, if it is a match that is being played.
 pub(crate) fn running_game(room: &SharedRoom) -> Option<OpenGame> {
     match room.lock().summary() {
-        Summary::Match { game, is_running: true, .. } => Some(game),
+        Summary::Match(summary) if summary.is_running() => Some(summary.game),
         _ => None,
     }
 }

@@ -8,7 +8,7 @@ use portside_rules::text::{Name, fold};
 use super::{Hall, context::HallContext};
 use crate::{
     common::{
-        ids::{Player, RoomId},
+        ids::{Player, PlayerId, RoomId},
         origin::AddressDigest,
     },
     engine::{
@@ -53,7 +53,6 @@ impl Hall {
         self.list(id, room, opened_from, cx);
         let mut seated = Vec::new();
         for player in players {
-            self.end_wait(player.id, cx);
             if let Some(peer) = self.presence.get(player.id).cloned() {
                 self.presence.move_to(&peer, Some(id));
                 seated.push(peer);
@@ -73,12 +72,12 @@ impl Hall {
         opened_from: Option<AddressDigest>,
         cx: &mut HallContext<'_>,
     ) {
-        let (summary, seats) = {
+        {
             let room = room.lock();
-            (room.summary(), room.seats())
-        };
-        let players = seats.iter().map(|player| player.id).collect();
-        self.directory.add(id, summary.into(), players, opened_from);
+            let players = room.seats().iter().map(|player| player.id).collect();
+            let has_parked = |player| room.has_parked(player);
+            self.directory.add(id, room.summary().into(), players, has_parked, opened_from);
+        }
         cx.register(id, room);
         cx.services.metrics.rooms.set(self.directory.len() as i64);
     }
@@ -89,6 +88,9 @@ impl Hall {
             match effect {
                 Effect::Closed(id) => self.clear_away(id, &Notice::RoomClosed, cx),
                 Effect::Failed(id) => self.clear_away(id, &Notice::RoomFailed, cx),
+                Effect::Called(player, room) => self.call_back(player, room, cx),
+                Effect::Dodged(player) => self.note_dodge(player, cx),
+                Effect::Missed { from, to, letter } => self.pass_on_chat(from, to, *letter, cx),
             }
         }
     }
@@ -101,43 +103,81 @@ impl Hall {
         for peer in self.presence.at(Some(id)).cloned().collect::<Vec<_>>() {
             self.presence.move_to(&peer, None);
             cx.transaction.tell(peer.connection, why.clone());
-            self.show_hall(&peer, cx);
+            self.show_wait(&peer, cx);
         }
         self.end_requests_to_watch(id, cx);
     }
 
-    /// Frees a player for something new: out of their room, and done waiting.
+    /// Takes a player out of their room, for somewhere else. A game with no clock is parked, and
+    /// a wait for a match goes on, if their client knows of such things.
     ///
     /// This is the last step that may refuse, so check everything else first.
-    pub(super) fn free(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
-        self.leave_room(peer, Leaving::ForElsewhere, cx)?;
-        self.cancel_wait(peer.player.id, cx);
+    pub(super) fn move_on(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
+        if peer.can_park() {
+            self.check_room_to_park(peer.player.id, cx)?;
+        }
+        let how = if peer.can_park() { Leaving::Parking } else { Leaving::ForElsewhere };
+        self.leave_room(peer.player.id, how, cx)?;
+        self.end_wait_unless_portable(peer, cx);
         Ok(())
     }
 
+    /// [`Self::move_on`], for something that ends any wait.
+    pub(super) fn free(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
+        self.move_on(peer, cx)?;
+        self.give_up_wait(peer.player.id, cx);
+        Ok(())
+    }
+
+    /// Leaves a room or, in the hall, stops waiting.
     pub(super) fn leave(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
-        if peer.room().is_none() && self.waiting(peer.player.id, cx.now).is_none() {
+        if peer.room().is_some() {
+            self.leave_room(peer.player.id, Leaving::OnPurpose, cx)?;
+            self.end_wait_unless_portable(peer, cx);
+        } else if self.waiting(peer.player.id, cx.now).is_some() {
+            self.cancel_wait(peer.player.id, cx);
+        } else {
             return Err(Code::WrongPlace
                 .because("you are in the hall, with nothing to leave; to exit, type quit"));
         }
-        self.leave_room(peer, Leaving::OnPurpose, cx)?;
-        self.cancel_wait(peer.player.id, cx);
-        self.show_hall(peer, cx);
+        self.show_wait(peer, cx);
         Ok(())
     }
 
-    fn leave_room(
-        &mut self,
-        peer: &Peer,
+    /// Whether [`Self::leave_room`] would succeed.
+    pub(super) fn check_leave(
+        &self,
+        player: PlayerId,
         how: Leaving,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
-        let (Some(id), player) = (peer.room(), peer.player.id) else { return Ok(()) };
-        cx.with_room(id, |room, cx| room.leave(peer, how, cx))??;
-        self.presence.move_to(peer, None);
-        if self.directory.seat_of(player).is_some() {
+        let Some(seat) = self.directory.seat_of(player) else { return Ok(()) };
+        cx.with_room(seat, |room, cx| room.check_leave(player, how, cx))?
+    }
+
+    /// Takes a player, who need not be connected, out of their seat or the room that they visit.
+    pub(super) fn leave_room(
+        &mut self,
+        player: PlayerId,
+        how: Leaving,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        let peer = self.presence.get(player).cloned();
+        if let Some(id) = self.directory.seat_of(player) {
+            cx.with_room(id, |room, cx| room.leave(player, how, cx))??;
             self.directory.free_seat(player);
-            self.end_requests_to_watch(id, cx);
+            if cx.with_room(id, |room, _| room.has_parked(player))? {
+                self.directory.park(player, id);
+            } else {
+                self.end_requests_to_watch(id, cx);
+            }
+        } else if let Some((peer, id)) = peer.as_ref().and_then(|peer| Some((peer, peer.room()?))) {
+            cx.with_room(id, |room, cx| room.disconnect(peer, cx))?;
+        } else {
+            return Ok(());
+        }
+        if let Some(peer) = peer {
+            self.presence.move_to(&peer, None);
         }
         cx.transaction.changes.write(Write::Visit(player, None));
         self.handle_effects(cx);
@@ -153,7 +193,7 @@ impl Hall {
     ) -> Result<(), Refusal> {
         if peer.room() != Some(id) {
             cx.with_room(id, |room, _| room.check_admission())??;
-            self.free(peer, cx)?;
+            self.move_on(peer, cx)?;
             self.presence.move_to(peer, Some(id));
             cx.transaction.changes.write(Write::Visit(peer.player.id, Some(id)));
         }
@@ -182,7 +222,7 @@ impl Hall {
         if name.is_some() {
             self.directory.check_space_for_arena(peer.player.id, opened_from)?;
         }
-        self.free(peer, cx)?;
+        self.move_on(peer, cx)?;
         let named = name.map(|name| (name, peer.player.clone()));
         let arena =
             self.open::<Arena>(ArenaOpening { named, clearings: 0 }, &[], opened_from, cx)?;

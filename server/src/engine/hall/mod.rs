@@ -8,17 +8,23 @@ mod bouts;
 mod connections;
 mod context;
 mod directory;
+mod ignoring;
 pub(crate) mod listings;
 mod matchmaking;
 mod membership;
+mod messages;
 mod pairing;
+mod parking;
 mod presence;
+mod seeking;
 mod spectating;
 mod waiting;
 
 use std::{sync::Arc, time::Duration};
 
-use portside_protocol::{Code, Notice, Refusal, Reply, RoomEvent, hall::Request};
+use portside_protocol::{
+    Code, Notice, Refusal, Reply, RoomEvent, hall::Request, lobby::Visibility,
+};
 use portside_rules::text::{ChatLine, Name};
 
 #[cfg(test)]
@@ -26,11 +32,16 @@ pub(crate) use self::matchmaking::Invite;
 pub(crate) use self::{
     connections::{Login, LoginError},
     context::HallContext,
+    messages::Addressee,
+    seeking::SeekRequest,
 };
 use self::{
     directory::Directory,
+    ignoring::Ignoring,
     matchmaking::{BoutQueues, Challenges, Invites, Seeks, SpectateRequests},
+    messages::KEPT_LETTERS,
     presence::Presence,
+    seeking::Conduct,
 };
 use super::{
     pacing::Pacing,
@@ -39,11 +50,12 @@ use super::{
     timers::{Timer, TimerKey},
 };
 use crate::{
-    common::{ids::RoomId, time::Moment},
-    store::StoredInvite,
+    common::{ids::RoomId, origin::Tenant, rate::Buckets, time::Moment},
+    store::{StoredInvite, Write},
 };
 
-/// A player is in at most one of the five kinds of matchmaking, and then in no room.
+/// A player is in at most one of the five kinds of matchmaking. They may wait for a match in any
+/// room that they can be called away from, and for the rest only in the hall.
 pub(crate) struct Hall {
     presence: Presence,
     directory: Directory,
@@ -52,6 +64,11 @@ pub(crate) struct Hall {
     challenges: Challenges,
     spectate_requests: SpectateRequests,
     bout_queues: BoutQueues,
+    conduct: Conduct,
+    ignoring: Ignoring,
+    kept_letters: Buckets<Tenant>,
+    /// How many messages have been kept, so that a login can tell if it overlapped one.
+    letters_kept: u64,
     chat: Pacing,
     timer: Timer,
     /// How many sanctions there have been, so that a login can tell if it overlapped one.
@@ -69,6 +86,10 @@ impl Hall {
             challenges: Challenges::default(),
             spectate_requests: SpectateRequests::default(),
             bout_queues: BoutQueues::default(),
+            conduct: Conduct::new(),
+            ignoring: Ignoring::default(),
+            kept_letters: Buckets::new(KEPT_LETTERS),
+            letters_kept: 0,
             chat: Pacing::default(),
             timer: Timer::default(),
             sanctions: 0,
@@ -93,10 +114,27 @@ impl Hall {
     ) -> Result<Reply, Refusal> {
         match request {
             Request::Who => return Ok(self.who(peer).into()),
-            Request::Play { terms } => self.play(peer, terms, cx)?,
-            Request::Invite { terms } => self.invite(peer, terms, cx)?,
+            Request::Overview => return Ok(self.overview(peer, cx).into()),
+            Request::OwnGames => return Ok(self.own_games(peer, cx).into()),
+            Request::Invite { terms } => self.invite(peer, terms, Visibility::Private, cx)?,
+            Request::Offer { name: None, terms, visibility } => {
+                self.invite(peer, terms, visibility, cx)?
+            }
             Request::Join { code } => self.join(peer, &code, cx)?,
-            Request::Challenge { name, terms } => self.challenge(peer, &name, terms, cx)?,
+            Request::Challenge { name, terms } => {
+                self.challenge(peer, &name, terms, Visibility::Private, cx)?
+            }
+            Request::Offer { name: Some(name), terms, visibility } => {
+                self.challenge(peer, &name, terms, visibility, cx)?
+            }
+            Request::Cancel => self.cancel(peer, cx)?,
+            Request::Park => self.park(peer, cx)?,
+            Request::Resume { name } => self.resume(peer, name.as_ref(), cx)?,
+            Request::Read { id } => {
+                cx.transaction.changes.write(Write::DropLetters(peer.player.id, id))
+            }
+            Request::Ignore { name } => self.set_ignored(peer, &name, true, cx)?,
+            Request::Unignore { name } => self.set_ignored(peer, &name, false, cx)?,
             Request::Accept { name } => self.accept(peer, name.as_ref(), cx)?,
             Request::Decline { name } => self.decline(peer, name.as_ref(), cx)?,
             Request::Bot { level, terms } => self.play_bot(peer, level, terms, cx)?,
@@ -145,22 +183,29 @@ impl Hall {
         cx.with_room(village, |room, cx| room.command(Command::Remove(name), cx))?
     }
 
-    /// Expires old invites, and fills bouts that have waited long enough.
+    /// Expires old invites, fills bouts and pairs seekers that have waited long enough.
     pub(super) fn wake(&mut self, cx: &mut HallContext<'_>) {
         /// More are left for the next wake, which is due at once.
-        const INVITES_AT_ONCE: usize = 100;
-        for host in self.invites.expired(cx.now, INVITES_AT_ONCE) {
+        const AT_ONCE: usize = 100;
+        for host in self.invites.expired(cx.now, AT_ONCE) {
             self.end_wait_with(host, Notice::InviteExpired, cx);
         }
         for format in self.bout_queues.due(cx.now) {
             self.start_bout_or_cancel(format, cx);
+        }
+        for _ in 0..AT_ONCE {
+            let Some((_, seeker)) = self.seeks.next_retry().filter(|&(at, _)| at <= cx.now) else {
+                break;
+            };
+            self.try_to_pair(seeker, cx);
         }
         self.timer.cancel(TimerKey::Hall, &cx.services.timers);
         self.set_timer(cx);
     }
 
     fn set_timer(&mut self, cx: &HallContext<'_>) {
-        let deadlines = [self.invites.next_expiry(), self.bout_queues.next_deadline()];
+        let retry = self.seeks.next_retry().map(|(at, _)| at);
+        let deadlines = [self.invites.next_expiry(), self.bout_queues.next_deadline(), retry];
         if let Some(at) = deadlines.into_iter().flatten().min() {
             self.timer.wake_by(at, TimerKey::Hall, &cx.services.timers);
         }

@@ -1,4 +1,4 @@
-//! The four ways into a match: a seek, an invite, a challenge and the bot.
+//! Matches with somebody in particular: an invite, a challenge and the bot. And starting any match.
 
 use std::num::NonZeroU16;
 
@@ -6,6 +6,7 @@ use portside_protocol::{
     Code, Refusal,
     battleships::{Clock, First, Terms},
     hall::{Event, InviteCode},
+    lobby::Visibility,
 };
 use portside_rules::{
     battleships::{Level, Side},
@@ -19,14 +20,17 @@ use super::{
     matchmaking::{Challenge, Invite},
 };
 use crate::{
-    common::ids::Player,
+    common::{
+        ids::{Player, PlayerId},
+        origin::AddressDigest,
+    },
     engine::{
         peer::Peer,
-        rooms::{Access, Match, MatchOpening, Summary, built_in_bot},
+        rooms::{Access, Leaving, Match, MatchOpening, Summary, built_in_bot},
     },
 };
 
-const PUBLIC_CLOCK: Clock = Clock::Seconds(NonZeroU16::new(60).expect("60 is not 0"));
+pub(super) const PUBLIC_CLOCK: Clock = Clock::Seconds(NonZeroU16::new(60).expect("60 is not 0"));
 
 /// Who fires first, when side A set the terms.
 fn first_side(first: First, rng: &mut dyn Rng) -> Side {
@@ -38,7 +42,12 @@ fn first_side(first: First, rng: &mut dyn Rng) -> Side {
 }
 
 /// The first of `players` set the terms.
-fn opening(players: [Player; 2], terms: Terms, access: Access, rng: &mut dyn Rng) -> MatchOpening {
+pub(super) fn opening(
+    players: [Player; 2],
+    terms: Terms,
+    access: Access,
+    rng: &mut dyn Rng,
+) -> MatchOpening {
     MatchOpening {
         players,
         rules: terms.rules,
@@ -50,29 +59,38 @@ fn opening(players: [Player; 2], terms: Terms, access: Access, rng: &mut dyn Rng
     }
 }
 
-impl Hall {
-    pub(super) fn play(
-        &mut self,
-        peer: &Peer,
-        mut terms: Terms,
-        cx: &mut HallContext<'_>,
-    ) -> Result<(), Refusal> {
-        if terms.first != First::Random {
-            return Err(Code::Illegal
-                .because("first= is for private and bot games; with play, a coin decides"));
-        }
-        terms.clock.get_or_insert(PUBLIC_CLOCK);
-        self.directory.check_space(peer.origin.digest())?;
-        self.free(peer, cx)?;
-        if let Some(seeker) = self.seeks.seeker(&terms).and_then(|id| self.presence.get(id)) {
-            let players = [seeker.player.clone(), peer.player.clone()];
-            return self.start_match(opening(players, terms, Access::Public, cx.rng), peer, cx);
-        }
-        self.seeks.add(peer.player.id, terms);
-        self.show_hall(peer, cx);
-        Ok(())
+fn access_of(visibility: Visibility) -> Access {
+    match visibility {
+        Visibility::Rated => Access::Public,
+        Visibility::Public => Access::Casual,
+        _ => Access::Private,
     }
+}
 
+/// Gives a rated match its clock, or says why it cannot be rated.
+fn settle_terms(
+    mut terms: Terms,
+    visibility: Visibility,
+    players: &[&Player],
+) -> Result<Terms, Refusal> {
+    if visibility != Visibility::Rated {
+        return Ok(terms);
+    }
+    let cause = if !terms.rules.is_preset() {
+        "a rated game is on a preset: classic, russian or salvo"
+    } else if terms.clock.get_or_insert(PUBLIC_CLOCK).seconds().is_none() {
+        "a rated game needs a clock"
+    } else if terms.first != First::Random {
+        "in a rated game, a coin decides who fires first"
+    } else if players.iter().any(|player| player.bot) {
+        "a game with a bot is never rated"
+    } else {
+        return Ok(terms);
+    };
+    Err(Code::Illegal.because(cause))
+}
+
+impl Hall {
     pub(super) fn play_bot(
         &mut self,
         peer: &Peer,
@@ -81,17 +99,18 @@ impl Hall {
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
         self.directory.check_space_for_bot_game(peer.origin.digest())?;
-        self.free(peer, cx)?;
         let players = [peer.player.clone(), built_in_bot(level)];
-        self.start_match(opening(players, terms, Access::Bot(level), cx.rng), peer, cx)
+        self.enter_match(peer, opening(players, terms, Access::Bot(level), cx.rng), None, cx)
     }
 
     pub(super) fn invite(
         &mut self,
         peer: &Peer,
         terms: Terms,
+        visibility: Visibility,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
+        let terms = settle_terms(terms, visibility, &[&peer.player])?;
         self.invites.check_space(peer.origin.digest())?;
         self.free(peer, cx)?;
         let invite = Invite {
@@ -100,10 +119,11 @@ impl Hall {
             rules: terms.rules,
             clock_seconds: terms.clock.and_then(Clock::seconds),
             first: first_side(terms.first, cx.rng),
+            visibility,
         };
         self.invites.add(invite, cx.now, peer.origin.digest(), &mut cx.transaction.changes);
         self.set_timer(cx);
-        self.show_hall(peer, cx);
+        self.show_wait(peer, cx);
         Ok(())
     }
 
@@ -113,17 +133,23 @@ impl Hall {
         code: &InviteCode,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
-        let Invite { host, rules, clock_seconds, first, .. } =
+        let Invite { host, rules, clock_seconds, first, visibility, .. } =
             self.invites.guess(code, peer.tenant(), cx.now)?;
         if host.id == peer.player.id {
             return Err(Code::Illegal.because("that is your own invite; send the code to a friend"));
         }
-        self.directory.check_space(peer.origin.digest())?;
-        self.free(peer, cx)?;
+        if self.ignoring.ignores(host.id, &peer.player.name) {
+            return Err(Code::NotYours.because("that invite is not open to you"));
+        }
         let first = if first == Side::A { First::Me } else { First::Them };
         let terms = Terms { rules, clock: clock_seconds.map(Clock::Seconds), first };
-        let players = [host, peer.player.clone()];
-        self.start_match(opening(players, terms, Access::Private, cx.rng), peer, cx)
+        let (waiter, players) = (host.id, [host, peer.player.clone()]);
+        self.enter_match(
+            peer,
+            opening(players, terms, access_of(visibility), cx.rng),
+            Some(waiter),
+            cx,
+        )
     }
 
     pub(super) fn challenge(
@@ -131,24 +157,37 @@ impl Hall {
         peer: &Peer,
         name: &PlayerName,
         terms: Terms,
+        visibility: Visibility,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
-        let opponent = self.presence.named(name)?.player.clone();
+        let asked = self.presence.named(name)?.clone();
+        let opponent = asked.player.clone();
         if opponent.id == peer.player.id {
             return Err(Code::Illegal.because("you cannot challenge yourself; try bot"));
         }
-        if let Some(seat) = self.directory.seat_of(opponent.id)
-            && let Ok(Summary::Match { is_running: true, .. } | Summary::Bout { is_running: true }) =
-                cx.with_room(seat, |room, _| room.summary())
+        let terms = settle_terms(terms, visibility, &[&peer.player, &opponent])?;
+        let seat = self.directory.seat_of(opponent.id);
+        let is_busy = match seat.and_then(|seat| cx.with_room(seat, |room, _| room.summary()).ok())
         {
+            Some(Summary::Match(game)) => {
+                game.is_running() && (game.has_clock || !asked.can_park())
+            }
+            Some(Summary::Bout { is_running }) => is_running,
+            _ => false,
+        };
+        if is_busy {
             let name = opponent.name;
             return Err(Code::WrongPlace.because(format_args!("{name} is in the middle of a game")));
         }
         self.free(peer, cx)?;
-        let question = Event::Challenged { by: peer.player.identity(), terms: terms.clone() };
-        self.tell(opponent.id, question, cx);
-        self.challenges.add(peer.player.id, Challenge { opponent, terms });
-        self.show_hall(peer, cx);
+        if self.ignoring.ignores(opponent.id, &peer.player.name) {
+            cx.transaction.tell(peer.connection, Event::Declined { name: opponent.name });
+        } else {
+            let challenge = Challenge { opponent, terms, visibility };
+            cx.transaction.tell(asked.connection, challenge.question(&peer.player));
+            self.challenges.add(peer.player.id, challenge);
+        }
+        self.show_wait(peer, cx);
         Ok(())
     }
 
@@ -156,23 +195,50 @@ impl Hall {
         &mut self,
         peer: &Peer,
         challenger: &Peer,
-        terms: Terms,
+        challenge: Challenge,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        let players = [challenger.player.clone(), peer.player.clone()];
+        let opening = opening(players, challenge.terms, access_of(challenge.visibility), cx.rng);
+        self.enter_match(peer, opening, Some(challenger.player.id), cx)
+    }
+
+    /// Starts a match that `peer` has just asked for, and that `waiter` was waiting for.
+    fn enter_match(
+        &mut self,
+        peer: &Peer,
+        opening: MatchOpening,
+        waiter: Option<PlayerId>,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
         self.directory.check_space(peer.origin.digest())?;
-        self.free(peer, cx)?;
-        let players = [challenger.player.clone(), peer.player.clone()];
-        self.start_match(opening(players, terms, Access::Private, cx.rng), peer, cx)
+        waiter.map_or(Ok(()), |waiter| self.check_leave(waiter, Leaving::Parking, cx))?;
+        let own_challenge = self.challenges.of(peer.player.id);
+        let is_mutual = own_challenge.is_some_and(|own| Some(own.opponent.id) == waiter);
+        // Nobody can be called away from a game with a clock.
+        if opening.clock_seconds.is_some() || is_mutual {
+            self.free(peer, cx)?;
+        } else {
+            self.move_on(peer, cx)?;
+        }
+        self.start_match(opening, waiter.as_slice(), peer.origin.digest(), cx)
     }
 
-    /// `opener` made the request that brought the match about.
-    fn start_match(
+    /// Seats both players, calling each of `waiters` from wherever they have been waiting.
+    pub(super) fn start_match(
         &mut self,
         opening: MatchOpening,
-        opener: &Peer,
+        waiters: &[PlayerId],
+        opened_from: Option<AddressDigest>,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
+        self.directory.check_space(opened_from)?;
+        waiters.iter().try_for_each(|&waiter| self.check_leave(waiter, Leaving::Parking, cx))?;
+        for &waiter in waiters {
+            self.leave_room(waiter, Leaving::Parking, cx)?;
+            self.end_wait(waiter, cx);
+        }
         let players = opening.players.clone();
-        self.open::<Match>(opening, &players, opener.origin.digest(), cx).map(drop)
+        self.open::<Match>(opening, &players, opened_from, cx).map(drop)
     }
 }

@@ -23,7 +23,10 @@ impl Hall {
                 "{name} is not playing Battleships; type games to see who is"
             )));
         };
-        if self.directory.seat_of(peer.player.id) == Some(room) {
+        let me = peer.player.id;
+        if self.directory.seat_of(me) == Some(room)
+            || self.directory.parked(me).any(|own| own == room)
+        {
             return Err(Code::WrongPlace.because("you are playing in that match"));
         }
         if !is_private || peer.room() == Some(room) {
@@ -39,7 +42,7 @@ impl Hall {
             self.tell(player, Event::Knocked { by: peer.player.identity() }, cx);
         }
         self.spectate_requests.add(peer.player.id, SpectateRequest { room, name, awaited });
-        self.show_hall(peer, cx);
+        self.show_wait(peer, cx);
         Ok(())
     }
 

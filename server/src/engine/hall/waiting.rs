@@ -20,8 +20,8 @@ use crate::{
 
 impl Hall {
     pub(super) fn waiting(&self, player: PlayerId, now: Moment) -> Option<Waiting> {
-        if let Some(terms) = self.seeks.of(player) {
-            return Some(Waiting::Opponent { terms: terms.clone() });
+        if let Some(seek) = self.seeks.of(player) {
+            return Some(Waiting::Opponent { terms: seek.terms.clone() });
         }
         if let Some(invite) = self.invites.of(player) {
             let clock = invite.clock_seconds.map(Clock::Seconds);
@@ -37,9 +37,15 @@ impl Hall {
         self.bout_queues.waiting(player, now)
     }
 
-    pub(super) fn show_hall(&self, peer: &Peer, cx: &mut HallContext<'_>) {
+    /// Says what a player is waiting for. In the hall, that is its snapshot.
+    pub(super) fn show_wait(&self, peer: &Peer, cx: &mut HallContext<'_>) {
         let waiting = self.waiting(peer.player.id, cx.now);
-        cx.transaction.tell(peer.connection, Event::Snapshot { waiting });
+        let event = if peer.room().is_none() {
+            Event::Snapshot { waiting }
+        } else {
+            Event::Awaiting { waiting }
+        };
+        cx.transaction.tell(peer.connection, event);
     }
 
     /// Tells a player something, if they are connected.
@@ -54,28 +60,63 @@ impl Hall {
         }
     }
 
-    /// Ends a player's wait without a word, as when it has come true.
+    /// Ends a player's wait, as when it has come true.
     pub(super) fn end_wait(&mut self, player: PlayerId, cx: &mut HallContext<'_>) {
-        self.seeks.remove(player);
+        if self.waiting(player, cx.now).is_none() {
+            return;
+        }
+        if let Some(seek) = self.seeks.remove(player).filter(|seek| seek.is_announced) {
+            cx.transaction.tell(self.presence.in_hall(), Event::Sought { name: seek.player.name });
+        }
         self.invites.remove(player, &mut cx.transaction.changes);
         self.challenges.remove(player);
         self.spectate_requests.remove(player);
         self.bout_queues.remove(player);
+        self.tell(player, Event::Awaiting { waiting: None }, cx);
     }
 
     /// Ends a player's wait, and tells the others whom it concerned.
     pub(super) fn cancel_wait(&mut self, player: PlayerId, cx: &mut HallContext<'_>) {
-        let challenged = self.challenges.remove(player).map(|challenge| challenge.opponent.id);
-        let awaited = self.spectate_requests.remove(player).map(|request| request.awaited);
+        let challenged = self.challenges.of(player).map(|challenge| challenge.opponent.id);
+        let awaited = self.spectate_requests.of(player).map(|request| request.awaited.clone());
+        let format = self.bout_queues.format_of(player);
+        self.end_wait(player, cx);
         if let Some(asker) = self.presence.get(player) {
             for asked in challenged.into_iter().chain(awaited.unwrap_or_default()) {
                 self.tell(asked, Event::Withdrawn { name: asker.player.name.clone() }, cx);
             }
         }
-        if let Some(format) = self.bout_queues.remove(player) {
+        if let Some(format) = format {
             self.show_bout_queue(format, cx);
         }
-        self.end_wait(player, cx);
+    }
+
+    /// Cancels a wait for the sake of something else that the player has asked for, and says so.
+    pub(super) fn give_up_wait(&mut self, player: PlayerId, cx: &mut HallContext<'_>) {
+        if let Some(waiting) = self.waiting(player, cx.now) {
+            self.cancel_wait(player, cx);
+            self.tell(player, Event::GaveUp { waiting }, cx);
+        }
+    }
+
+    /// Only a wait for a match goes with its player from room to room.
+    pub(super) fn end_wait_unless_portable(&mut self, peer: &Peer, cx: &mut HallContext<'_>) {
+        use Waiting::{Answer, Guest, Opponent};
+        let waiting = self.waiting(peer.player.id, cx.now);
+        if !(peer.can_park()
+            && matches!(waiting, Some(Opponent { .. } | Guest { .. } | Answer { .. })))
+        {
+            self.give_up_wait(peer.player.id, cx);
+        }
+    }
+
+    pub(super) fn cancel(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
+        if self.waiting(peer.player.id, cx.now).is_none() {
+            return Err(Code::WrongPlace.because("you are not waiting for anything"));
+        }
+        self.give_up_wait(peer.player.id, cx);
+        self.show_wait(peer, cx);
+        Ok(())
     }
 
     /// Cancels the wait of a player who did not ask for that, and tells them why.
@@ -88,7 +129,7 @@ impl Hall {
         self.cancel_wait(player, cx);
         if let Some(peer) = self.presence.get(player) {
             cx.transaction.tell(peer.connection, why);
-            self.show_hall(peer, cx);
+            self.show_wait(peer, cx);
         }
     }
 
@@ -128,7 +169,7 @@ impl Hall {
     ) -> Result<(), Refusal> {
         let asker = self.asker(peer, name)?;
         match self.challenges.of(asker.player.id) {
-            Some(challenge) => self.accept_challenge(peer, &asker, challenge.terms.clone(), cx),
+            Some(challenge) => self.accept_challenge(peer, &asker, challenge.clone(), cx),
             None => self.admit_spectator(&asker, peer.player.id, cx),
         }
     }
@@ -150,10 +191,9 @@ impl Hall {
     /// Asks a new connection what its player has not answered.
     pub(super) fn repeat_questions(&self, peer: &Peer, cx: &mut HallContext<'_>) {
         for asker in self.askers(peer.player.id) {
-            let by = asker.player.identity();
             let question = match self.challenges.of(asker.player.id) {
-                Some(challenge) => Event::Challenged { by, terms: challenge.terms.clone() },
-                None => Event::Knocked { by },
+                Some(challenge) => challenge.question(&asker.player),
+                None => Event::Knocked { by: asker.player.identity() },
             };
             cx.transaction.tell(peer.connection, question);
         }

@@ -121,6 +121,16 @@ impl Audience {
         self.seated.push((seat, connection));
     }
 
+    /// A seat's player is no longer here, nor away.
+    pub(super) fn vacate(&mut self, seat: u8) {
+        self.absences.retain(|&(absent, _)| absent != seat);
+        self.seated.retain(|(seated, _)| *seated != seat);
+    }
+
+    pub(super) fn is_seated(&self, seat: u8) -> bool {
+        self.seated.iter().any(|&(seated, _)| seated == seat)
+    }
+
     /// A connection is gone. If it had a seat, the seat is kept.
     pub(super) fn lose(&mut self, peer: &Peer, now: Moment, transaction: &mut Transaction) {
         let Some(viewer) = self.viewer(peer.connection) else { return };
@@ -161,7 +171,7 @@ impl Audience {
     }
 
     /// Returns whether it was here.
-    pub(super) fn remove(&mut self, connection: ConnectionId) -> bool {
+    fn remove(&mut self, connection: ConnectionId) -> bool {
         let seated = self.seated.len();
         self.seated.retain(|(_, other)| *other != connection);
         self.seated.len() < seated || self.onlookers.remove(connection)

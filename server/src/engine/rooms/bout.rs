@@ -111,7 +111,7 @@ impl BoutRoom {
             return Decision::facts([Fact::Left(me)]);
         }
         let others_fight = self.people().any(|(other, _)| other != me && self.is_fighting(other));
-        if how == Leaving::ForElsewhere || others_fight {
+        if how != Leaving::OnPurpose || others_fight {
             return Err(Code::WrongPlace.because("you are in a running bout; resign first"));
         }
         Decision::facts([Fact::Withdrew { who: me, timed_out: false }, Fact::Left(me)])

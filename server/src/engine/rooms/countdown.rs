@@ -29,6 +29,10 @@ impl Countdown {
         self.started + if self.has_warned { allowed } else { allowed - notice }
     }
 
+    pub(super) fn elapsed(self, now: Moment) -> Duration {
+        now.since(self.started)
+    }
+
     pub(super) fn seconds_left(self, allowed: Duration, now: Moment) -> u32 {
         (self.started + allowed).seconds_since(now)
     }

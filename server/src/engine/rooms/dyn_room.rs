@@ -7,7 +7,7 @@ use portside_protocol::{Refusal, Reply, Request};
 use super::room::{Command, Leaving, Summary};
 use crate::{
     common::{
-        ids::{ConnectionId, Player, RoomId},
+        ids::{ConnectionId, Player, PlayerId, RoomId},
         time::Moment,
     },
     engine::{
@@ -61,8 +61,20 @@ pub(crate) trait DynRoom: Send {
     fn enter(&mut self, peer: &Peer, replaces: Option<ConnectionId>, cx: &mut Context<'_>);
     /// Seats the first players all at once, so that none hears of another as away.
     fn seat_all(&mut self, peers: &[Arc<Peer>], cx: &mut Context<'_>);
-    /// Lets someone go, seat and all, if the room allows it.
-    fn leave(&mut self, peer: &Peer, how: Leaving, cx: &mut Context<'_>) -> Result<(), Refusal>;
+    /// Whether the room would let the holder of a seat go.
+    fn check_leave(
+        &mut self,
+        player: PlayerId,
+        how: Leaving,
+        cx: &mut Context<'_>,
+    ) -> Result<(), Refusal>;
+    /// Lets the holder of a seat go, connected or not, if the room allows it.
+    fn leave(
+        &mut self,
+        player: PlayerId,
+        how: Leaving,
+        cx: &mut Context<'_>,
+    ) -> Result<(), Refusal>;
     /// Lets a connection go. Its seat is kept.
     fn disconnect(&mut self, peer: &Peer, cx: &mut Context<'_>);
 
@@ -81,6 +93,7 @@ pub(crate) trait DynRoom: Send {
 
     fn summary(&self) -> Summary;
     fn seats(&self) -> Vec<Player>;
+    fn has_parked(&self, player: PlayerId) -> bool;
     /// How many connections are here.
     fn present(&self) -> usize;
 }

@@ -2,7 +2,12 @@
 
 use std::time::Duration;
 
-use portside_protocol::{Code, Event, Refusal, Reply, Request, hall::OpenGame};
+use portside_protocol::{
+    Code, Event, Refusal, Reply, Request,
+    battleships::GameId,
+    hall::OpenGame,
+    lobby::{GameState, OwnGame},
+};
 use portside_rules::text::Name;
 use rand::Rng;
 use serde::{Serialize, de::DeserializeOwned};
@@ -14,7 +19,11 @@ use crate::{
         time::Moment,
     },
     config::Config,
-    engine::{fault::Fault, job::Computation, transaction::TellStanding},
+    engine::{
+        fault::Fault,
+        job::Computation,
+        transaction::{Effect, TellStanding},
+    },
     store::Write,
 };
 
@@ -89,6 +98,24 @@ pub(crate) trait Room: Sized + Send + 'static {
         Vec::new()
     }
 
+    /// Whether a seat's player has set the room aside. They are then not away, only elsewhere.
+    fn is_parked(&self, _seat: u8) -> bool {
+        false
+    }
+
+    /// What follows from a seat's player coming in, as they now are.
+    fn on_arrival(&self, _seat: u8, _player: &Player) -> Vec<Self::Fact> {
+        Vec::new()
+    }
+
+    /// What follows from a seat's player losing their connection.
+    fn on_absence(&self, _seat: u8) -> Vec<Self::Fact> {
+        Vec::new()
+    }
+
+    /// What a fact, just applied, means outside the room.
+    fn effects(&self, _fact: &Self::Fact, _add: &mut dyn FnMut(Effect)) {}
+
     /// A bot's move, if one is due. Make it with [`Decision::computation`].
     fn bot_turn(&self) -> Option<Computation> {
         None
@@ -138,6 +165,8 @@ pub(crate) enum Leaving {
     OnPurpose,
     /// Only by asking to be somewhere else.
     ForElsewhere,
+    /// For elsewhere too, but keeping the seat if the room allows that.
+    Parking,
 }
 
 /// What a decision may depend on, beside the room itself.
@@ -202,10 +231,34 @@ impl<R: Room> Decision<R> {
 
 /// What the hall may know of a room.
 pub(crate) enum Summary {
-    Match { game: OpenGame, is_private: bool, is_running: bool, has_built_in_bot: bool },
+    Match(Box<MatchSummary>),
     Arena { name: Option<Name>, maker: Option<PlayerId>, characters: u32 },
     Bout { is_running: bool },
     Village,
+}
+
+pub(crate) struct MatchSummary {
+    pub(crate) game: OpenGame,
+    pub(crate) id: GameId,
+    pub(crate) players: [PlayerId; 2],
+    pub(crate) states: [GameState; 2],
+    pub(crate) is_private: bool,
+    pub(crate) has_clock: bool,
+    pub(crate) has_built_in_bot: bool,
+}
+
+impl MatchSummary {
+    pub(crate) fn is_running(&self) -> bool {
+        matches!(self.states[0], GameState::YourTurn | GameState::TheirTurn)
+    }
+
+    /// Nothing for somebody who is not one of its players.
+    pub(crate) fn seen_by(self, player: PlayerId, parked: bool) -> Option<OwnGame> {
+        let seat = self.players.iter().position(|&seated| seated == player)?;
+        let OpenGame { players, rules, turns } = self.game;
+        let opponent = players[1 - seat].clone();
+        Some(OwnGame { game: self.id, opponent, rules, turns, state: self.states[seat], parked })
+    }
 }
 
 /// The refusal for a request that belongs to another kind of room.

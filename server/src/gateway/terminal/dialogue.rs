@@ -69,7 +69,9 @@ pub(crate) async fn converse(
     let display = Box::new(terminal.clone());
     let seat =
         Seat { display, style: terminal.style(), lines: &mut lines, console: &terminal.console };
-    let outcome = visitor.play(connected, seat, introduction.code, tell_passcode).await;
+    let outcome = visitor
+        .play(connected, seat, introduction.code, |console| tell_passcode(&mut console.screen))
+        .await;
     // A caller who is too far behind gets no last words.
     let _ = terminal.tell("", |screen| {
         if let Err(refusal) = &outcome {

@@ -6,19 +6,22 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use portside_console::{Display, LineMode, Output, Screen, SharedConsole, Style};
+use portside_console::{Display, LineMode, Output, Screen, SharedConsole, Style, pasted_lines};
 use portside_protocol::Passcode;
 use tokio::sync::mpsc;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    editor::Editor,
+    editor::{Editor, shown},
     keys::{Key, KeyDecoder},
     line::{LineBuffer, MAX_LINE_BYTES, Typed},
 };
 use crate::gateway::backlog::Backlog;
 
+/// Asks a terminal to mark pasted text, or to stop.
+const MARK_PASTES: &str = "\x1b[?2004h";
+const STOP_MARKING_PASTES: &str = "\x1b[?2004l";
 const CLEAR_ROW: &str = "\r\x1b[K";
 /// What a terminal that gives no width, or an absurd one, is taken to have.
 const USUAL_COLUMNS: u16 = 80;
@@ -123,7 +126,9 @@ impl Terminal {
                     }
                 };
                 // Once the console has ended, the rest is read and dropped.
-                let _ = sender.send(line).await;
+                for line in pasted_lines(&line) {
+                    let _ = sender.send(line).await;
+                }
             }
             tokio::task::yield_now().await;
         }
@@ -176,13 +181,18 @@ impl Display for Terminal {
         if output.blocks.is_empty() && !output.ring && !is_new_prompt {
             return Ok(());
         }
+        let pastes = match (state.prompt.is_empty(), output.prompt.is_empty()) {
+            (true, false) => MARK_PASTES,
+            (false, true) => STOP_MARKING_PASTES,
+            _ => "",
+        };
         state.prompt.clone_from(&output.prompt);
         let text = match state.mode {
             Mode::Editor => {
                 let lines =
                     output.render(Some(state.width())).into_iter().map(|line| line + "\r\n");
                 let bell = if output.ring { "\x07" } else { "" };
-                format!("{CLEAR_ROW}{}{bell}{}", lines.collect::<String>(), state.row())
+                format!("{pastes}{CLEAR_ROW}{}{bell}{}", lines.collect::<String>(), state.row())
             }
             Mode::Echo if !state.buffer.text().is_empty() => {
                 let lines = state.line_mode.render(&output, state.columns, "\r\n");
@@ -223,13 +233,13 @@ impl State {
             }
         }
         if key == Key::Enter {
-            let typed = portside_rules::text::printable(self.editor.text());
+            let typed = shown(self.editor.text());
             *echo += &format!("{CLEAR_ROW}{}{typed}\r\n", self.painted(&self.prompt));
         }
         let typed = self.editor.press(key);
         if let Some(Typed::Line(line)) = &typed
             && console.is_some()
-            && !line.split(' ').chain([line.as_str()]).any(Passcode::resembles)
+            && !line.split([' ', '\n']).chain([line.as_str()]).any(Passcode::resembles)
         {
             self.editor.remember(line);
         }

@@ -34,6 +34,11 @@ pub(crate) struct Window {
     pub(crate) cursor_column: usize,
 }
 
+/// Typed text as it is drawn, on one row.
+pub(super) fn shown(text: &str) -> String {
+    printable(&text.replace('\n', "↵")).into()
+}
+
 impl Editor {
     pub(crate) fn text(&self) -> &str {
         &self.text
@@ -47,6 +52,7 @@ impl Editor {
     pub(crate) fn press(&mut self, key: Key) -> Option<Typed> {
         match key {
             Key::Char(c) => self.replace(self.cursor, c.encode_utf8(&mut [0; 4])),
+            Key::PastedNewline => self.replace(self.cursor, "\n"),
             Key::Enter if self.has_overflowed => return self.clear().map(|_| Typed::TooLong),
             Key::Enter => return Some(Typed::Line(self.clear().unwrap_or_default())),
             Key::Interrupt => return self.clear().is_none().then_some(Typed::Interrupt),
@@ -106,15 +112,15 @@ impl Editor {
     /// As much around the cursor as fits in `columns`, with room for the cursor itself.
     pub(crate) fn window(&self, columns: usize) -> Window {
         let (before, after) = self.text.split_at(self.cursor);
-        let (before, after) = (printable(before), printable(after));
+        let (before, after) = (shown(before), shown(after));
         let mut room = columns.saturating_sub(1);
         let mut fits = |grapheme: &&str| {
             let left = room.checked_sub(grapheme.width());
             room = left.unwrap_or(0);
             left.is_some()
         };
-        let shown: usize = before.graphemes(true).rev().take_while(&mut fits).map(str::len).sum();
-        let before = &before[before.len() - shown..];
+        let bytes: usize = before.graphemes(true).rev().take_while(&mut fits).map(str::len).sum();
+        let before = &before[before.len() - bytes..];
         let after: String = after.graphemes(true).take_while(&mut fits).collect();
         let cursor_column = before.graphemes(true).map(UnicodeWidthStr::width).sum();
         Window { text: format!("{before}{after}"), cursor_column }
@@ -219,6 +225,13 @@ mod tests {
         let typed = format!("{}\rwho\r", "x".repeat(2 * MAX_LINE_BYTES));
         let expected = [Typed::TooLong, Typed::Line("who".into())];
         assert_eq!(press(&mut Editor::default(), &typed), expected);
+    }
+
+    #[test]
+    fn nothing_that_is_pasted_is_sent_before_enter() {
+        let mut editor = edited("say \x1b[200~one\r\nB7\nresign\x1b[201~");
+        assert_eq!(editor.window(80).text, "say one↵B7↵resign");
+        assert_eq!(press(&mut editor, "\r"), [Typed::Line("say one\nB7\nresign".into())]);
     }
 
     #[test]

@@ -1,12 +1,16 @@
 //! Bytes from a terminal, as the keys that were pressed.
 
 const ESCAPE: u8 = 0x1b;
+const PASTE_START: u8 = 200;
+const PASTE_END: u8 = 201;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Key {
     /// Never a control character.
     Char(char),
     Enter,
+    /// The end of a line in text that was pasted.
+    PastedNewline,
     Tab,
     Backspace,
     Delete,
@@ -33,6 +37,8 @@ pub(crate) struct KeyDecoder {
     state: State,
     /// The start of a character.
     partial: Vec<u8>,
+    /// Between the marks that a terminal puts around pasted text.
+    is_pasting: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -60,13 +66,18 @@ impl KeyDecoder {
         }
         match (state, byte) {
             (State::AfterReturn, b'\n') => {}
-            (_, b'\r') => {
-                self.state = State::AfterReturn;
-                keys.push(Key::Enter);
+            (_, b'\r' | b'\n') => {
+                self.state = if byte == b'\r' { State::AfterReturn } else { State::Ground };
+                keys.push(if self.is_pasting { Key::PastedNewline } else { Key::Enter });
             }
+            (_, b'\t') if self.is_pasting => keys.push(Key::Char(' ')),
             (_, ESCAPE) => self.state = State::Escape,
             (State::Escape, 0x7f) => keys.push(Key::EraseWord),
-            (_, ..b' ' | 0x7f) => keys.extend(control_key(byte)),
+            (_, ..b' ' | 0x7f) => {
+                // Ctrl-C must get a player out of a paste whose end was lost.
+                self.is_pasting &= control_key(byte) != Some(Key::Interrupt);
+                keys.extend(control_key(byte));
+            }
             (State::Escape, b'[' | b'O') => {
                 self.state = State::Sequence { number: 0, has_modifier: false };
             }
@@ -79,6 +90,9 @@ impl KeyDecoder {
             }
             (State::Sequence { number, .. }, ..b'@') => {
                 self.state = State::Sequence { number, has_modifier: true };
+            }
+            (State::Sequence { number: mark @ (PASTE_START | PASTE_END), .. }, b'~') => {
+                self.is_pasting = mark == PASTE_START;
             }
             (State::Sequence { number, has_modifier }, _) => {
                 keys.extend(sequence_key(byte, number, has_modifier));
@@ -110,7 +124,6 @@ fn control_key(byte: u8) -> Option<Key> {
         b'F' => Key::Right,
         b'H' | b'?' => Key::Backspace,
         b'I' => Key::Tab,
-        b'J' => Key::Enter,
         b'K' => Key::EraseToEnd,
         b'N' => Key::Down,
         b'P' => Key::Up,

@@ -31,6 +31,7 @@ impl LineBuffer {
 
     pub(crate) fn press(&mut self, key: Key) -> Option<Typed> {
         match key {
+            Key::PastedNewline => return self.press(Key::Enter),
             Key::Enter if std::mem::take(&mut self.is_discarding) => {}
             _ if self.is_discarding => {}
             Key::Enter => return Some(Typed::Line(std::mem::take(&mut self.text))),

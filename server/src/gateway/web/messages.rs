@@ -27,6 +27,8 @@ pub(crate) struct Hello {
     /// One for each tab, so that a reload replaces its own connection and no other.
     pub(crate) instance: u32,
     pub(crate) take_over: bool,
+    /// How far the browser's clock is ahead of UTC.
+    pub(crate) utc_offset_seconds: Option<i32>,
 }
 
 #[derive(Deserialize)]

@@ -11,7 +11,8 @@ use futures::{
     SinkExt, StreamExt,
     stream::{SplitSink, SplitStream},
 };
-use portside_console::{Display, Output, Scene, SharedConsole, Style};
+use jiff::tz::Offset;
+use portside_console::{Console, Display, Output, Scene, SharedConsole, Style};
 use portside_protocol::{Code, Refusal};
 use tokio::{
     sync::{mpsc, oneshot},
@@ -106,7 +107,7 @@ async fn play(
         Who::Known(name) => Answer::Name(name),
         Who::Typed(typed) => Answer::read(typed.trim())?,
     };
-    let Hello { instance, take_over, secret, .. } = hello;
+    let Hello { instance, take_over, secret, utc_offset_seconds, .. } = hello;
     let entry = Entry { answer, device: Credential::secret(secret), instance, take_over };
     let (connected, _) = visitor.enter("web", entry).await?;
     let silence_seconds = visitor.config().silence_seconds;
@@ -115,7 +116,13 @@ async fn play(
     let page = Page { backlog: backlog.clone(), hasher: RandomState::new(), shown_scene: 0 };
     let style = Style { is_interactive: true, has_scene: true, ..Style::default() };
     let seat = Seat { display: Box::new(page), style, lines: &mut lines, console };
-    visitor.play(connected, seat, None, |_| {}).await
+    let offset = utc_offset_seconds.and_then(|seconds| Offset::from_seconds(seconds).ok());
+    let set_time_zone = |console: &mut Console| {
+        if let Some(offset) = offset {
+            console.set_time_zone(offset.to_time_zone());
+        }
+    };
+    visitor.play(connected, seat, None, set_time_zone).await
 }
 
 fn too_slow(error: io::Error) -> Refusal {

@@ -3,7 +3,7 @@
 use portside_rules::text::{NameKeys, PlayerName};
 use rusqlite::{Connection, OptionalExtension, Row, types::Type};
 
-use super::{credentials, sql::run};
+use super::{credentials, letters, sql::run};
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
@@ -76,13 +76,16 @@ pub(super) fn name_of(db: &Connection, id: PlayerId) -> rusqlite::Result<PlayerN
 
 pub(super) fn find(db: &Connection, name: &PlayerName) -> rusqlite::Result<Option<Account>> {
     let keys = NameKeys::of(name.as_str());
-    let sql = "SELECT players.*, passcodes.expires
+    let sql = "SELECT players.*, passcodes.expires,
+            EXISTS (SELECT 1 FROM letters WHERE recipient = players.id) AS has_letters
         FROM players LEFT JOIN passcodes ON passcodes.player = players.id
         WHERE key_by_case = ?1 OR key_by_look = ?2 ORDER BY key_by_case = ?1 DESC";
     let account = |row: &Row<'_>| {
         let player = player(row)?;
         Ok(Account {
             credentials: credentials::of(db, player.id)?,
+            ignored: letters::ignored_by(db, player.id)?,
+            has_letters: row.get("has_letters")?,
             player,
             passcode_expires: row.get::<_, Option<i64>>("expires")?.map(Moment),
             lapses: row.get::<_, Option<i64>>("lapses")?.map(Moment),

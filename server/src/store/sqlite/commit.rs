@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::{accounts, credentials, results, sql::run};
+use super::{accounts, credentials, letters, results, sql::run};
 use crate::{
     common::time::Moment,
     store::{
@@ -102,6 +102,11 @@ fn execute(db: &Connection, write: &Write, at: Moment) -> rusqlite::Result<()> {
         }
         Write::Redeem { passcode, new } => credentials::redeem(db, passcode, new, at),
         Write::KeepOnly(kept) => credentials::keep_only(db, *kept),
+        Write::Letter(to, letter) => letters::add(db, *to, letter, at),
+        Write::DropLetters(player, last) => letters::drop_read(db, *player, *last),
+        Write::Ignore { player, key, is_ignored } => {
+            letters::set_ignored(db, *player, key, *is_ignored)
+        }
         Write::DeclareBot(player) => run(db, "UPDATE players SET bot = 1 WHERE id = ?", [player.0]),
         Write::Visit(player, room) => run(
             db,

@@ -5,6 +5,7 @@ mod backup;
 mod commit;
 mod credentials;
 mod folder;
+mod letters;
 mod open;
 mod records;
 mod recovery;
@@ -20,8 +21,8 @@ use rusqlite::{Connection, OptionalExtension};
 pub(crate) use self::backup::backup;
 use self::{folder::Folder, sql::classify_error};
 use super::{
-    Account, Changes, Committed, Credential, DbError, KeyPair, Reader, Recovered, Store,
-    StoreError, StoredGame, StoredRoom,
+    Account, Changes, Committed, Credential, DbError, KeyPair, Perspective, Reader, Recovered,
+    Store, StoreError, StoredGame, StoredLetter, StoredRoom,
 };
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
@@ -124,12 +125,20 @@ impl Reader for SqliteReader {
         Ok(holder.map(|id| accounts::name_of(&self.0, id)).transpose()?)
     }
 
-    fn stats(&self, player: PlayerId) -> Result<Stats, DbError> {
-        Ok(records::stats(&self.0, player)?)
+    fn letters(&self, player: PlayerId, now: Moment) -> Result<Vec<StoredLetter>, DbError> {
+        Ok(letters::of(&self.0, player, now)?)
     }
 
-    fn top(&self) -> Result<Vec<Stats>, DbError> {
-        Ok(records::top(&self.0)?)
+    fn stats(&self, player: PlayerId, now: Moment) -> Result<Stats, DbError> {
+        Ok(records::stats(&self.0, player, now)?)
+    }
+
+    fn against_bots(&self, player: PlayerId) -> Result<[u32; 2], DbError> {
+        Ok(records::against_bots(&self.0, player)?)
+    }
+
+    fn top(&self, now: Moment) -> Result<Vec<Stats>, DbError> {
+        Ok(records::top(&self.0, now)?)
     }
 
     fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError> {
@@ -138,15 +147,15 @@ impl Reader for SqliteReader {
 
     fn history(
         &self,
-        player: PlayerId,
+        whose: Perspective,
         before: Option<u64>,
         count: u32,
     ) -> Result<Vec<StoredGame>, DbError> {
-        records::history(&self.0, player, before, count)
+        records::history(&self.0, whose, before, count)
     }
 
-    fn game(&self, player: PlayerId, game: GameId) -> Result<Option<StoredGame>, DbError> {
-        records::game(&self.0, player, game)
+    fn game(&self, whose: Perspective, game: GameId) -> Result<Option<StoredGame>, DbError> {
+        records::game(&self.0, whose, game)
     }
 
     fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {

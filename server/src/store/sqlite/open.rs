@@ -124,7 +124,7 @@ impl SqliteStore {
 
     fn migrate(&mut self) -> Result<(), StoreError> {
         self.db.execute_batch(SETTINGS).map_err(|error| classify_error(&self.path, error))?;
-        self.db.set_prepared_statement_cache_capacity(40);
+        self.db.set_prepared_statement_cache_capacity(64);
         Migrations::from_slice(MIGRATIONS).to_latest(&mut self.db).map_err(|error| {
             StoreError::Database(format!("cannot migrate {}: {error}", self.path.display()))
         })

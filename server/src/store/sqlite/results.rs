@@ -1,16 +1,13 @@
 //! A finished game with its score and ratings, all in one transaction.
 
 use portside_protocol::battleships::RatingChange;
-use rusqlite::Connection;
-use skillratings::{
-    Outcomes,
-    glicko2::{Glicko2Config, Glicko2Rating, glicko2},
-};
+use rusqlite::{Connection, Row};
+use skillratings::glicko2::Glicko2Rating;
 
 use super::sql::run;
 use crate::{
     common::{ids::PlayerId, time::Moment},
-    store::{FinishedGame, Standing, format::FORMAT},
+    store::{FinishedGame, Standing, format::FORMAT, rating},
 };
 
 pub(super) fn store_bout(
@@ -38,16 +35,26 @@ pub(super) fn store_game(db: &Connection, game: &FinishedGame, at: Moment) -> ru
             [winner.0, loser.0],
         )?;
         if game.rated {
-            let before = (rating(db, winner)?, rating(db, loser)?);
-            let after = glicko2(&before.0, &before.1, &Outcomes::WIN, &Glicko2Config::new());
-            changes[seat] = Some(rerate(db, winner, before.0, after.0)?);
-            changes[1 - seat] = Some(rerate(db, loser, before.1, after.1)?);
+            let before = [rating_at(db, winner, at)?, rating_at(db, loser, at)?];
+            let after = rating::after_game(before);
+            changes[seat] = Some(rerate(db, winner, before[0], after[0], at)?);
+            changes[1 - seat] = Some(rerate(db, loser, before[1], after[1], at)?);
         }
     }
     let ([a, b], id) = (players, game.id);
-    let row =
-        (id.room as i64, id.number, at.0, a.0, b.0, changes[0], changes[1], FORMAT, &game.record);
-    run(db, "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    let row = (
+        id.room as i64,
+        id.number,
+        at.0,
+        a.0,
+        b.0,
+        changes[0],
+        changes[1],
+        FORMAT,
+        &game.record,
+        game.is_public,
+    );
+    run(db, "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 }
 
 pub(super) fn standing(db: &Connection, game: &FinishedGame) -> rusqlite::Result<Standing> {
@@ -56,7 +63,9 @@ pub(super) fn standing(db: &Connection, game: &FinishedGame) -> rusqlite::Result
         .prepare_cached("SELECT change_a, change_b FROM games WHERE room = ? AND number = ?")?
         .query_row((game.id.room as i64, game.id.number), |row| Ok([row.get(0)?, row.get(1)?]))?;
     let now = |player, change| {
-        rating(db, player).map(|now| RatingChange { rating: now.rating.round() as i32, change })
+        // Time changes only the deviation.
+        rating_at(db, player, Moment::default())
+            .map(|now| RatingChange { rating: now.rating.round() as i32, change })
     };
     let ratings = match changes {
         [Some(change_a), Some(change_b)] => Some([now(a, change_a)?, now(b, change_b)?]),
@@ -80,17 +89,18 @@ pub(super) fn head_to_head(
     ])
 }
 
-fn rating(db: &Connection, player: PlayerId) -> rusqlite::Result<Glicko2Rating> {
-    db.prepare_cached("SELECT rating, deviation, volatility FROM players WHERE id = ?")?.query_row(
-        [player.0],
-        |row| {
-            Ok(Glicko2Rating {
-                rating: row.get(0)?,
-                deviation: row.get(1)?,
-                volatility: row.get(2)?,
-            })
-        },
-    )
+fn rating_at(db: &Connection, player: PlayerId, now: Moment) -> rusqlite::Result<Glicko2Rating> {
+    db.prepare_cached("SELECT rating, deviation, volatility, rated_at FROM players WHERE id = ?")?
+        .query_row([player.0], |row| read_rating(row, now))
+}
+
+pub(super) fn read_rating(row: &Row<'_>, now: Moment) -> rusqlite::Result<Glicko2Rating> {
+    let stored = Glicko2Rating {
+        rating: row.get("rating")?,
+        deviation: row.get("deviation")?,
+        volatility: row.get("volatility")?,
+    };
+    Ok(rating::after_rest(stored, now.since(Moment(row.get("rated_at")?))))
 }
 
 /// Returns the change as the player will see it, in whole points.
@@ -99,8 +109,10 @@ fn rerate(
     player: PlayerId,
     before: Glicko2Rating,
     after: Glicko2Rating,
+    at: Moment,
 ) -> rusqlite::Result<i32> {
-    let sql = "UPDATE players SET rated_games = rated_games + 1, rating = ?, deviation = ?, volatility = ? WHERE id = ?";
-    run(db, sql, (after.rating, after.deviation, after.volatility, player.0))?;
+    let sql = "UPDATE players SET rated_games = rated_games + 1, rating = ?, deviation = ?,
+        volatility = ?, rated_at = ? WHERE id = ?";
+    run(db, sql, (after.rating, after.deviation, after.volatility, at.0, player.0))?;
     Ok((after.rating.round() - before.rating.round()) as i32)
 }

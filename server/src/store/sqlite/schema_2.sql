@@ -31,8 +31,6 @@ INSERT INTO credentials (player, kind, hash)
     SELECT id, 0, secret_hash FROM players WHERE secret_hash IS NOT NULL;
 DROP INDEX leaderboard;
 ALTER TABLE players DROP COLUMN secret_hash;
-CREATE INDEX leaderboard ON players (rating DESC)
-    WHERE rated_games > 0 AND NOT bot AND NOT banned AND key_by_case IS NOT NULL;
 
 -- When somebody else may claim a name that has only passcodes, and has made and played nothing.
 ALTER TABLE players ADD COLUMN lapses INTEGER;
@@ -49,3 +47,38 @@ CREATE TABLE ssh_host_keys (
     id          INTEGER PRIMARY KEY,
     private_key BLOB NOT NULL
 ) STRICT;
+
+-- Release 1 did not note it, so one of its games is public only if it was rated.
+ALTER TABLE games ADD COLUMN public INTEGER;
+CREATE INDEX scores_by_loser ON scores (loser);
+
+-- A rating's deviation grows from `rated_at`, which is when its last rated game ended.
+ALTER TABLE players ADD COLUMN rated_at INTEGER NOT NULL DEFAULT 0;
+UPDATE players SET
+    rating = min(max(rating, 400), 4000),
+    deviation = min(max(deviation, 45), 350),
+    volatility = min(max(volatility, 0.01), 0.1),
+    rated_at = max(
+        (SELECT coalesce(max(ended), 0) FROM games WHERE player_a = id AND change_a IS NOT NULL),
+        (SELECT coalesce(max(ended), 0) FROM games WHERE player_b = id AND change_b IS NOT NULL))
+    WHERE rated_games > 0;
+CREATE INDEX leaderboard ON players (rating DESC)
+    WHERE deviation <= 110 AND NOT bot AND NOT banned AND key_by_case IS NOT NULL;
+
+-- Messages for players who are away.
+CREATE TABLE letters (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    recipient INTEGER NOT NULL,
+    sender    TEXT NOT NULL,
+    text      TEXT NOT NULL,
+    in_game   INTEGER NOT NULL,
+    sent      INTEGER NOT NULL
+) STRICT;
+CREATE INDEX letters_by_recipient ON letters (recipient, sender);
+
+-- `name` is folded, and need not be anybody's.
+CREATE TABLE ignores (
+    player INTEGER NOT NULL,
+    name   TEXT NOT NULL,
+    PRIMARY KEY (player, name)
+) STRICT, WITHOUT ROWID;

@@ -18,7 +18,7 @@ const GATHERING: Duration = Duration::from_secs(15);
 pub(crate) struct BoutFormat {
     pub(crate) seats: u8,
     /// Left out, bots take the seats that are still empty after a wait.
-    bots: Option<u8>,
+    pub(crate) bots: Option<u8>,
 }
 
 struct BoutQueue {
@@ -52,6 +52,14 @@ impl BoutFormat {
 impl BoutQueues {
     pub(crate) fn fighters(&self, format: BoutFormat) -> &[(PlayerId, Kind)] {
         self.queues.get(&format).map_or(&[], |queue| &queue.fighters)
+    }
+
+    pub(crate) fn formats(&self) -> impl Iterator<Item = BoutFormat> {
+        self.queues.keys().copied()
+    }
+
+    pub(crate) fn format_of(&self, player: PlayerId) -> Option<BoutFormat> {
+        self.by_player.get(&player).copied()
     }
 
     /// How many more people it takes.

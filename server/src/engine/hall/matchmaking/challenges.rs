@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use portside_protocol::battleships::Terms;
+use portside_protocol::{battleships::Terms, hall::Event, lobby::Visibility};
 
 use crate::common::ids::{Player, PlayerId};
 
@@ -10,6 +10,18 @@ use crate::common::ids::{Player, PlayerId};
 pub(crate) struct Challenge {
     pub(crate) opponent: Player,
     pub(crate) terms: Terms,
+    pub(crate) visibility: Visibility,
+}
+
+impl Challenge {
+    /// What its opponent is asked.
+    pub(crate) fn question(&self, challenger: &Player) -> Event {
+        let (by, terms) = (challenger.identity(), self.terms.clone());
+        match self.visibility {
+            Visibility::Private => Event::Challenged { by, terms },
+            visibility => Event::Offered { by, terms, visibility },
+        }
+    }
 }
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use portside_protocol::{Code, Refusal, hall::InviteCode};
+use portside_protocol::{Code, Refusal, hall::InviteCode, lobby::Visibility};
 use portside_rules::battleships::{Ruleset, Side};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,9 @@ pub(crate) struct Invite {
     pub(crate) rules: Ruleset,
     pub(crate) clock_seconds: Option<NonZeroU16>,
     pub(crate) first: Side,
+    /// Stored after the rest, unless it is private, as all of release 1's were.
+    #[serde(skip)]
+    pub(crate) visibility: Visibility,
 }
 
 struct Entry {
@@ -66,7 +69,12 @@ impl Invites {
     }
 
     pub(crate) fn recover(&mut self, stored: &StoredInvite) -> Result<(), Unreadable> {
-        self.insert(format::decode(&stored.bytes)?, stored.made, stored.made_from);
+        let mut bytes = &stored.bytes[..];
+        let mut invite: Invite = format::decode_next(&mut bytes)?;
+        if !bytes.is_empty() {
+            invite.visibility = format::decode(bytes)?;
+        }
+        self.insert(invite, stored.made, stored.made_from);
         Ok(())
     }
 
@@ -114,7 +122,10 @@ impl Invites {
         made_from: Option<AddressDigest>,
         changes: &mut Changes,
     ) {
-        let (host, bytes) = (invite.host.id, format::encode(&invite));
+        let (host, mut bytes) = (invite.host.id, format::encode(&invite));
+        if invite.visibility != Visibility::Private {
+            format::encode_into(&invite.visibility, &mut bytes);
+        }
         changes.write(Write::Invite(StoredInvite { host, made, made_from, bytes }));
         self.insert(invite, made, made_from);
     }

@@ -12,6 +12,6 @@ pub(super) use self::{
     bout_queues::{BoutFormat, BoutQueues},
     challenges::{Challenge, Challenges},
     invites::Invites,
-    seeks::Seeks,
+    seeks::{Seek, Seeks},
     spectate_requests::{SpectateRequest, SpectateRequests},
 };

@@ -1,5 +1,7 @@
 //! What comes of each command in a match.
 
+use std::time::Duration;
+
 use portside_protocol::{Code, Refusal, Request, battleships::Request as Move};
 use portside_rules::{
     Bytes32,
@@ -9,11 +11,14 @@ use portside_rules::{
 };
 use rand::Rng;
 
-use super::{Fact, Match, aborted, side_of};
+use super::{Access, Fact, Match, aborted, side_of};
 use crate::{
     common::ids,
     engine::rooms::room::{Command, DecideContext, Decided, Decision, Leaving, Viewer, misplaced},
 };
+
+/// How long an opponent may take, before it is their fault that a stranger gives up on them.
+const PATIENCE: Duration = Duration::from_secs(45);
 
 fn won(winner: Side, by: Victory) -> Fact {
     Fact::Ended(Ending::Won { winner, by })
@@ -69,7 +74,7 @@ impl Match {
             Move::Rematch if self.left[side.other()] => {
                 not_now(format_args!("{} has left", self.opening.players[side.other()].name))
             }
-            Move::Rematch => self.offer(side),
+            Move::Rematch => self.offer(side, cx),
             request => {
                 self.check_running()?;
                 self.play_in_running_game(side, request, cx)
@@ -100,17 +105,19 @@ impl Match {
             }
             Move::Clear => self.arrange(side, &Draft::new(&self.opening.rules)),
             Move::Ready => self.ready(side, cx),
-            Move::Resign => Decision::facts([won(side.other(), Victory::Resignation)]),
+            Move::Resign => {
+                let blame = self.blame_for_quitting(side, cx);
+                Decision::facts(blame.into_iter().chain([won(side.other(), Victory::Resignation)]))
+            }
+            Move::Claim if self.opening.clock_seconds.is_none() => not_now(
+                "a game with no clock cannot be claimed; once your opponent has been away a while, leave aborts it",
+            ),
             Move::Claim => {
                 self.check_absence(side.other(), cx)?;
-                if self.opening.clock_seconds.is_none() {
-                    return not_now(
-                        "a game with no clock cannot be claimed; wait, or leave to abort it",
-                    );
-                }
-                Decision::facts([won(side, Victory::Abandonment)])
+                let blame = self.dodge(side.other());
+                Decision::facts(blame.into_iter().chain([won(side, Victory::Abandonment)]))
             }
-            Move::Reset => self.offer(side),
+            Move::Reset => self.offer(side, cx),
             _ => not_now("that cannot be done in a game"),
         }
     }
@@ -122,8 +129,38 @@ impl Match {
         }
     }
 
-    fn offer(&self, side: Side) -> Decided<Self> {
-        Decision::facts((!self.offered[side]).then_some(Fact::Offered(side)))
+    /// An offer that has outlived a restart does not bind a player who has not come back.
+    fn offer(&self, side: Side, cx: &DecideContext<'_>) -> Decided<Self> {
+        let other = side.other();
+        let has_lapsed = self.offered[other] && cx.away_for(other.into()).is_some();
+        let lapsed = has_lapsed.then_some(Fact::Withdrew(other));
+        Decision::facts(
+            lapsed.into_iter().chain((!self.offered[side]).then_some(Fact::Offered(side))),
+        )
+    }
+
+    /// Blames `side`, if a public match ends in its first game before that is under way.
+    fn dodge(&self, side: Side) -> Option<Fact> {
+        let is_first = self.opening.access == Access::Public && self.opening.earlier_games == 0;
+        (is_first && !self.is_under_way()).then_some(Fact::Dodged(side))
+    }
+
+    /// One who quits is not to blame if the opponent is away, or has let them wait.
+    fn blame_for_quitting(&self, side: Side, cx: &DecideContext<'_>) -> Option<Fact> {
+        let other = side.other();
+        if cx.away_for(other.into()).is_some() {
+            return self.dodge(other);
+        }
+        let is_other_late = match self.due() {
+            Some(due) => due.side == other,
+            None => self.is_ready(side) && !self.is_ready(other),
+        };
+        match is_other_late {
+            // Or a quick placer could have a slow one delayed, by leaving at once.
+            true if self.countdown.elapsed(cx.now) < PATIENCE => None,
+            true => self.dodge(other),
+            false => self.dodge(side),
+        }
     }
 
     /// The ships of a side that may still move them.
@@ -222,16 +259,24 @@ impl Match {
         if self.ending.is_some() {
             return Decision::facts([Fact::Left(side)]);
         }
-        let is_deserted = self.check_absence(side.other(), cx).is_ok();
-        let may_abort = self.bot(side.other()).is_some()
-            || (is_deserted && self.opening.clock_seconds.is_none());
-        match how {
-            Leaving::OnPurpose if may_abort => {
-                Decision::facts([aborted(Abort::Left), Fact::Left(side)])
+        let (other, has_clock) = (side.other(), self.opening.clock_seconds.is_some());
+        let absence = self.check_absence(other, cx);
+        let is_unstarted = self.opening.access == Access::Public && !self.is_under_way();
+        let may_abort =
+            self.bot(other).is_some() || is_unstarted || (absence.is_ok() && !has_clock);
+        match (how, absence) {
+            (Leaving::Parking, _) if !has_clock => {
+                let withdrawn = self.offered[side].then_some(Fact::Withdrew(side));
+                Decision::facts(withdrawn.into_iter().chain([Fact::Parked(side)]))
+            }
+            (Leaving::OnPurpose, _) if may_abort => {
+                let blame = self.blame_for_quitting(side, cx);
+                Decision::facts(blame.into_iter().chain([aborted(Abort::Left), Fact::Left(side)]))
             }
             _ if may_abort => not_now("you are in a running game; resign or leave it first"),
-            _ if is_deserted => {
-                not_now("you are in a running game; claim the win, or resign, first")
+            (_, Ok(())) => not_now("you are in a running game; claim the win, or resign, first"),
+            (_, Err(soon)) if !has_clock && cx.away_for(other.into()).is_some() => {
+                not_now(format_args!("{soon}, and then leave aborts the game"))
             }
             _ => not_now("you are in a running game; resign first"),
         }
@@ -242,12 +287,16 @@ impl Match {
             let abort = self.ending.is_none().then(|| aborted(Abort::Reset));
             return abort.into_iter().chain([Fact::Begun]).collect();
         }
-        vec![match (self.game.winner(), self.due()) {
-            _ if self.is_bot_to_declare() => Fact::BotDeclaredReady,
-            (Some(winner), _) => won(winner, Victory::FleetSunk),
-            _ if !self.countdown.has_warned() => Fact::Warned,
-            (None, Some(due)) => won(due.side.other(), Victory::Time),
-            (None, None) => aborted(Abort::Unplaced),
-        }]
+        let (late, ending) = match (self.game.winner(), self.due()) {
+            _ if self.is_bot_to_declare() => return vec![Fact::BotDeclaredReady],
+            (Some(winner), _) => return vec![won(winner, Victory::FleetSunk)],
+            _ if !self.countdown.has_warned() => return vec![Fact::Warned],
+            (None, Some(due)) => (vec![due.side], won(due.side.other(), Victory::Time)),
+            (None, None) => {
+                let unready = Side::BOTH.into_iter().filter(|&side| !self.is_ready(side));
+                (unready.collect(), aborted(Abort::Unplaced))
+            }
+        };
+        late.into_iter().filter_map(|side| self.dodge(side)).chain([ending]).collect()
     }
 }

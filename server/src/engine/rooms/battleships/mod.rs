@@ -8,7 +8,8 @@ use std::{num::NonZeroU16, time::Duration};
 use portside_protocol::{
     Event,
     battleships::{self as wire, Due, GameId},
-    hall::OpenGame,
+    hall::{self, OpenGame},
+    lobby::GameState,
 };
 use portside_rules::{
     Bytes32,
@@ -20,14 +21,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     countdown::Countdown,
-    room::{Command, Deadline, DecideContext, Decided, Decision, Room, Summary, Viewer},
+    room::{
+        Command, Deadline, DecideContext, Decided, Decision, MatchSummary, Room, Summary, Viewer,
+    },
 };
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
         time::{DAY, Moment},
     },
-    engine::{fault::Fault, job::Computation, transaction::TellStanding},
+    engine::{
+        fault::Fault,
+        job::Computation,
+        transaction::{Effect, TellStanding},
+    },
     store::{FinishedGame, Write, format},
 };
 
@@ -40,10 +47,13 @@ const IDLE_TIMEOUT_WHEN_OVER: Duration = Duration::from_secs(60 * 60);
 /// How the match came about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Access {
+    /// Rated, if its players and its terms allow that.
     Public,
     Private,
     /// Side B is the built-in bot.
     Bot(Level),
+    /// Public, and never rated.
+    Casual,
 }
 
 /// The match, and the game of it that is being played.
@@ -75,6 +85,14 @@ pub(crate) enum Fact {
     Warned,
     /// The built-in bot says that it is ready. Its fleet is dealt once its opponent is too.
     BotDeclaredReady,
+    Parked(Side),
+    Resumed(Side),
+    /// An offer no longer stands.
+    Withdrew(Side),
+    /// A player has become a bot. It counts from the next game, so that it escapes no loss.
+    BecameBot(Side),
+    /// This side is to blame that the game ends before it is under way.
+    Dodged(Side),
 }
 
 pub(crate) struct Match {
@@ -85,6 +103,8 @@ pub(crate) struct Match {
     ending: Option<Ending>,
     offered: [bool; 2],
     left: [bool; 2],
+    parked: [bool; 2],
+    became_bot: [bool; 2],
     has_bot_declared: bool,
     is_closed: bool,
     countdown: Countdown,
@@ -102,8 +122,28 @@ impl Match {
     }
 
     fn is_rated(&self) -> bool {
-        self.opening.access == Access::Public
-            && self.opening.players.iter().all(|player| !player.bot)
+        let Opening { players, rules, clock_seconds, access, .. } = &self.opening;
+        *access == Access::Public
+            && players.iter().all(|player| !player.bot)
+            && clock_seconds.is_some()
+            && rules.is_preset()
+    }
+
+    /// Whether each side has fired. Until then, nothing changes a rating.
+    fn is_under_way(&self) -> bool {
+        let has_fired = |side| self.game.turns().any(|turn| turn.side == side);
+        Side::BOTH.into_iter().all(has_fired) || self.game.winner().is_some()
+    }
+
+    fn state_of(&self, side: Side) -> GameState {
+        match (self.ending, self.due()) {
+            (Some(Ending::Won { winner, .. }), _) if winner == side => GameState::Won,
+            (Some(Ending::Won { .. }), _) => GameState::Lost,
+            (Some(Ending::Aborted(_)), _) => GameState::Aborted,
+            (None, Some(due)) if due.side == side => GameState::YourTurn,
+            (None, None) if !self.is_ready(side) => GameState::YourTurn,
+            (None, _) => GameState::TheirTurn,
+        }
     }
 
     /// The level of the built-in bot, if it sits on this side.
@@ -171,6 +211,9 @@ impl Match {
         self.game = Game::new(&self.opening.rules, self.opening.first);
         (self.salts, self.ending, self.offered) = ([None; 2], None, [false; 2]);
         self.has_bot_declared = false;
+        for side in Side::BOTH {
+            self.opening.players[side].bot |= std::mem::take(&mut self.became_bot[side]);
+        }
     }
 }
 
@@ -189,6 +232,8 @@ impl Room for Match {
             ending: None,
             offered: [false; 2],
             left: [false; 2],
+            parked: [false; 2],
+            became_bot: [false; 2],
             has_bot_declared: false,
             is_closed: false,
             countdown: Countdown::start(now),
@@ -227,6 +272,11 @@ impl Room for Match {
                 self.restart_clock(now);
             }
             Fact::Left(side) => (self.left[side], self.offered) = (true, [false; 2]),
+            Fact::Parked(side) => self.parked[side] = true,
+            Fact::Resumed(side) => self.parked[side] = false,
+            Fact::Withdrew(side) => self.offered[side] = false,
+            Fact::BecameBot(side) => self.became_bot[side] = true,
+            Fact::Dodged(_) => {}
             Fact::Closed => self.is_closed = true,
             Fact::Warned => self.countdown.note_warning(),
             Fact::BotDeclaredReady => self.has_bot_declared = true,
@@ -235,6 +285,9 @@ impl Room for Match {
     }
 
     fn tell(&self, viewer: Viewer, fact: &Fact, now: Moment, say: &mut dyn FnMut(Event)) {
+        if let Fact::Parked(side) = *fact {
+            say(hall::Event::Parked { name: self.opening.players[side].name.clone() }.into());
+        }
         self.events(side_of(viewer), fact, now, &mut |event| say(event.into()));
     }
 
@@ -252,21 +305,25 @@ impl Room for Match {
         facts.extend(self.ending.map(Fact::Ended));
         facts.extend(Side::BOTH.into_iter().filter(|&side| self.left[side]).map(Fact::Left));
         facts.extend(Side::BOTH.into_iter().filter(|&side| self.offered[side]).map(Fact::Offered));
+        facts.extend(Side::BOTH.into_iter().filter(|&side| self.parked[side]).map(Fact::Parked));
+        facts.extend(
+            Side::BOTH.into_iter().filter(|&side| self.became_bot[side]).map(Fact::BecameBot),
+        );
         (self.opening.clone(), facts)
     }
 
     fn summary(&self) -> Summary {
         let players = self.opening.players.each_ref().map(Player::identity);
-        Summary::Match {
-            game: OpenGame {
-                players,
-                rules: self.opening.rules.clone(),
-                turns: self.game.turns_played().into(),
-            },
+        let (rules, turns) = (self.opening.rules.clone(), self.game.turns_played().into());
+        Summary::Match(Box::new(MatchSummary {
+            game: OpenGame { players, rules, turns },
+            id: self.game_id(),
+            players: self.opening.players.each_ref().map(|player| player.id),
+            states: Side::BOTH.map(|side| self.state_of(side)),
             is_private: self.opening.access == Access::Private,
-            is_running: self.ending.is_none(),
+            has_clock: self.opening.clock_seconds.is_some(),
             has_built_in_bot: self.bot(Side::B).is_some(),
-        }
+        }))
     }
 
     fn deadline(&self) -> Option<Deadline> {
@@ -284,7 +341,8 @@ impl Room for Match {
     }
 
     fn idle_timeout(&self) -> Option<Duration> {
-        Some(if self.ending.is_none() {
+        // A player who has parked the game is still to see how it ended.
+        Some(if self.ending.is_none() || self.parked.contains(&true) {
             IDLE_TIMEOUT_WHILE_RUNNING
         } else {
             IDLE_TIMEOUT_WHEN_OVER
@@ -292,7 +350,7 @@ impl Room for Match {
     }
 
     fn is_stored(fact: &Fact) -> bool {
-        !matches!(fact, Fact::Warned | Fact::BotDeclaredReady)
+        !matches!(fact, Fact::Warned | Fact::BotDeclaredReady | Fact::Dodged(_))
     }
 
     fn result(&self, fact: &Fact) -> Option<Write> {
@@ -304,7 +362,8 @@ impl Room for Match {
                 id: self.game_id(),
                 players: self.opening.players.clone(),
                 winner: ending.winner().map(u8::from),
-                rated: self.is_rated(),
+                rated: self.is_rated() && self.is_under_way(),
+                is_public: self.opening.access != Access::Private,
                 record: format::encode(&record),
             }))
         })
@@ -319,6 +378,38 @@ impl Room for Match {
         let seated =
             Side::BOTH.into_iter().filter(|&side| !self.left[side] && self.bot(side).is_none());
         seated.map(|side| (side.into(), self.opening.players[side].clone())).collect()
+    }
+
+    fn is_parked(&self, seat: u8) -> bool {
+        Side::try_from(seat).is_ok_and(|side| self.parked[side])
+    }
+
+    fn on_arrival(&self, seat: u8, player: &Player) -> Vec<Fact> {
+        let Ok(side) = Side::try_from(seat) else { return Vec::new() };
+        let is_new_bot = player.bot && !self.opening.players[side].bot && !self.became_bot[side];
+        let resumed = self.parked[side].then_some(Fact::Resumed(side));
+        resumed.into_iter().chain(is_new_bot.then_some(Fact::BecameBot(side))).collect()
+    }
+
+    /// Or a game could be started against somebody who is not there to play it.
+    fn on_absence(&self, seat: u8) -> Vec<Fact> {
+        let side = Side::try_from(seat).ok().filter(|&side| self.offered[side]);
+        side.map(Fact::Withdrew).into_iter().collect()
+    }
+
+    fn effects(&self, fact: &Fact, add: &mut dyn FnMut(Effect)) {
+        let player = |side: Side| self.opening.players[side].id;
+        let called = match *fact {
+            Fact::Dodged(side) => return add(Effect::Dodged(player(side))),
+            // The built-in bot's answer is no news.
+            _ if self.parked == [false; 2] || self.bot(Side::B).is_some() => return,
+            Fact::Fired(..) | Fact::Readied { .. } => [self.due().map(|due| due.side), None],
+            Fact::Ended(_) => Side::BOTH.map(Some),
+            _ => return,
+        };
+        for side in called.into_iter().flatten().filter(|&side| self.parked[side]) {
+            add(Effect::Called(player(side), self.id));
+        }
     }
 
     fn bot_turn(&self) -> Option<Computation> {

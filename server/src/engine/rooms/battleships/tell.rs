@@ -24,7 +24,12 @@ impl Match {
             Fact::Arranged(owner, ref ships) if Some(owner) == side => {
                 say(Event::Arranged { ships: ships.clone() })
             }
-            Fact::Arranged(..) | Fact::Closed => {}
+            Fact::Arranged(..)
+            | Fact::Closed
+            | Fact::Parked(_)
+            | Fact::Resumed(_)
+            | Fact::BecameBot(_)
+            | Fact::Dodged(_) => {}
             Fact::BotDeclaredReady => say(Event::Readied { side: Side::B }),
             Fact::Readied { side: Side::B, .. } if self.has_bot_declared => {}
             Fact::Readied { side, .. } => {
@@ -45,7 +50,10 @@ impl Match {
                 }
                 say(Event::Ended { ending });
             }
-            Fact::Begun => say(Event::Snapshot(Box::new(self.snapshot(side, now)))),
+            // No event takes an offer back.
+            Fact::Begun | Fact::Withdrew(_) => {
+                say(Event::Snapshot(Box::new(self.snapshot(side, now))))
+            }
             Fact::Left(side) => say(Event::Left { side }),
             Fact::Warned => {
                 let is_late =

@@ -3,11 +3,12 @@
 use std::{sync::Arc, time::Duration};
 
 use portside_protocol::{Code, Refusal, Reply, Request};
+use portside_rules::text::ChatLine;
 
 use super::{Health, Outcome, Runner, unavailable};
 use crate::{
     common::{
-        ids::{ConnectionId, Player, RoomId},
+        ids::{ConnectionId, Player, PlayerId, RoomId},
         time::Moment,
     },
     engine::{
@@ -19,21 +20,45 @@ use crate::{
         rooms::{
             dyn_room::{Answer, DynRoom, Unsaved},
             replay::replay,
-            room::{Command, Continuation, Leaving, Room, Summary, Viewer, left_room},
+            room::{
+                Command, Continuation, DecideContext, Leaving, Room, Summary, Viewer, left_room,
+            },
         },
         timers::TimerKey,
         transaction::{Effect, Transaction},
     },
-    store::{StoredRoom, Write, format},
+    store::{Letter, StoredRoom, Write, format},
 };
 
 /// Faults in a row before a room is closed rather than rebuilt.
 const MAX_FAULTS: u8 = 3;
 
 impl<R: Room> Runner<R> {
-    fn seat_of(&self, peer: &Peer) -> Option<u8> {
+    fn seat_of(&self, id: PlayerId) -> Option<u8> {
         let mut seats = self.room.seats().into_iter();
-        seats.find(|(_, player)| player.id == peer.player.id).map(|(seat, _)| seat)
+        seats.find(|(_, player)| player.id == id).map(|(seat, _)| seat)
+    }
+
+    /// Applies what a room makes of somebody's coming or going. A broken room misses it.
+    fn note(&mut self, cx: &mut Context<'_>, facts: impl FnOnce(&R) -> Vec<R::Fact>) {
+        let _ = self.guard(cx, |runner, cx| {
+            facts(&runner.room).iter().try_for_each(|fact| runner.apply(fact, cx))
+        });
+    }
+
+    /// Has a player's chat passed on to the seats whose players are not here.
+    fn pass_on(&self, speaker: &Player, text: &ChatLine, cx: &mut Context<'_>) {
+        for (_, absent) in
+            self.room.seats().into_iter().filter(|&(seat, _)| !self.audience.is_seated(seat))
+        {
+            let letter =
+                Letter { from: speaker.name.clone(), text: text.clone(), is_from_game: true };
+            cx.transaction.add_effect(Effect::Missed {
+                from: speaker.id,
+                to: absent.id,
+                letter: letter.into(),
+            });
+        }
     }
 
     fn continue_with(&mut self, computed: Computed, cx: &mut Context<'_>) -> Outcome {
@@ -66,6 +91,9 @@ impl<R: Room> DynRoom for Runner<R> {
     fn request(&mut self, peer: &Peer, request: Request, cx: &mut Context<'_>) -> Outcome {
         let viewer = self.audience.viewer(peer.connection).ok_or_else(left_room)?;
         if let Request::Say(text) = request {
+            if viewer != Viewer::Onlooker {
+                self.pass_on(&peer.player, &text, cx);
+            }
             self.audience.relay(viewer, peer.player.name.clone(), text, cx.transaction);
             return Ok(Answer::Now(Reply::Done));
         }
@@ -111,8 +139,11 @@ impl<R: Room> DynRoom for Runner<R> {
     }
 
     fn enter(&mut self, peer: &Peer, replaces: Option<ConnectionId>, cx: &mut Context<'_>) {
-        let seat = self.seat_of(peer);
+        let seat = self.seat_of(peer.player.id);
         let viewer = seat.map_or(Viewer::Onlooker, Viewer::Seat);
+        if let Some(seat) = seat {
+            self.note(cx, |room| room.on_arrival(seat, &peer.player));
+        }
         self.audience.admit(peer, viewer, replaces, cx.transaction);
         // First, or it would wind the clock back from this arrival to the stall.
         self.make_up_for_stall(cx);
@@ -126,7 +157,7 @@ impl<R: Room> DynRoom for Runner<R> {
 
     fn seat_all(&mut self, peers: &[Arc<Peer>], cx: &mut Context<'_>) {
         for peer in peers {
-            if let Some(seat) = self.seat_of(peer) {
+            if let Some(seat) = self.seat_of(peer.player.id) {
                 self.audience.seat(seat, peer.connection);
             }
         }
@@ -136,19 +167,39 @@ impl<R: Room> DynRoom for Runner<R> {
         });
     }
 
-    fn leave(&mut self, peer: &Peer, how: Leaving, cx: &mut Context<'_>) -> Result<(), Refusal> {
-        match self.audience.viewer(peer.connection) {
-            Some(Viewer::Seat(seat)) => {
-                self.command(Command::Leave { seat, how }, cx)?;
-                self.audience.remove(peer.connection);
-            }
-            _ => self.disconnect(peer, cx),
-        }
+    fn check_leave(
+        &mut self,
+        player: PlayerId,
+        how: Leaving,
+        cx: &mut Context<'_>,
+    ) -> Result<(), Refusal> {
+        let Some(seat) = self.seat_of(player) else { return Ok(()) };
+        let decided = self.guard(cx, |runner, cx| {
+            let (config, absences) = (&cx.services.config, runner.audience.absences());
+            let cx = &mut DecideContext { now: cx.now, rng: cx.rng, config, absences };
+            Ok(runner.room.decide(Command::Leave { seat, how }, cx))
+        });
+        decided.flatten().map(drop)
+    }
+
+    fn leave(
+        &mut self,
+        player: PlayerId,
+        how: Leaving,
+        cx: &mut Context<'_>,
+    ) -> Result<(), Refusal> {
+        let Some(seat) = self.seat_of(player) else { return Ok(()) };
+        self.command(Command::Leave { seat, how }, cx)?;
+        self.audience.vacate(seat);
         Ok(())
     }
 
     fn disconnect(&mut self, peer: &Peer, cx: &mut Context<'_>) {
+        let viewer = self.audience.viewer(peer.connection);
         self.audience.lose(peer, cx.now, cx.transaction);
+        if let Some(Viewer::Seat(seat)) = viewer {
+            self.note(cx, |room| room.on_absence(seat));
+        }
     }
 
     fn take_unsaved(&mut self, cx: &mut Context<'_>) -> Result<Option<Unsaved>, Fault> {
@@ -208,6 +259,10 @@ impl<R: Room> DynRoom for Runner<R> {
 
     fn seats(&self) -> Vec<Player> {
         self.room.seats().into_iter().map(|(_, player)| player).collect()
+    }
+
+    fn has_parked(&self, player: PlayerId) -> bool {
+        self.seat_of(player).is_some_and(|seat| self.room.is_parked(seat))
     }
 
     fn present(&self) -> usize {

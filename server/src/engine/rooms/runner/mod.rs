@@ -4,7 +4,7 @@
 mod clocks;
 mod interface;
 
-use portside_protocol::{Code, Refusal, Reply};
+use portside_protocol::{Code, Refusal, Reply, hall};
 
 use self::clocks::Clocks;
 use super::{
@@ -68,9 +68,11 @@ fn unavailable() -> Refusal {
 
 impl<R: Room> Runner<R> {
     fn new(id: RoomId, room: R, clocks: Clocks, now: Moment) -> Self {
+        let mut seats = room.seats();
+        seats.retain(|&(seat, _)| !room.is_parked(seat));
         Self {
             id,
-            audience: Audience::expecting(&room.seats(), now),
+            audience: Audience::expecting(&seats, now),
             room,
             health: Health::Sound,
             faults: 0,
@@ -202,6 +204,7 @@ impl<R: Room> Runner<R> {
         if let Some(result) = self.room.result(fact) {
             self.record(result, cx);
         }
+        self.room.effects(fact, &mut |effect| cx.transaction.add_effect(effect));
         Ok(())
     }
 
@@ -266,11 +269,15 @@ impl<R: Room> Runner<R> {
         cx.transaction.add_effect(effect);
     }
 
-    /// Sends a snapshot, and says who is away.
+    /// Sends a snapshot, and says who is away or elsewhere.
     fn show(&self, viewer: Viewer, to: &Recipients, cx: &mut Context<'_>) {
         cx.transaction.tell(to.clone(), self.room.view(viewer, cx.now));
-        for event in self.audience.absence_events(&self.room.seats(), cx.now) {
+        let seats = self.room.seats();
+        for event in self.audience.absence_events(&seats, cx.now) {
             cx.transaction.tell(to.clone(), event);
+        }
+        for (_, player) in seats.into_iter().filter(|&(seat, _)| self.room.is_parked(seat)) {
+            cx.transaction.tell(to.clone(), hall::Event::Parked { name: player.name });
         }
     }
 

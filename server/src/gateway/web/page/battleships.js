@@ -1,10 +1,10 @@
 // Placing ships and firing. Each tap becomes a line that could have been typed.
 
 import { berthOf, drawBoard, drawShip, nameOf, shipAt } from "./board.js";
-import { button, classes, html } from "./dom.js";
+import { actionButtons, button, classes, html } from "./dom.js";
 
 /** @import { Berth, Interaction, Square } from "./board.js" */
-/** @import { Battle, Controls, Grid, Hull } from "./types.js" */
+/** @import { Battle, Controls, Grid, Hull, Replay } from "./types.js" */
 
 /** What the player has begun, and the server does not know of yet. */
 const intent = {
@@ -152,7 +152,7 @@ export function drawBattle({ grids: [own, other], shots, is_watching, outcome },
   /** @param {Square} square */
   const press = (square) => {
     const name = nameOf(square);
-    if (shots === 0 || other.cells[name]) return;
+    if (shots === 0 || (other.cells[name]?.mark ?? "clear") !== "clear") return;
     const others = intent.squares.filter((chosen) => chosen !== name);
     intent.squares = others.length < intent.squares.length ? others : [...others, name];
     if (intent.squares.length === shots) {
@@ -165,4 +165,19 @@ export function drawBattle({ grids: [own, other], shots, is_watching, outcome },
   const look = classes({ other: true, aiming: shots > 0 });
   const waters = drawWaters(target, look, { press, chosen: intent.squares });
   return html("div", { class: "battle" }, waters, drawWaters(own, "own"));
+}
+
+/**
+ * @param {Replay} replay
+ * @param {Controls} controls
+ * @returns {HTMLElement}
+ */
+export function drawReplay({ grids: [own, heat], verdict, steps }, controls) {
+  return html(
+    "div",
+    { class: "replay" },
+    html("p", { role: "status" }, verdict),
+    actionButtons(steps, controls),
+    html("div", { class: "battle" }, drawWaters(heat, "other"), drawWaters(own, "own")),
+  );
 }

@@ -111,6 +111,7 @@ function drawBerth({ row, column, length, isDown }, look) {
  */
 function wordsFor(cell) {
   if (cell?.mark === "chance") return `${cell.percent}% chance`;
+  if (cell?.mark === "clear") return "can hold no ship";
   return cell?.mark === "sunk" ? "hit and sunk" : cell?.mark;
 }
 

@@ -134,7 +134,9 @@ export class Connection {
     const [socket, secret] = [new WebSocket(url), secretFor(who)];
     socket.onopen = () => {
       const instance = parseInt(keptRandom("sessionStorage", "instance", 4), 16);
-      socket.send(JSON.stringify({ hello: { who, secret, instance, take_over: takeOver } }));
+      const utc_offset_seconds = -60 * new Date().getTimezoneOffset();
+      const hello = { who, secret, instance, take_over: takeOver, utc_offset_seconds };
+      socket.send(JSON.stringify({ hello }));
     };
     socket.onmessage = (/** @type {MessageEvent<string>} */ event) => {
       for (const line of event.data.trimEnd().split("\n")) {

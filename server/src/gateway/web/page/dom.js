@@ -90,7 +90,7 @@ export function actionButton({ label, line, role, question }, controls) {
     const rest = question === null ? "" : prompt(question);
     if (rest !== null && (role !== "grave" || confirm(`${label}?`))) controls.send(line + rest);
   };
-  return button({ class: role, "data-key": `${label}/${line}` }, press, label);
+  return button({ class: role, "data-key": label }, press, label);
 }
 
 /**

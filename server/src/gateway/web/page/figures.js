@@ -4,7 +4,7 @@ import { drawWaters } from "./battleships.js";
 import { drawBoard } from "./board.js";
 import { button, classes, html, svg } from "./dom.js";
 
-/** @import { Block, Controls, Fighter, QrCode, ShotReview, VillageMap } from "./types.js" */
+/** @import { Block, Choice, Controls, Fighter, QrCode, ShotReview, VillageMap } from "./types.js" */
 
 /** With more places than this, a map has no room for names. */
 const MAX_NAMED = 16;
@@ -73,6 +73,21 @@ function drawTable(rows) {
   /** @type {(row: string[]) => HTMLElement} */
   const drawRow = (row) => html("tr", {}, ...row.map((cell) => html("td", {}, cell.trim())));
   return html("div", { class: "scroll" }, html("table", {}, ...rows.map(drawRow)));
+}
+
+/**
+ * The button comes first, so that a narrow screen does not hide it.
+ * @param {Choice[]} choices
+ * @param {Controls} controls
+ * @returns {HTMLElement}
+ */
+function drawChoices(choices, controls) {
+  const rows = choices.map(({ cells, label, line }) => {
+    const name = `${label}: ${cells.join(" ").trim()}`;
+    const act = button({ "aria-label": name }, () => controls.send(line), label);
+    return html("tr", {}, ...[act, ...cells].map((cell) => html("td", {}, cell)));
+  });
+  return html("div", { class: "scroll choices" }, html("table", {}, ...rows));
 }
 
 /**
@@ -156,6 +171,8 @@ export function drawBlock(block, controls) {
       return html("p", { class: "passcode" }, "Passcode: ", html("strong", {}, block.data));
     case "table":
       return drawTable(block.data);
+    case "choices":
+      return drawChoices(block.data, controls);
     case "boards":
       return html(
         "div",

@@ -57,6 +57,8 @@ function hear(message) {
       joining = null;
       // A reload must not ask for the spent code again.
       history.replaceState(null, "", location.pathname);
+    } else if (scene?.on_return) {
+      send(scene.on_return);
     }
   } else if (message.kind === "scene") {
     isNewStage = message.scene.stage.kind !== scene?.stage.kind;
@@ -123,6 +125,7 @@ function lose(cause) {
 
 /** @param {Goodbye} goodbye */
 function end({ code, message }) {
+  scene = null;
   const isElsewhere = code === "replaced" || code === "name_in_use";
   showWelcome(code === null || isElsewhere ? "" : asSentence(message));
   if (isElsewhere) {

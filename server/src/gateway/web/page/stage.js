@@ -1,6 +1,6 @@
 // Drawing where the player is, and keeping the focus while that changes.
 
-import { drawBattle, drawPlacing } from "./battleships.js";
+import { drawBattle, drawPlacing, drawReplay } from "./battleships.js";
 import { drawShip } from "./board.js";
 import { actionButton, actionButtons, button, byId, classes, html } from "./dom.js";
 import { drawFighter, drawQrCode } from "./figures.js";
@@ -117,6 +117,8 @@ function drawStage({ stage }, controls) {
       return drawPlacing(stage.grid, controls);
     case "battle":
       return drawBattle(stage, controls);
+    case "replay":
+      return drawReplay(stage, controls);
     case "combat": {
       const cards = stage.fighters.map((fighter) => {
         const look = classes({
@@ -187,9 +189,9 @@ export function drawScene(scene, controls) {
   if (headline.textContent !== scene.headline) headline.textContent = scene.headline;
   byId("detail", HTMLElement).textContent = scene.detail;
   byId("me", HTMLElement).textContent = scene.me;
-  byId("questions", HTMLElement).replaceChildren(
-    ...scene.questions.map((group) => drawGroup(group, controls)),
-  );
+  for (const id of /** @type {const} */ (["questions", "notices"])) {
+    byId(id, HTMLElement).replaceChildren(...scene[id].map((group) => drawGroup(group, controls)));
+  }
   byId("stage", HTMLElement).replaceChildren(drawStage(scene, controls));
   byId("actions", HTMLElement).replaceChildren(
     ...scene.actions.map((action) => actionButton(action, controls)),

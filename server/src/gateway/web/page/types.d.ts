@@ -17,6 +17,8 @@ export type Who = { known: string } | { typed: string };
 export type Scene = {
   me: string;
   questions: Group[];
+  notices: Group[];
+  on_return: string | null;
   headline: string;
   detail: string;
   is_my_turn: boolean;
@@ -30,6 +32,7 @@ export type Stage =
   | Invitation
   | { kind: "placing"; grid: Grid }
   | Battle
+  | Replay
   | { kind: "combat"; fighters: Combatant[]; unlisted: number }
   | { kind: "menu"; choices: Action[] }
   | { kind: "npc"; speech: string | null; actions: Action[]; walks: Action[] }
@@ -53,6 +56,10 @@ export type Battle = {
   outcome: "won" | "lost" | "other" | null;
 };
 
+export type Replay = { kind: "replay"; grids: [Grid, Grid]; verdict: string; steps: Action[] };
+
+export type Choice = { cells: string[]; label: string; line: string };
+
 export type Action = {
   label: string;
   line: string;
@@ -67,6 +74,7 @@ export type Block =
   | { kind: "chat"; data: { name: string; text: string } }
   | { kind: "passcode"; data: string }
   | { kind: "table"; data: string[][] }
+  | { kind: "choices"; data: Choice[] }
   | { kind: "boards"; data: [Grid, Grid] }
   | { kind: "placing"; data: { grid: Grid } }
   | { kind: "heat_map"; data: Grid }
@@ -86,7 +94,7 @@ export type Grid = {
 };
 export type Hull = { name: string; length: number; at: string | null; is_sunk: boolean };
 export type Cell = { is_latest: boolean } & (
-  { mark: "miss" | "hit" | "sunk" } | { mark: "chance"; percent: number; heat: number }
+  { mark: "miss" | "hit" | "sunk" | "clear" } | { mark: "chance"; percent: number; heat: number }
 );
 
 export type ShotReview = {

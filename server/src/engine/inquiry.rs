@@ -1,0 +1,78 @@
+//! Hall requests that need something from the store first, which no lock may wait for.
+
+use portside_protocol::{Code, Refusal, hall::Request, lobby::Rating};
+use portside_rules::text::{ChatLine, PlayerName, fold};
+
+use super::hall::{Addressee, SeekRequest};
+use crate::{
+    common::{ids::Player, time::Moment},
+    store::{DbError, Letter, Reader},
+};
+
+#[derive(Debug)]
+pub(crate) enum Inquiry {
+    Seek(SeekRequest),
+    Tell { name: PlayerName, text: ChatLine },
+}
+
+/// An [`Inquiry`], with what the store said.
+#[derive(Debug)]
+pub(crate) enum Informed {
+    Seek(SeekRequest, Rating),
+    Tell(Addressee, Letter),
+}
+
+impl Inquiry {
+    /// Gives back a request that needs none.
+    pub(super) fn of(request: Request) -> Result<Self, Request> {
+        Ok(match request {
+            Request::Play { terms } => {
+                Self::Seek(SeekRequest { terms, is_for_people: false, stays: false })
+            }
+            Request::Seek { terms, people, stay } => {
+                Self::Seek(SeekRequest { terms, is_for_people: people, stays: stay })
+            }
+            Request::Tell { name, text } => Self::Tell { name, text },
+            request => return Err(request),
+        })
+    }
+
+    /// A store that cannot be read is a fault. A request that cannot be met is only refused.
+    pub(crate) fn ask(
+        self,
+        reader: &dyn Reader,
+        me: &Player,
+        now: Moment,
+    ) -> Result<Result<Informed, Refusal>, DbError> {
+        let (name, text) = match self {
+            Self::Seek(seek) => {
+                return Ok(Ok(Informed::Seek(seek, Rating::of(&reader.stats(me.id, now)?))));
+            }
+            Self::Tell { name, text } => (name, text),
+        };
+        let account = match reader.account(&name)? {
+            None => {
+                return Ok(
+                    Err(Code::NotFound.because(format_args!("nobody here is named {name}"))),
+                );
+            }
+            Some(account) if account.player.id == me.id => {
+                return Ok(Err(Code::Illegal.because("you cannot tell yourself")));
+            }
+            Some(account) if account.credentials.is_empty() => {
+                return Ok(Err(Code::Illegal
+                    .because(format_args!("{name} is a built-in bot, and cannot read"))));
+            }
+            Some(account) => account,
+        };
+        let mut kept = reader.letters(account.player.id, now)?;
+        kept.retain(|stored| !stored.letter.is_from_game);
+        let to = Addressee {
+            ignores_sender: account.ignored.contains(&fold(me.name.as_str())),
+            kept_from_sender: kept.iter().filter(|stored| stored.letter.from == me.name).count(),
+            kept: kept.len(),
+            player: account.player,
+        };
+        Ok(Ok(Informed::Tell(to, Letter { from: me.name.clone(), text, is_from_game: false })))
+    }
+}
