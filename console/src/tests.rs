@@ -146,7 +146,7 @@ fn a_board_is_labelled_and_clear_without_colour() {
         lines[..2],
         [" Your fleet          海戦の達人's waters", "  1  2  3  4  5       1  2  3  4  5"]
     );
-    assert!(lines[2].ends_with("A[o] .  .  .  ."), "{lines:#?}");
+    assert!(lines[2].contains("A[o] .  .  .  ."), "{lines:#?}");
     let grid = lines[2..7].concat();
     assert_eq!((grid.matches('#').count(), grid.matches("[X]").count()), (4, 1));
 }

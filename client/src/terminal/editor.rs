@@ -148,6 +148,8 @@ impl Editor {
 fn suspend() {
     #[cfg(unix)]
     let _ = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
+    // Another thread may get the signal. Until it lands, this one must not take the terminal back.
+    std::thread::sleep(Duration::from_millis(250));
 }
 
 fn emit(control: &[u8]) -> io::Result<()> {

@@ -157,7 +157,7 @@ impl Console {
         }
     }
 
-    /// A game that has been put away, and in which the player has no seat, has ended unseen.
+    /// A game that has been put away, and is not parked, has ended unseen.
     pub(crate) fn look_for_unseen_endings(&mut self) {
         if self.memory.unchecked.is_empty() {
             return;
@@ -167,7 +167,7 @@ impl Console {
         }
         self.background.push_back(Step::ask_quietly(hall::Request::OwnGames, |console, reply| {
             if let Reply::Hall(hall::Reply::OwnGames(seats)) = reply {
-                console.fetch_endings(|game| seats.iter().all(|seat| seat.game != game));
+                console.fetch_endings(|game| !seats.iter().any(|seat| seat.game == game && seat.parked));
             }
         }));
     }

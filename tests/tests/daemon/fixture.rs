@@ -125,7 +125,11 @@ async fn the_version_1_folder_opens_whole_and_play_goes_on() {
 
 #[tokio::test]
 async fn a_game_from_version_1_is_private_unless_it_was_rated() {
-    let site = Site::restored_from(DATABASE.as_ref());
+    let copy = tempfile::NamedTempFile::new().unwrap();
+    fs::copy(DATABASE, &copy).unwrap();
+    let unrate = "UPDATE games SET change_a = NULL, change_b = NULL WHERE serial = 1";
+    Connection::open(&copy).unwrap().execute(unrate, []).unwrap();
+    let site = Site::restored_from(copy.path());
     let daemon = site.start().await;
     let hello = Hello { version: 2, ..portside_tests::hello("stranger") };
     let mut stranger = Client::try_connect(daemon.address, &hello, Encoding::Json).await.unwrap();
@@ -136,5 +140,5 @@ async fn a_game_from_version_1_is_private_unless_it_was_rated() {
     let mut own = games(daemon.client("alice").await.must(Query::History { before: None }).await);
     assert!(own.extract_if(.., |game| game.rating_change.is_none()).count() > 0);
     let seen = stranger.must(Query::HistoryOf { name: parsed("alice"), before: None }).await;
-    assert_eq!((own.len(), games(seen)), (2, own));
+    assert_eq!((own.len(), games(seen)), (1, own));
 }
