@@ -14,6 +14,8 @@
 //! | Module | Job |
 //! |---|---|
 //! | `cli` | The program's arguments, and a file for each family of commands |
+//! | `league` | Strategies against each other, with no server |
+//! | `strategy` | A player that is a built-in bot, or a program that reads and prints lines |
 //! | `session` | A console's link and workspace on this machine |
 //! | `terminal` | Its display: the line editor, or plain lines on a pipe |
 //! | `host` | A server inside this process |
@@ -34,10 +36,14 @@ mod files;
 mod fuzz;
 #[cfg(feature = "cli")]
 mod host;
+#[cfg(feature = "cli")]
+mod league;
 pub mod link;
 mod save;
 #[cfg(feature = "cli")]
 mod session;
+#[cfg(feature = "cli")]
+mod strategy;
 #[cfg(feature = "cli")]
 mod terminal;
 

@@ -33,7 +33,12 @@ impl GameFile {
         Self { exported_by, checksum: checksum(exported_by, &game), game }
     }
 
-    pub(crate) fn verify(&self) -> Result<(), Inconsistency> {
+    pub fn record(&self) -> &Record {
+        &self.game
+    }
+
+    /// Plays the game again, and compares the checksum.
+    pub fn verify(&self) -> Result<(), Inconsistency> {
         self.game.verify()?;
         if self.checksum == checksum(self.exported_by, &self.game) {
             Ok(())

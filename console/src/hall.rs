@@ -55,6 +55,7 @@ impl Console {
             Event::Told { from, text, in_game, kept } => {
                 self.hear_message(from, text, in_game, kept)
             }
+            Event::Tournament(event) => self.hear_tournament(event),
             Event::Ignoring { names } => self.ignored.extend(names),
             _ => {}
         }
@@ -116,7 +117,7 @@ impl Console {
             }
             (None, _) => {
                 self.screen.heading("You are in the hall.");
-                if !self.screen.style.has_scene {
+                if !self.screen.style.has_scene && !self.is_in_tournament() {
                     self.screen.table(GREETING.map(|row| row.map(String::from).into()));
                 }
             }

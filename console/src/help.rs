@@ -10,7 +10,7 @@ use super::{
     CommandError, Console, Outcome, Place, Step,
     battleships::{LEGEND, REPLAY_KEYS},
     commands::{self, Command, GROUPS, Group, Scope},
-    terms,
+    terms, tournament,
 };
 
 const RULES: [[&str; 2]; 9] = [
@@ -87,10 +87,13 @@ impl Console {
                     "invite" | "challenge" => {
                         self.screen.line("  It is private, unless you add public or rated.")
                     }
+                    "tournament" => {
+                        self.screen.table(tournament::USAGE.map(|row| row.map(String::from).into()))
+                    }
                     "replay" => self.screen.line(format_args!("  {REPLAY_KEYS}")),
                     _ => {}
                 }
-                if command.usage.contains("RULES") {
+                if command.usage.contains("RULES") || command.name() == "tournament" {
                     self.screen.line("  For RULES, type help rules.");
                 }
             }
@@ -152,6 +155,14 @@ impl Console {
                 | "tell" | "history",
                 _,
             ) if is_first => (last_word, texts(&self.acquaintances)),
+            ("tournament", _) if is_first => (last_word, texts(tournament::verbs())),
+            ("tournament", _) => match line[all_the_rest..last_word].trim() {
+                "new" => (last_word, texts(["knockout", "roundrobin"])),
+                "remove" => (last_word, texts(&self.acquaintances)),
+                words if words.starts_with("new ") => (last_word, rules()),
+                _ => (last_word, Vec::new()),
+            },
+            ("top", _) => (last_word, texts(["bots"])),
             ("resume", _) => (last_word, texts(self.parked.iter().map(|game| &game.opponent.name))),
             ("bot", _) if is_first => (last_word, [texts(Level::ALL), rules()].concat()),
             ("bot", _) => (last_word, rules()),

@@ -12,7 +12,9 @@
 //! | `commands`, `help` | The table of every command; help and completion |
 //! | `hall`, `battleships`, `arena`, `bout`, `village` | Each place's commands, and what its events say |
 //! | `waiting`, `lobby`, `own_games` | The player's wait, other people's, and the games that are parked |
+//! | `wait` | The command that holds a script until it must act |
 //! | `room`, `messages`, `fighters` | What several places share: chat, `tell` and `ignore`, combat orders |
+//! | `tournament` | Organising one, being in one, and its standings |
 //! | `records`, `history` | Ratings, and past games |
 //! | `words`, `arguments`, `terms`, [`notation`] | Reading what was typed |
 //! | `step` | What a command asks the session to do next |
@@ -51,7 +53,9 @@ mod terms;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tournament;
 mod village;
+mod wait;
 mod waiting;
 mod words;
 
@@ -61,10 +65,11 @@ use jiff::tz::TimeZone;
 use portside_protocol::{
     Address, Event, Request, Version, Welcome,
     access::Gateways,
-    battleships::View,
+    battleships::{GameId, View},
     combat::BoutView,
     hall::{Event as HallEvent, Request as HallRequest, Waiting},
     lobby::{OwnGame, Rating, Seek},
+    tournament::View as TournamentView,
 };
 use portside_rules::{battleships::Square, text::PlayerName};
 use serde::{Deserialize, Serialize};
@@ -90,6 +95,7 @@ pub use self::{
         Update, Verdict, Workspace,
     },
     step::CommandError,
+    terms::parse as parse_terms,
     text::{Line, Span, Tone},
     words::pasted_lines,
 };
@@ -142,6 +148,11 @@ pub struct Console {
     /// Other people's, as last heard of in the hall.
     seeks: Vec<Seek>,
     parked: Vec<OwnGame>,
+    /// The one that the player is a member of, and whether it has changed since it was fetched.
+    tournament: Option<Box<TournamentView>>,
+    is_tournament_stale: bool,
+    /// The player's latest game in it.
+    tournament_game: Option<GameId>,
     /// Of the players of this match, as far as they are known.
     ratings: [Option<Rating>; 2],
     /// The folded names that the server keeps.
@@ -194,6 +205,9 @@ impl Console {
             seeks_people: false,
             seeks: Vec::new(),
             parked: Vec::new(),
+            tournament: None,
+            is_tournament_stale: false,
+            tournament_game: None,
             ratings: [None; 2],
             ignored: BTreeSet::new(),
             read_up_to: None,
@@ -238,7 +252,7 @@ impl Console {
     /// Takes in the snapshot that follows a reconnection.
     pub(crate) fn arrive_again(&mut self, welcome: &Welcome, snapshot: Event) {
         // The server says all of these again.
-        (self.gateways, self.waiting) = (None, None);
+        (self.gateways, self.waiting, self.tournament) = (None, None, None);
         self.questions.clear();
         self.ignored.clear();
         self.note_welcome(welcome);
@@ -395,7 +409,10 @@ impl Console {
         if !self.is_online {
             return None;
         }
-        self.background.pop_front().or_else(|| self.confirm_reading())
+        self.background
+            .pop_front()
+            .or_else(|| self.confirm_reading())
+            .or_else(|| self.refresh_standings())
     }
 
     fn scope(&self) -> Scope {
@@ -416,40 +433,6 @@ impl Console {
     /// Whether the player has a seat in a game that is not over.
     pub fn is_playing(&self) -> bool {
         self.view().is_some_and(|view| view.side().is_some() && view.ending().is_none())
-    }
-
-    /// Whether `wait` has something to wait for.
-    pub fn is_waiting(&self) -> bool {
-        match &self.place {
-            Place::Hall(waiting) => waiting.is_some(),
-            Place::Match(view) if view.ending().is_some() => {
-                view.side().is_some_and(|side| view.offered[side])
-            }
-            Place::Match(view) => !view.must_place() && view.must_fire().is_none(),
-            Place::Bout(view) => {
-                view.to_move.as_ref().is_some_and(|name| !self.is_me(name.as_str()))
-            }
-            Place::Arena(_) | Place::Village(_) => self.waiting.is_some(),
-        }
-    }
-
-    /// Whether what ended a `wait` has more to follow: the score, or the match that was sought.
-    pub(crate) fn has_more_coming(&self) -> bool {
-        match &self.place {
-            Place::Match(view) => view.ending().is_some(),
-            Place::Arena(_) | Place::Village(_) => true,
-            Place::Hall(_) | Place::Bout(_) => false,
-        }
-    }
-
-    fn wait(&mut self, rest: &str) -> Outcome {
-        words::nothing_more(rest, "wait")?;
-        if self.is_waiting() || matches!(self.place, Place::Match(_) | Place::Bout(_)) {
-            return Ok(Step::Wait);
-        }
-        Err(CommandError::new(
-            "there is nothing to wait for; start something with play, bot or bout",
-        ))
     }
 
     /// The last thing to do before hanging up. A finished game is left, so that the

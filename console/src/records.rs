@@ -11,6 +11,7 @@ use super::{
     CommandError, Console, Outcome, Screen, Step, arguments,
     battleships::percent,
     screen::{counted, listed},
+    words,
 };
 
 impl Console {
@@ -34,21 +35,32 @@ impl Console {
         }))
     }
 
-    pub(super) fn top(&mut self) -> Outcome {
-        Ok(Step::ask(Query::Top, |console, reply| {
+    pub(super) fn top(&mut self, whose: &str) -> Outcome {
+        let (query, title, if_empty) = if whose.eq_ignore_ascii_case("bots") {
+            self.check_lobby("ratings for bots")?;
+            (
+                Query::TopBots,
+                "Leaderboard of bots",
+                "No bot has a rating yet. Bots get one from playing each other in the queue.",
+            )
+        } else {
+            words::nothing_more(whose, "top, apart from top bots,")?;
+            (
+                Query::Top,
+                "Leaderboard",
+                "Nobody has a settled rating yet. That takes a dozen or so games from play.",
+            )
+        };
+        Ok(Step::ask(query, move |console, reply| {
             let Reply::Hall(hall::Reply::Top(leaders)) = reply else {
                 return Err(CommandError::odd_reply());
             };
-            console.screen.heading(if leaders.is_empty() {
-                "Nobody has a settled rating yet. That takes a dozen or so games from play."
-            } else {
-                "Leaderboard"
-            });
+            console.screen.heading(if leaders.is_empty() { if_empty } else { title });
             let row = |(rank, stats): (u32, &Stats)| {
                 vec![
                     format!("{rank}."),
                     stats.who.to_string(),
-                    stats.rating.to_string(),
+                    Rating::of(stats).to_string(),
                     counted(stats.rated_games, "rated game"),
                 ]
             };
@@ -97,7 +109,7 @@ fn show_rating(screen: &mut Screen, stats: &Stats) {
     let Stats { rating, deviation, .. } = stats;
     let doubt = if Rating::of(stats).provisional { ", and still provisional" } else { "" };
     screen.line(match stats.rated_games {
-        0 if stats.who.bot => "  Rating: bots are not rated".into(),
+        0 if stats.who.bot => "  Rating: none yet; a bot is rated only against other bots".into(),
         0 => format!("  Rating: {rating}, with no rated games yet (type play for one)"),
         games => format!(
             "  Rating: {rating} (deviation {deviation}) after {}{doubt}",

@@ -20,8 +20,8 @@ pub(crate) type Finish = Box<dyn FnOnce(&mut Console) -> Outcome + Send>;
 pub(crate) enum Step {
     Done,
     Ask(Request, Then),
-    /// Take in events until [`Console::is_waiting`] is false.
-    Wait,
+    /// Take in events until this has come.
+    Wait(Awaited),
     /// Slow work, to be done once the screen is up to date.
     Compute(Box<dyn FnOnce() -> Finish + Send>),
     /// With the path as it was typed.
@@ -125,4 +125,13 @@ impl fmt::Display for CommandError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
+}
+
+/// What a `wait` is for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Awaited {
+    /// The player's turn, the end of their game, or the match that they have asked for.
+    Turn,
+    /// Their next game in a tournament, or its end.
+    Round,
 }

@@ -11,7 +11,8 @@ use super::{CommandError, words};
 pub(super) const OPTIONS: [&str; 6] =
     ["size=", "fleet=", "touching=", "again=", "clock=", "first="];
 
-pub(super) fn parse(text: &str) -> Result<Terms, CommandError> {
+/// Reads RULES as a player types them, such as `russian clock=30`.
+pub fn parse(text: &str) -> Result<Terms, CommandError> {
     let words = words::options(text);
     let (options, presets): (Vec<_>, Vec<_>) = words.iter().partition(|word| word.contains('='));
     if let Some(word) = presets.iter().find(|word| Settings::preset(word).is_none()) {

@@ -28,6 +28,7 @@ impl Version {
             Event::Hall(hall::Event::Told { from, text, .. }) => {
                 sentence(format!("{from} tells you: {text}"))
             }
+            Event::Hall(hall::Event::Tournament(event)) => sentence(event.to_string()),
             _ => return None,
         };
         Some(Cow::Owned(ServerMessage::Event(older)))
@@ -55,7 +56,9 @@ impl Version {
         match request {
             Request::Sync
             | Request::Access(_)
-            | Request::Records(Q::HistoryOf { .. } | Q::RecordOf { .. } | Q::Profile { .. })
+            | Request::Records(
+                Q::HistoryOf { .. } | Q::RecordOf { .. } | Q::Profile { .. } | Q::TopBots,
+            )
             | Request::Hall(
                 R::Seek { .. }
                 | R::Offer { .. }
@@ -67,7 +70,8 @@ impl Version {
                 | R::Tell { .. }
                 | R::Read { .. }
                 | R::Ignore { .. }
-                | R::Unignore { .. },
+                | R::Unignore { .. }
+                | R::Tournament(_),
             ) => Self::V2,
             _ => Self::V1,
         }

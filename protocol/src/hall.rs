@@ -1,21 +1,20 @@
 //! Finding a room, and the records.
 
-use std::{fmt, str::FromStr};
-
 use portside_rules::{
     battleships::{Level, Record, Ruleset, Side},
     combat::Kind,
     text::{ChatLine, Name, PlayerName},
 };
-use rand::{Rng, seq::IndexedRandom};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Identity,
     battleships::{GameId, Score, Terms},
     lobby::{Gathering, Kept, Overview, OwnGame, Profile, Seek, Visibility},
+    tournament,
 };
 pub use crate::{
+    invite_code::{InviteCode, InviteCodeError},
     listing::Listing,
     records::{PastGame, Stats},
 };
@@ -39,6 +38,7 @@ pub enum Request {
         #[serde(default)]
         terms: Terms,
     },
+    /// Takes up an invite, or enters a tournament.
     Join {
         code: InviteCode,
     },
@@ -120,6 +120,7 @@ pub enum Request {
     Unignore {
         name: PlayerName,
     },
+    Tournament(tournament::Request),
 }
 
 /// A question about finished games. It can be asked anywhere.
@@ -157,6 +158,8 @@ pub enum Query {
     Profile {
         name: Option<PlayerName>,
     },
+    /// As `Top`, for bots. Since version 2.
+    TopBots,
 }
 
 /// The answers to the hall's requests and to queries.
@@ -185,6 +188,7 @@ pub enum Reply {
         kept: bool,
     },
     Profile(Box<Profile>),
+    Standings(Box<tournament::View>),
 }
 
 /// What happens outside rooms. These reach you wherever you are.
@@ -255,6 +259,7 @@ pub enum Event {
     Ignoring {
         names: Vec<String>,
     },
+    Tournament(tournament::Event),
 }
 
 /// What a player in the hall is waiting for.
@@ -305,59 +310,4 @@ pub struct OpenArena {
     pub name: Option<Name>,
     pub characters: u32,
     pub present: u32,
-}
-
-/// Six characters, none of which looks or sounds much like another.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct InviteCode(String);
-
-/// Text that is not an [`InviteCode`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("that is not an invite code; a code is six letters and digits")]
-pub struct InviteCodeError;
-
-impl InviteCode {
-    const LENGTH: usize = 6;
-    const ALPHABET: &[u8; 25] = b"ACDEFGHJKLMPQRTUWXY234679";
-
-    /// Whether `text` is a code that a server could have made, and not some other short word.
-    pub fn could_be_issued(text: &str) -> bool {
-        text.parse().is_ok_and(|Self(code)| code.bytes().all(|byte| Self::ALPHABET.contains(&byte)))
-    }
-
-    /// A fresh code, one of 244 million.
-    pub fn random(rng: &mut impl Rng) -> Self {
-        Self(
-            (0..Self::LENGTH)
-                .filter_map(|_| Self::ALPHABET.choose(rng))
-                .map(|&byte| char::from(byte))
-                .collect(),
-        )
-    }
-}
-
-impl FromStr for InviteCode {
-    type Err = InviteCodeError;
-
-    fn from_str(text: &str) -> Result<Self, InviteCodeError> {
-        let code = text.replace([' ', '-'], "").to_ascii_uppercase();
-        let is_code =
-            code.len() == Self::LENGTH && code.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        if is_code { Ok(Self(code)) } else { Err(InviteCodeError) }
-    }
-}
-
-impl TryFrom<String> for InviteCode {
-    type Error = InviteCodeError;
-
-    fn try_from(text: String) -> Result<Self, InviteCodeError> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for InviteCode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
 }

@@ -3,7 +3,7 @@
 //! | To find | See |
 //! |---|---|
 //! | The handshake, and the envelopes around every other message | [`Hello`], [`Call`], [`ServerMessage`] |
-//! | Each place's own requests and events | [`hall`] with [`lobby`], [`battleships`], [`combat`], [`village`] |
+//! | Each place's own requests and events | [`hall`] with [`lobby`] and [`tournament`], [`battleships`], [`combat`], [`village`] |
 //! | Gateways, and taking a name to another device | [`access`], [`Passcode`] |
 //! | Why something was refused; what a server says of itself | [`Refusal`], [`Notice`] |
 //! | What each version may ask and hear | [`Version`], [`Dialect`] |
@@ -21,6 +21,7 @@ mod encoding;
 mod framing;
 pub mod hall;
 mod identity;
+mod invite_code;
 mod listing;
 pub mod lobby;
 mod message;
@@ -28,6 +29,7 @@ mod notice;
 mod passcode;
 mod records;
 mod refusal;
+pub mod tournament;
 mod version;
 pub mod village;
 

@@ -6,7 +6,7 @@ use portside_rules::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Identity, Notice, Refusal, access, battleships, combat, hall, village};
+use crate::{Identity, Notice, Refusal, access, battleships, combat, hall, tournament, village};
 
 /// The number of the first protocol version, which every server speaks. To ask for a later
 /// one, see [`crate::Version`].
@@ -205,4 +205,16 @@ envelopes! {
     Event::Bout(combat::BoutEvent),
     Event::Village(village::Event),
     Event::Notice(Notice),
+}
+
+impl From<tournament::Request> for Request {
+    fn from(request: tournament::Request) -> Self {
+        hall::Request::Tournament(request).into()
+    }
+}
+
+impl From<tournament::Event> for Event {
+    fn from(event: tournament::Event) -> Self {
+        hall::Event::Tournament(event).into()
+    }
 }

@@ -6,6 +6,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | [`battleships`] | Rulesets, placing, a game and its record, the bots, odds and reviews |
+//! | [`tournament`] | Who plays whom in a knockout or a round robin, and the standings |
 //! | [`combat`] | Characters, the roster that carries out orders, and bouts |
 //! | [`village`] | NPCs, the register of who lives where, and the map |
 //! | [`text`] | Names and lines that are safe to show, and comparing them as people do |
@@ -14,6 +15,7 @@ pub mod battleships;
 mod bytes32;
 pub mod combat;
 pub mod text;
+pub mod tournament;
 pub mod village;
 
 pub use bytes32::{Bytes32, HexError};

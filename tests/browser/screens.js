@@ -15,11 +15,13 @@ export async function tour(server, page, look) {
   await press(page, "Find an opponent");
   await headline(page, "Waiting for an opponent");
   await look("waiting");
+  await press(page, "Cancel");
   await press(page, "Invite a friend");
   await page.locator(".code").waitFor();
   await look("invitation");
   await press(page, "Cancel");
   await battleships(server, page, look);
+  await tournaments(server, page, look);
   await combat(page, look);
   await village(page, look);
 }
@@ -102,6 +104,24 @@ async function battleships(server, page, look) {
   await look("hint");
   await press(page, "Resign");
   await press(page, "Leave");
+}
+
+async function tournaments(server, page, look) {
+  for (const [format, players] of [
+    ["knockout", 6],
+    ["round robin", 5],
+  ]) {
+    await press(page, `Hold a ${format}`);
+    const code = await page.locator(".code").textContent();
+    for (let number = 1; number <= players; number++)
+      server.bot(code, "--name", `bot-${players}${number}`);
+    await page.locator("#detail", { hasText: `${players} players` }).waitFor();
+    await look("entering");
+    await press(page, "Start");
+    await headline(page, "wins the tournament");
+    await look(format.replace(" ", "-"));
+    await press(page, "Back to the hall");
+  }
 }
 
 async function combat(page, look) {

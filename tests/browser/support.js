@@ -90,8 +90,16 @@ export class Server {
   }
 
   client(...args) {
+    return this.run("join", args);
+  }
+
+  bot(...args) {
+    return this.run("bot", args);
+  }
+
+  run(command, args) {
     return new Program(this.t, join(programs, "portside"), [
-      "join",
+      command,
       this.address,
       "--home",
       folder(this.t),

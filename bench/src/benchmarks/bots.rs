@@ -18,7 +18,7 @@ use crate::{
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
-    /// Uniformly random fleets
+    /// Uniformly random fleets, and as many dealt as the hard bot deals its own
     #[arg(long, default_value = "20000", value_parser = at_least(2))]
     fleets: usize,
     /// Fleets with every ship along an edge
@@ -83,8 +83,11 @@ fn hunt_all(level: Level, deal: Deal, seeds: &[u64]) -> Result<Vec<Hunt>> {
 pub(crate) fn run(Options { fleets, edge_fleets, seed }: Options) -> Result<Report> {
     const FLEETS_BETWEEN_REPORTS: usize = 2_000;
     let mut report = Report::new("Shots to sink a classic fleet: mean (95% confidence interval)");
-    let kinds: [(_, Deal, _); 2] =
-        [("random", Fleet::random, fleets), ("edge", along_the_edges, edge_fleets)];
+    let kinds: [(_, Deal, _); 3] = [
+        ("random", Fleet::random, fleets),
+        ("even", |rules, rng| Level::Hard.fleet(rules, rng), fleets),
+        ("edge", along_the_edges, edge_fleets),
+    ];
     for (kind, deal, count) in kinds {
         let seeds: Vec<_> = (0..count as u64).map(|number| seed.rotate_left(32) ^ number).collect();
         for level in Level::ALL {

@@ -3,13 +3,17 @@
 use std::{
     net::{IpAddr, Ipv6Addr, SocketAddr},
     path::PathBuf,
+    time::Duration,
 };
 
-use clap::{Parser, Subcommand};
-use portside_protocol::{Address, DEFAULT_PORT, hall::InviteCode};
+use clap::{Args, Parser, Subcommand};
+use portside_protocol::{Address, DEFAULT_PORT, battleships::Terms, hall::InviteCode};
 use portside_rules::{battleships::Level, text::PlayerName};
 
-use crate::files::combat::{ACTIONS_FILE, INFO_FILE};
+use crate::{
+    files::combat::{ACTIONS_FILE, INFO_FILE},
+    strategy::{CommandLine, Strategy},
+};
 
 /// Battleships, combat arenas and a shared village, in your terminal.
 ///
@@ -51,7 +55,7 @@ pub(super) enum Command {
     Join {
         #[arg(value_name = "HOST[:PORT]", value_parser = address)]
         address: Address,
-        /// Go straight into this private match
+        /// Go straight into this private match or this tournament
         code: Option<InviteCode>,
         /// Play under the name that you typed `passcode` as, on any device
         #[arg(long, value_name = "CODE")]
@@ -70,28 +74,28 @@ pub(super) enum Command {
         #[arg(default_value = ACTIONS_FILE)]
         actions: PathBuf,
     },
-    /// Verify an exported game and show it, with its review
-    #[command(after_help = "Example:\n  portside replay game.json")]
+    /// Verify exported games and show them, each with its review
+    #[command(
+        after_help = "Example:\n  portside replay game.json\n  portside replay --json games/*.json"
+    )]
     Replay {
-        file: PathBuf,
-        /// Go through it one shot at a time, with the heat map
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+        /// Go through one game a shot at a time, with the heat map
         #[arg(long)]
         step: bool,
+        /// Print a list with a summary of each game
+        #[arg(long, conflicts_with = "step")]
+        json: bool,
     },
-    /// Let a built-in bot play on a server
-    #[command(after_help = "Example:\n  portside bot localhost --level hard --games 10")]
-    Bot {
-        #[arg(value_name = "HOST[:PORT]", value_parser = address)]
-        address: Address,
-        /// Join this private match in place of the public queue
-        code: Option<InviteCode>,
-        /// easy, normal or hard
-        #[arg(long, value_name = "L", default_value_t)]
-        level: Level,
-        /// How many games to play
-        #[arg(long, value_name = "N", default_value_t = 1, value_parser = game_count)]
-        games: u32,
-    },
+    /// Let a built-in bot, or a program of your own, play on a server
+    #[command(
+        after_help = "Example:\n  portside bot localhost --level hard --games 10\n  portside bot localhost --exec 'python3 mine.py' --against normal"
+    )]
+    Bot(BotArguments),
+    /// Rank strategies by playing them against each other, with no server
+    #[command(after_help = "Example:\n  portside league 'python3 mine.py' normal hard")]
+    League(LeagueArguments),
     /// Move your names to another machine
     #[command(
         subcommand,
@@ -111,6 +115,69 @@ pub(super) enum Command {
     #[command(hide = true)]
     Man,
 }
+
+#[derive(Debug, Args)]
+pub(super) struct BotArguments {
+    #[arg(value_name = "HOST[:PORT]", value_parser = address)]
+    pub(super) address: Address,
+    /// Join this private match or this tournament, in place of the public queue
+    #[arg(conflicts_with_all = ["against", "challenges_only", "rules"])]
+    pub(super) code: Option<InviteCode>,
+    /// Play as this built-in bot: easy, normal or hard
+    #[arg(long, value_name = "L", default_value_t)]
+    pub(super) level: Level,
+    /// Play as this strategy, which is started for each game
+    #[arg(long, value_name = "COMMAND", conflicts_with = "level")]
+    pub(super) exec: Option<CommandLine>,
+    /// How many games to play. A tournament is played to its end
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = game_count)]
+    pub(super) games: u32,
+    /// Play until stopped
+    #[arg(long, conflicts_with = "games")]
+    pub(super) forever: bool,
+    /// Play the server's built-in bot of this level
+    #[arg(long, value_name = "L")]
+    pub(super) against: Option<Level>,
+    /// Stay out of the queue, and only accept challenges
+    #[arg(long, conflicts_with_all = ["against", "rules"])]
+    pub(super) challenges_only: bool,
+    /// The games to ask for, as in 'russian clock=30'
+    #[arg(long, value_name = "RULES", value_parser = terms)]
+    pub(super) rules: Option<Terms>,
+    /// Save each game in this folder, for portside replay
+    #[arg(long, value_name = "DIR")]
+    pub(super) save: Option<PathBuf>,
+    /// The strategy's time for each answer
+    #[arg(long, value_name = "SECONDS", default_value = ANSWER_SECONDS, value_parser = seconds)]
+    pub(super) time: Duration,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct LeagueArguments {
+    /// A command in quotes, or easy, normal or hard
+    #[arg(value_name = "ENTRY", required = true)]
+    pub(super) entries: Vec<Strategy>,
+    /// Duels for each pair of entries, and hunts for each entry
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub(super) games: u32,
+    /// The same seed gives the same table [default: a random one]
+    #[arg(long, value_name = "S")]
+    pub(super) seed: Option<u64>,
+    /// A preset, options, or both, as in 'russian size=12'
+    #[arg(long, value_name = "RULES", value_parser = terms)]
+    pub(super) rules: Option<Terms>,
+    /// Print the table as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+    /// Save each duel in this folder, for portside replay
+    #[arg(long, value_name = "DIR")]
+    pub(super) save: Option<PathBuf>,
+    /// A strategy's time for each answer
+    #[arg(long, value_name = "SECONDS", default_value = ANSWER_SECONDS, value_parser = seconds)]
+    pub(super) time: Duration,
+}
+
+const ANSWER_SECONDS: &str = "2";
 
 #[derive(Debug, Subcommand)]
 pub(super) enum IdentityCommand {
@@ -141,6 +208,15 @@ fn player_name(text: &str) -> Result<PlayerName, String> {
 
 fn game_count(text: &str) -> Result<u32, &'static str> {
     text.parse().ok().filter(|&games| games > 0).ok_or("give a whole number, 1 or more")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.01 to 3600")
+}
+
+fn terms(text: &str) -> Result<Terms, String> {
+    portside_console::parse_terms(text).map_err(|error| error.to_string())
 }
 
 fn address(text: &str) -> Result<Address, String> {

@@ -1,10 +1,14 @@
 //! The `portside` program.
 
+mod archive;
 mod arguments;
 mod bot;
 mod demo;
+mod league;
 mod offline;
 mod play;
+mod replay;
+mod signals;
 
 use std::{
     ffi::OsString,
@@ -86,16 +90,18 @@ fn run(arguments: Arguments, command_line: &str) -> anyhow::Result<()> {
             }
             play(options, Serving::Never, code)
         }
-        Some(Command::Bot { address, code, level, games }) => {
-            block_on(bot::play(options(address)?, style, level, games, code))
+        Some(Command::Bot(arguments)) => {
+            block_on(bot::play(options(arguments.address.clone())?, style, arguments))
         }
+        Some(Command::League(arguments)) => league::run(arguments),
         Some(Command::Demo) => block_on(demo::run(style)),
         Some(Command::Trust { address }) => block_on(async {
             Ok(writeln!(io::stdout(), "{}", link::trust(&home()?, &address).await?)?)
         }),
         Some(Command::Simulate { info, actions }) => offline::simulate(&info, &actions),
-        Some(Command::Replay { file, step: false }) => offline::replay(&file, style),
-        Some(Command::Replay { file, step: true }) => offline::step_through(&file, style),
+        Some(Command::Replay { files, step: true, .. }) => replay::step_through(&files, style),
+        Some(Command::Replay { files, json: true, .. }) => replay::summarise(&files),
+        Some(Command::Replay { files, .. }) => replay::show(&files, style),
         Some(Command::Identity(IdentityCommand::Export { file })) => {
             offline::export_identities(&home()?, name.as_ref(), file.as_deref())
         }

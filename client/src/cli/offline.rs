@@ -1,4 +1,4 @@
-//! The commands that need no server.
+//! `portside simulate` and `portside identity`, which need no server.
 
 use std::{
     io::{self, BufWriter, Write},
@@ -6,8 +6,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, anyhow, ensure};
-use portside_console::{Display, GameFile, Replay, Screen, Style, show_replay};
+use anyhow::{Context, ensure};
 use portside_rules::{
     combat::Roster,
     text::{PlayerName, Text},
@@ -20,7 +19,6 @@ use crate::{
     },
     link::{self, Home, Identities},
     save::{Access, save},
-    terminal::{Lines, read_lines},
 };
 
 /// Off a server, a name may be any reasonable text.
@@ -59,34 +57,6 @@ pub(super) fn simulate(info: &Path, actions: &Path) -> anyhow::Result<()> {
     });
     written.and_then(|()| stdout.flush())?;
     Ok(played.map_err(Problems::from)?)
-}
-
-pub(super) fn replay(path: &Path, style: Style) -> anyhow::Result<()> {
-    let file = GameFile::read(&Source::open(path)?)?;
-    let mut screen = Screen::new(style);
-    let verdict = show_replay(&mut screen, &file);
-    let shown = Lines::default().show(screen.take(String::new()));
-    verdict.with_context(|| format!("{} is inconsistent", path.display()))?;
-    Ok(shown?)
-}
-
-pub(super) fn step_through(path: &Path, style: Style) -> anyhow::Result<()> {
-    ensure!(path != Path::new("-"), "the steps come from standard input, so the game cannot");
-    let file = GameFile::read(&Source::open(path)?)?;
-    let mut replay =
-        Replay::of_file(&file).map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
-    let (mut screen, mut display, mut lines) = (Screen::new(style), Lines::default(), read_lines());
-    replay.introduce(&mut screen);
-    replay.show(&mut screen);
-    loop {
-        display.show(screen.take(String::new()))?;
-        let is_last = |line: &String| Replay::is_end(line) || line.trim() == "quit";
-        let Some(line) = lines.blocking_recv().filter(|line| !is_last(line)) else { return Ok(()) };
-        match replay.step(&line) {
-            Ok(()) => replay.show(&mut screen),
-            Err(cause) => screen.error(cause),
-        }
-    }
 }
 
 pub(super) fn export_identities(

@@ -167,7 +167,9 @@ impl Console {
         }
         self.background.push_back(Step::ask_quietly(hall::Request::OwnGames, |console, reply| {
             if let Reply::Hall(hall::Reply::OwnGames(seats)) = reply {
-                console.fetch_endings(|game| !seats.iter().any(|seat| seat.game == game && seat.parked));
+                console.fetch_endings(|game| {
+                    !seats.iter().any(|seat| seat.game == game && seat.parked)
+                });
             }
         }));
     }

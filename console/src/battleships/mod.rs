@@ -163,8 +163,13 @@ impl Console {
                 }
                 if view.side().is_some() {
                     let export = if self.is_hosted { "" } else { ", export FILE" };
+                    let next = if self.tournament_game == Some(view.game) {
+                        "standings"
+                    } else {
+                        "rematch"
+                    };
                     self.screen
-                        .advise(format_args!("Next: rematch, review, replay{export} or leave."));
+                        .advise(format_args!("Next: {next}, review, replay{export} or leave."));
                 }
             }
             Event::Left { side } if Some(side) != view.side() => {

@@ -1,6 +1,7 @@
 //! Output that keeps its structure until it is displayed. A terminal draws it as lines, for
 //! its own width, and a page is sent it as data.
 
+mod bracket;
 mod fighters;
 mod grid;
 mod map;
@@ -17,6 +18,7 @@ use unicode_width::UnicodeWidthStr;
 
 pub(crate) use self::map::{MAX_NAMED, who};
 pub use self::{
+    bracket::Bracket,
     fighters::FighterCard,
     grid::{Cell, Grid, Hull, Mark},
     qr::QrCode,
@@ -54,6 +56,9 @@ pub enum Block {
     /// Its marks are in reading order.
     Map(Map),
     QrCode(QrCode),
+    Bracket(Bracket),
+    /// A table whose first row is its heading.
+    Standings(Vec<Vec<String>>),
 }
 
 /// A row of a table, and the line that acts on it.
@@ -78,7 +83,7 @@ impl Block {
             Self::Passcode(code) => {
                 vec![Tone::Plain.paint(format_args!("Passcode: {code}")).bold().into()]
             }
-            Self::Table(rows) => draw_table(rows),
+            Self::Table(rows) | Self::Standings(rows) => draw_table(rows),
             Self::Choices(rows) => {
                 draw_table(&rows.iter().map(|row| row.cells.clone()).collect::<Vec<_>>())
             }
@@ -92,6 +97,7 @@ impl Block {
                 lines.extend(draw_table(&key));
                 lines
             }
+            Self::Bracket(bracket) => bracket.draw(columns),
             Self::QrCode(code) => code.draw(columns),
         };
         lines.iter_mut().for_each(Line::trim_end);

@@ -40,7 +40,9 @@ impl Console {
         let mut actions = Vec::new();
         let (has_offered, is_offered) = (view.offered[me], view.offered[me.other()]);
         if view.ending().is_some() {
-            if !has_offered && !view.left[me.other()] {
+            if self.tournament_game == Some(view.game) {
+                actions.push(Action::new("Back to the tournament", "leave").primary());
+            } else if !has_offered && !view.left[me.other()] {
                 let label = if is_offered { "Accept the rematch" } else { "Rematch" };
                 actions.push(Action::new(label, "rematch").primary());
             }
@@ -48,7 +50,7 @@ impl Console {
                 actions.push(Action::new("Review", "review"));
                 actions.push(Action::new("Replay", "replay"));
             }
-            actions.push(leave());
+            actions.extend((self.tournament_game != Some(view.game)).then(leave));
             return actions;
         }
         if view.must_place() {

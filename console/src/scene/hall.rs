@@ -11,7 +11,12 @@ impl Console {
         let cancel = Action::new("Cancel", "leave");
         let wait = |headline: String, detail: String| Room::new(headline, detail, Stage::Waiting);
         let mut room = match waiting {
-            None => return idle(),
+            None => {
+                return self
+                    .tournament
+                    .as_deref()
+                    .map_or_else(idle, |view| self.tournament_scene(view));
+            }
             Some(Waiting::Guest { code, terms }) => {
                 let actions = vec![Action::new("Play the computer meanwhile", "bot")];
                 Room { actions, ..Room::new("Invite a friend", terms, self.invitation(code)) }
@@ -65,7 +70,9 @@ fn idle() -> Room {
                 Action::new("Hard bot", "bot hard"),
                 Action::new("Russian rules", "bot russian"),
                 Action::new("Salvo rules", "bot salvo"),
-                Action::new("Join by code", "join ").asking("What is the invite code?"),
+                Action::new("Join by code", "join ").asking("What is the code?"),
+                Action::new("Hold a knockout", "tournament new knockout"),
+                Action::new("Hold a round robin", "tournament new roundrobin"),
             ],
         ),
         Group::new("Bouts", "Pick a fighter. The last one standing wins.", Kind::ALL.map(bout)),

@@ -5,6 +5,7 @@ mod battleships;
 mod combat;
 mod hall;
 mod notices;
+mod tournament;
 mod village;
 
 use portside_protocol::hall::InviteCode;
@@ -18,7 +19,7 @@ use self::{
 use crate::{
     Console, Place,
     access::WayIn,
-    figure::{Grid, QrCode},
+    figure::{Block, Grid, QrCode},
 };
 
 /// The present state of a console. It is made to be serialised.
@@ -57,6 +58,12 @@ enum Stage {
         link: Option<String>,
         qr_code: Option<QrCode>,
         ways: Vec<WayIn>,
+    },
+    /// The code and its link are given for as long as players can enter.
+    Tournament {
+        code: Option<InviteCode>,
+        link: Option<String>,
+        blocks: Vec<Block>,
     },
     Placing {
         grid: Box<Grid>,

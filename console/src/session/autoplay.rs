@@ -1,11 +1,30 @@
-//! A built-in bot at the console, typing what a person would.
+//! A bot at the console, typing what a person would.
 
-use portside_rules::battleships::{Level, Square};
+use portside_protocol::lobby::GameState;
+use portside_rules::{
+    battleships::{Level, Square},
+    text::PlayerName,
+};
 
 use super::{
     Session,
     traits::{Link, Workspace},
 };
+use crate::Console;
+
+/// What a program at the console needs to know, to keep itself in games.
+impl Console {
+    /// Whoever has waited longest for `accept` or `decline`.
+    pub fn asker(&self) -> Option<&PlayerName> {
+        self.questions.last().map(|(name, _)| name)
+    }
+
+    /// The opponent in a parked game that needs the player.
+    pub fn caller(&self) -> Option<&PlayerName> {
+        let game = self.parked.iter().find(|game| game.state != GameState::TheirTurn)?;
+        Some(&game.opponent.name)
+    }
+}
 
 impl<L: Link, W: Workspace> Session<L, W> {
     /// The lines that a bot would type now, if the game is waiting for it.

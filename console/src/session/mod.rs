@@ -19,7 +19,7 @@ pub use self::traits::{
 use crate::{
     Console,
     screen::Style,
-    step::{CommandError, FileTask, Finish, Outcome, Step},
+    step::{Awaited, CommandError, FileTask, Finish, Outcome, Step},
 };
 
 /// How long the last request gets, before the link is closed.
@@ -231,8 +231,8 @@ impl<L: Link, W: Workspace> Session<L, W> {
                     let answer = self.exchange_unless_offline(request).await?;
                     then(&mut self.console(), answer)
                 }
-                Ok(Step::Wait) => {
-                    self.wait().await?;
+                Ok(Step::Wait(awaited)) => {
+                    self.wait(awaited).await?;
                     break Verdict::Done;
                 }
                 Ok(Step::Compute(work)) => self.compute(work).await?,
@@ -261,18 +261,19 @@ impl<L: Link, W: Workspace> Session<L, W> {
         self.exchange(request).await
     }
 
-    async fn wait(&mut self) -> Result<(), Ended> {
+    async fn wait(&mut self, awaited: Awaited) -> Result<(), Ended> {
         // At a prompt, events show as they come, and there is nothing to hold back.
         if self.is_interactive() {
             return Ok(());
         }
         loop {
-            self.pump_while(|console| console.is_waiting() || !console.is_online()).await?;
+            self.pump_while(|console| console.is_waiting_for(awaited) || !console.is_online())
+                .await?;
             if !self.console().has_more_coming() {
                 return Ok(());
             }
             self.sync().await?;
-            if !self.console().is_waiting() {
+            if !self.console().is_waiting_for(awaited) {
                 return Ok(());
             }
         }

@@ -2,11 +2,12 @@
 
 use portside_protocol::{
     Code, Event, Notice, Reply, Request, RoomEvent, ServerMessage, access, battleships, combat,
-    hall, lobby, village,
+    hall, lobby, tournament, village,
 };
 use portside_rules::{
     battleships::{Abort, Ending, Level, Outcome, Victory},
     combat::{Action, Deed, Kind, Win},
+    tournament::{Format, Outcome as Verdict},
     village::{DialogueOrder, Heading},
 };
 use serde::de::DeserializeOwned;
@@ -45,6 +46,11 @@ pub(crate) fn all() -> Vec<Enum> {
         of::<hall::Place>("Place"),
         of::<lobby::Visibility>("Visibility"),
         of::<lobby::GameState>("GameState"),
+        of::<tournament::Request>("TournamentRequest"),
+        of::<tournament::Event>("TournamentEvent"),
+        of::<tournament::Stage>("TournamentStage"),
+        of::<Format>("Format"),
+        of::<Verdict>("PairingOutcome"),
         of::<Level>("Level"),
         of::<battleships::Request>("BattleshipsRequest"),
         of::<battleships::Event>("BattleshipsEvent"),

@@ -50,6 +50,19 @@ fn version_1_hears_each_notice_as_the_sentence_of_release_1() {
             "You have left several games before they were under way, so pairing starts in 30 s.",
             "That was not kept for later: full.",
             "bob tells you: Hi",
+            "You are in bob's round robin tournament K7WQ4M (classic clock=60).",
+            "The organiser has removed you from the tournament.",
+            "bob has entered the tournament.",
+            "bob is withdrawn from the tournament.",
+            "The tournament has started, with 8 players.",
+            "Round 2: you play bob next.",
+            "Your tournament game is waiting for bob, who is away or in another game, and forfeits it in 180 s.",
+            "Round 1: bob has a walkover against ann.",
+            "Round 1: neither ann nor bob came.",
+            "Round 1: ann has a bye.",
+            "bob tells the tournament: Hi",
+            "Tournament over: ann wins (1 won, 0 lost).",
+            "The tournament is cancelled.",
         ]
     );
 }

@@ -64,8 +64,8 @@ impl Draft {
         let mut taken = SquareSet::default();
         self.ships.iter().flatten().for_each(|&ship| taken.reserve(ship, self.rules.margin()));
         let lengths: Vec<_> = self.unplaced().map(|(_, length)| length).collect();
-        let dealt =
-            packing::deal(self.rules.area(), &taken, &lengths, rng).ok_or(PlaceError::NoRoom)?;
+        let dealt = packing::deal(self.rules.area(), &taken, &lengths, |_| 1, rng)
+            .ok_or(PlaceError::NoRoom)?;
         for (slot, at) in self.ships.iter_mut().filter(|slot| slot.is_none()).zip(dealt) {
             *slot = Some(at);
         }

@@ -16,6 +16,7 @@ mod ship;
 mod side;
 mod square;
 mod square_set;
+mod style;
 mod tactics;
 
 pub use board::{Board, Outcome, Shot, ShotError};

@@ -10,7 +10,10 @@ use std::mem;
 
 use rand::{Rng, RngExt, SeedableRng, rngs::SmallRng};
 
-use super::{Chart, Outcome, Placement, Shot, Square, chart::Berths, square_set::SquareSet};
+use super::{
+    Chart, Outcome, Placement, Ruleset, Shot, Square, chart::Berths, square_set::SquareSet,
+    style::Style,
+};
 
 /// Placements tested for [`Odds::new`], and at most for one position of a review.
 pub(super) const FULL_EFFORT: usize = 8_000_000;
@@ -57,23 +60,62 @@ impl Odds {
         untouched: Untouched,
         worth: impl Fn(u8) -> f64,
     ) -> Self {
+        Self::in_style(chart, &chart.berths(), Style::Uniform, effort, untouched, &worth).0
+    }
+
+    /// As [`Self::count`], for an opponent who places in one of several styles. Each style is
+    /// given with its likelihood beforehand, and is then weighed by how well it explains the chart.
+    pub(super) fn of_unknown_style(
+        chart: &Chart,
+        styles: [(Style, f64); 3],
+        effort: usize,
+        worth: impl Fn(u8) -> f64,
+    ) -> Self {
         let berths = chart.berths();
+        let counts = styles.map(|(style, likelihood)| {
+            let (odds, fleets) =
+                Self::in_style(chart, &berths, style, effort, Untouched::Independent, &worth);
+            (odds, likelihood * fleets)
+        });
+        let total: f64 = counts.iter().map(|(_, belief)| belief).sum();
+        let mut mixed = counts[0].0.clone();
+        if total > 0.0 {
+            for (square, chance) in mixed.chances.iter_mut().enumerate() {
+                let shares =
+                    counts.iter().map(|(odds, belief)| odds.chances[square] * (belief / total));
+                *chance = shares.sum();
+            }
+        }
+        mixed
+    }
+
+    /// Also returns how many fleets fit the chart, each counted as often as the style favours it.
+    fn in_style(
+        chart: &Chart,
+        berths: &[Berths],
+        style: Style,
+        effort: usize,
+        untouched: Untouched,
+        worth: &dyn Fn(u8) -> f64,
+    ) -> (Self, f64) {
         let tests_in = |group: &Berths| group.places.len() * group.ships.count_ones() as usize;
         let paths = (effort / berths.iter().map(tests_in).sum::<usize>().max(1)).max(1);
-        let hits = explanations(chart, &berths);
+        let hits = explanations(chart, berths);
         let mut count = Count {
             margin: chart.rules().margin(),
             untouched,
             weights: berths.iter().map(|group| vec![0.0; group.places.len()]).collect(),
-            berths: &berths,
+            favour: berths
+                .iter()
+                .map(|group| favour(style, chart.rules(), &group.places))
+                .collect(),
+            berths,
             // A fixed seed, so that a review reads the same each time.
             rng: SmallRng::seed_from_u64(0),
         };
         let all_ships = (1 << chart.rules().lengths().len()) - 1;
-        let mut total = count.explore(&hits, &SquareSet::default(), all_ships, 1.0, paths);
-        if total == 0.0 {
-            total = count.guess(chart);
-        }
+        let fleets = count.explore(&hits, &SquareSet::default(), all_ships, 1.0, paths);
+        let total = if fleets == 0.0 { count.guess(chart) } else { fleets };
 
         let size = chart.rules().size();
         let mut chances = vec![0.0; usize::from(size).pow(2)];
@@ -84,8 +126,19 @@ impl Odds {
             }
         }
         chart.shots().iter().for_each(|shot| chances[shot.square.index(size)] = 0.0);
-        Self { size, chances }
+        (Self { size, chances }, fleets)
     }
+}
+
+/// How much a style favours each of a ship's places. Over an empty board, the mean is 1.
+fn favour(style: Style, rules: &Ruleset, places: &[Placement]) -> Vec<f64> {
+    let Some(first) = places.first().filter(|_| style != Style::Uniform) else {
+        return vec![1.0; places.len()];
+    };
+    let weight = |place| f64::from(style.weight(rules, place));
+    let all: Vec<_> = Placement::all(rules.size(), first.length()).map(weight).collect();
+    let mean = all.iter().sum::<f64>() / all.len() as f64;
+    places.iter().map(|&place| weight(place) / mean).collect()
 }
 
 /// A group of ships, and one of its berths, by index.
@@ -113,6 +166,8 @@ struct Count<'a> {
     margin: u8,
     untouched: Untouched,
     berths: &'a [Berths],
+    /// How much each berth counts.
+    favour: Vec<Vec<f64>>,
     /// How many fleets use each berth.
     weights: Vec<Vec<f64>>,
     rng: SmallRng,
@@ -157,7 +212,7 @@ impl Count<'_> {
                 hits,
                 &blocked.with(berths[group].places[berth], self.margin),
                 unplaced & !(1 << alike.trailing_zeros()),
-                weight * stride * f64::from(ways),
+                weight * stride * f64::from(ways) * self.favour[group][berth],
                 paths / taken,
             );
             self.weights[group][berth] += fleets;
@@ -174,15 +229,18 @@ impl Count<'_> {
         for (index, group) in self.berths.iter().enumerate() {
             let ships = (unplaced & group.ships).count_ones();
             if ships > 0 {
-                let count = group.places.iter().filter(|place| is_open(place)).count() as f64;
+                let places = group.places.iter().zip(&self.favour[index]);
+                let count: f64 =
+                    places.filter(|(place, _)| is_open(place)).map(|(_, favour)| favour).sum();
                 total *= count.powi(ships as i32);
                 open.push((index, f64::from(ships) / count));
             }
         }
         for &(group, share) in open.iter().filter(|_| total > 0.0) {
-            for (weight, place) in self.weights[group].iter_mut().zip(&self.berths[group].places) {
+            let places = self.berths[group].places.iter().zip(&self.favour[group]);
+            for (weight, (place, favour)) in self.weights[group].iter_mut().zip(places) {
                 if is_open(place) {
-                    *weight += total * share;
+                    *weight += total * share * favour;
                 }
             }
         }

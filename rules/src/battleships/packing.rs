@@ -1,6 +1,6 @@
 //! Finding room for ships: at random where there is plenty, by search where there is little.
 
-use std::rc::Rc;
+use std::{iter::repeat_n, rc::Rc};
 
 use rand::{
     Rng, RngExt,
@@ -27,18 +27,23 @@ const DEAL_DROPS: usize = 300_000;
 const HOPELESS_DROPS: usize = 3_000;
 const SHUFFLES: usize = 3;
 
-/// A random place for each of `lengths` (longest first), clear of `taken`.
+/// A random place for each of `lengths` (longest first), clear of `taken`. A place is drawn as
+/// often as its `weight` says.
 pub(super) fn deal(
     area: Area,
     taken: &SquareSet,
     lengths: &[u8],
+    weight: impl Fn(Placement) -> u8,
     rng: &mut impl Rng,
 ) -> Option<Vec<Placement>> {
     let mut choices: Vec<Rc<[Placement]>> = Vec::new();
     for (index, &length) in lengths.iter().enumerate() {
         choices.push(match choices.last() {
             Some(same) if lengths[index - 1] == length => same.clone(),
-            _ => Placement::all(area.size, length).filter(|&at| !taken.meets(at)).collect(),
+            _ => Placement::all(area.size, length)
+                .filter(|&at| !taken.meets(at))
+                .flat_map(|at| repeat_n(at, weight(at).into()))
+                .collect(),
         });
     }
     deal_by_trial(area, &choices, rng).or_else(|| {

@@ -5,7 +5,9 @@ use std::{fmt, str::FromStr};
 use rand::{Rng, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
-use super::{Chart, Odds, Square, chart::Berths, odds::Untouched, square_set::SquareSet};
+use super::{
+    Chart, Fleet, Odds, Ruleset, Square, chart::Berths, square_set::SquareSet, style::Style,
+};
 use crate::text::excerpt;
 
 /// How well a built-in bot plays.
@@ -17,7 +19,7 @@ pub enum Level {
     /// Hunts on alternate squares and follows up its hits.
     #[default]
     Normal,
-    /// Fires where a ship is likeliest, given all it has seen.
+    /// Fires where a ship is likeliest, given all it has seen of how its opponent places them.
     Hard,
 }
 
@@ -29,6 +31,14 @@ pub struct UnknownLevel(String);
 impl Level {
     /// Every level, weakest first.
     pub const ALL: [Self; 3] = [Self::Easy, Self::Normal, Self::Hard];
+
+    /// A fleet to play with. The hard bot's leaves no part of the board a better bet than another.
+    pub fn fleet(self, rules: &Ruleset, rng: &mut impl Rng) -> Fleet {
+        match self {
+            Self::Easy | Self::Normal => Fleet::random(rules, rng),
+            Self::Hard => Style::Even.deal(rules, rng),
+        }
+    }
 
     /// `count` different squares that have not been fired at, or as many as remain.
     pub fn aim(self, chart: &Chart, count: usize, rng: &mut impl Rng) -> Vec<Square> {
@@ -96,12 +106,15 @@ fn hunt_and_target(chart: &Chart) -> impl Fn(Square) -> f64 {
 
 /// The chance of a hit, leaning towards what shortens the whole game.
 fn likelihood(chart: &Chart) -> impl Fn(Square) -> f64 {
-    /// Placements tested for one turn: about a millisecond, on any board.
-    const EFFORT: usize = 400_000;
+    /// Placements tested for each style: under a millisecond, on any board.
+    const EFFORT: usize = 250_000;
+    /// More belief in the edges finds such fleets sooner, but wastes shots against all others.
+    const STYLES: [(Style, f64); 3] =
+        [(Style::Uniform, 0.7), (Style::Even, 0.27), (Style::Edges, 0.03)];
     /// Shots kept to one colour of the chessboard waste less on gaps that no ship fits.
     const PARITY_BONUS: f64 = 1.2;
     // Short ships count for more, as the last of them is what makes a game long.
-    let odds = Odds::count(chart, EFFORT, Untouched::Independent, |length| 1.0 / f64::from(length));
+    let odds = Odds::of_unknown_style(chart, STYLES, EFFORT, |length| 1.0 / f64::from(length));
     let is_hunting = !chart.has_wounded_ship();
     move |square| {
         odds.chance(square) * if is_hunting && is_even(square) { PARITY_BONUS } else { 1.0 }

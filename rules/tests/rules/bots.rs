@@ -114,3 +114,25 @@ fn a_chart_marks_only_what_is_certain() {
     let apart = chart_after(&custom(5, &[3, 2], false), "bb... ..... ..... .aaa.", "A1 A2 D3");
     assert_eq!(apart.open_water(), squares("A3 B1 B2 B3 C2 C4 E2 E4"));
 }
+
+#[test]
+fn the_hard_bots_fleet_covers_every_square_between_14_and_21_times_in_100() {
+    const FLEETS: usize = 40_000;
+    let (rules, rng, mut covered) = (preset("classic"), &mut seeded(1), [0; 100]);
+    for _ in 0..FLEETS {
+        for square in Level::Hard.fleet(&rules, rng).ships().iter().flat_map(|ship| ship.squares())
+        {
+            covered[usize::from(10 * square.row() + square.column())] += 1;
+        }
+    }
+    assert!(covered.iter().all(|count| (14..21).contains(&(100 * count / FLEETS))), "{covered:?}");
+}
+
+#[test]
+fn the_hard_bots_fleet_is_legal_under_any_rules() {
+    for seed in 0..150 {
+        let rules = any_rules(seed);
+        let fleet = Level::Hard.fleet(&rules, &mut seeded(seed));
+        assert_eq!(Fleet::new(&rules, fleet.ships()), Ok(fleet));
+    }
+}

@@ -11,4 +11,5 @@ mod odds;
 mod placing;
 mod records;
 mod shots;
+mod tournaments;
 mod village;

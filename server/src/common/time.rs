@@ -4,8 +4,10 @@ use std::{ops::Add, time::Duration};
 
 pub(crate) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
+use serde::{Deserialize, Serialize};
+
 /// A point in time, as milliseconds since 1970. The hall and rooms are told it; they never look.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Moment(pub(crate) i64);
 
 impl Moment {

@@ -98,9 +98,11 @@ impl Engine {
         };
         engine.execute(now, rng, |cx| {
             engine.with_hall(cx, |hall, cx| hall.recover_invites(recovered.invites, cx));
+            engine.with_hall(cx, |hall, _| hall.recover_tournaments(&recovered.tournaments));
             for room in recovered.rooms {
                 engine.with_hall(cx, |hall, cx| hall.recover_room(room, cx));
             }
+            engine.with_hall(cx, |hall, cx| hall.resume_tournaments(cx));
         });
         (engine, jobs)
     }

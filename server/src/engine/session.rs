@@ -6,7 +6,7 @@
 use std::{hint::black_box, sync::Arc, time::Duration};
 
 use portside_protocol::{
-    Code, Refusal, Reply, Request, ServerMessage, access, combat, hall, village,
+    Code, Refusal, Reply, Request, ServerMessage, access, combat, hall, tournament, village,
 };
 
 use super::{
@@ -303,7 +303,9 @@ fn check_store(request: &Request, cx: &Context<'_>) -> Result<(), Refusal> {
 
 /// Whether a request could leave anything behind under the player's name.
 fn makes_or_plays(request: &Request) -> bool {
-    use hall::Request::{Accept, Arena, Bot, Bout, Challenge, Invite, Join, Offer, Play, Seek};
+    use hall::Request::{
+        Accept, Arena, Bot, Bout, Challenge, Invite, Join, Offer, Play, Seek, Tournament,
+    };
     matches!(
         request,
         Request::Hall(
@@ -316,6 +318,7 @@ fn makes_or_plays(request: &Request) -> bool {
                 | Accept { .. }
                 | Bot { .. }
                 | Bout { .. }
+                | Tournament(tournament::Request::New { .. })
                 | Arena { name: Some(_) }
         ) | Request::Combat(combat::Request::Spawn { .. })
             | Request::Village(village::Request::Create { .. } | village::Request::Import { .. })
@@ -323,12 +326,16 @@ fn makes_or_plays(request: &Request) -> bool {
 }
 
 fn is_chat(request: &Request) -> bool {
-    use hall::Request::{Challenge, Offer, Tell, Watch};
+    use hall::Request::{Challenge, Offer, Tell, Tournament, Watch};
     matches!(
         request,
         Request::Say(_)
             | Request::Hall(
-                Challenge { .. } | Offer { name: Some(_), .. } | Tell { .. } | Watch { .. }
+                Challenge { .. }
+                    | Offer { name: Some(_), .. }
+                    | Tell { .. }
+                    | Watch { .. }
+                    | Tournament(tournament::Request::Say { .. } | tournament::Request::Leave)
             )
     )
 }
@@ -339,7 +346,10 @@ fn speaks(request: &Request) -> bool {
     matches!(
         request,
         Request::Say(_)
-            | Request::Hall(hall::Request::Tell { .. })
+            | Request::Hall(
+                hall::Request::Tell { .. }
+                    | hall::Request::Tournament(tournament::Request::Say { .. })
+            )
             | Request::Village(Check { .. } | Create { .. } | Edit { .. } | Import { .. })
     )
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use portside_protocol::{Event, Refusal, Reply, ServerMessage, battleships::GameId};
+use portside_rules::tournament::Outcome;
 
 use super::recipients::Recipients;
 use crate::{
@@ -28,6 +29,8 @@ pub(crate) enum Effect {
     Failed(RoomId),
     /// A game that this player has parked needs them.
     Called(PlayerId, RoomId),
+    /// A tournament's game has ended.
+    Decided(RoomId, Outcome),
     /// A player gave up a match with a stranger before it was under way.
     Dodged(PlayerId),
     /// Somebody with a seat was not there to hear this.

@@ -72,6 +72,7 @@ fn answer(reader: &dyn Reader, me: Player, query: Query, now: Moment) -> Answer<
         Query::Stats { .. } => Reply::Stats(reader.stats(player.id, now)?),
         Query::Profile { .. } => Reply::Profile(Box::new(profile(reader, whose, now)?)),
         Query::Top => Reply::Top(reader.top(now)?),
+        Query::TopBots => Reply::Top(reader.top_bots(now)?),
         Query::History { before } | Query::HistoryOf { before, .. } => {
             let games = reader.history(whose, before, HISTORY_PAGE.into())?;
             Reply::History(games.into_iter().map(past_game).collect::<Result<_, _>>()?)

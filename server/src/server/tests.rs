@@ -135,6 +135,10 @@ impl Reader for Hooked<Box<dyn Reader>> {
         self.0.top(now)
     }
 
+    fn top_bots(&self, now: Moment) -> Result<Vec<Stats>, DbError> {
+        self.0.top_bots(now)
+    }
+
     fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError> {
         self.0.head_to_head(a, b)
     }

@@ -8,12 +8,14 @@ use portside_protocol::{
     combat::{self, BoutView},
     hall::{self, InviteCode},
     lobby::Visibility,
+    tournament,
     village::{self, Page},
 };
 use portside_rules::{
     battleships::{Level, Settings},
     combat::{Action, Kind, Order, Profile},
     text::{ChatLine, Name, PlayerName},
+    tournament::Format,
     village::{Heading, Npc, founders},
 };
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
@@ -28,6 +30,7 @@ pub(super) struct Habits<'a> {
     pub(super) me: &'a PlayerName,
     pub(super) other: PlayerName,
     pub(super) invites: Vec<InviteCode>,
+    pub(super) tournaments: Vec<InviteCode>,
     pub(super) version: Version,
     /// For a message, and the last one that was kept for this player.
     pub(super) text: ChatLine,
@@ -44,8 +47,11 @@ pub(super) fn short_game(seconds: u16) -> Terms {
 
 impl Habits<'_> {
     pub(super) fn choose(&mut self, place: Option<&Place>) -> Request {
-        if self.version > Version::V1 && self.rng.random_bool(0.15) {
+        if self.version > Version::V1 && self.rng.random_bool(0.25) {
             return self.mingle().into();
+        }
+        if let Some(request) = self.rng.random_bool(0.1).then(|| self.compete()).flatten() {
+            return request;
         }
         let sensible = match place.filter(|_| self.rng.random_bool(0.92)) {
             Some(Place::Hall { .. }) => Some(self.go_somewhere().into()),
@@ -110,6 +116,23 @@ impl Habits<'_> {
         }
     }
 
+    /// Version 1 can only enter.
+    fn compete(&mut self) -> Option<Request> {
+        use tournament::Request::*;
+        let code = self.tournaments.choose(self.rng).cloned();
+        let request = match (self.rng.random_range(0..20), code) {
+            (0..10, Some(code)) => return Some(hall::Request::Join { code }.into()),
+            (_, None) | (10, _) => New {
+                format: self.pick(&[Format::Knockout, Format::RoundRobin]),
+                terms: short_game(self.pick(&[20, 60])),
+            },
+            (11..17, _) => Start,
+            (17, Some(code)) => Watch { code },
+            _ => self.pick(&[Leave, Leave, Cancel, Remove { name: self.other.clone() }, Standings]),
+        };
+        (self.version > Version::V1).then(|| request.into())
+    }
+
     fn terms(&mut self) -> Terms {
         let terms = short_game(self.pick(&[0, 20, 60]));
         let rules = terms.rules.settings().clone();
@@ -155,6 +178,7 @@ impl Habits<'_> {
             }
             None if view.must_place() && seat.ships.contains(&None) => Move::Random.into(),
             None if view.must_place() => Move::Ready.into(),
+            None if self.rng.random_bool(0.1) => Request::Say("hurry up".parse().unwrap()),
             None => self.pick(&[Move::Claim.into(), hall::Request::Accept { name: None }.into()]),
         })
     }

@@ -25,7 +25,7 @@ use crate::{
 
 impl Rig {
     /// Players with clients of version 2.
-    fn gather<const N: usize>(&mut self, names: [&str; N]) -> [Line; N] {
+    pub(super) fn gather<const N: usize>(&mut self, names: [&str; N]) -> [Line; N] {
         names.map(|name| {
             let player = self.claim(name);
             let mut line = self.connect_with(&player, Version::V2);
@@ -34,13 +34,13 @@ impl Rig {
         })
     }
 
-    fn come_back(&mut self, line: &Line, version: Version) -> Line {
+    pub(super) fn come_back(&mut self, line: &Line, version: Version) -> Line {
         let line = self.connect_with(line.player(), version);
         self.deliver_letters(&line);
         line
     }
 
-    fn hang_up(&mut self, line: Line) -> Player {
+    pub(super) fn hang_up(&mut self, line: Line) -> Player {
         let player = line.player().clone();
         self.with_engine(|engine, cx| line.close(engine, cx));
         self.settle();
@@ -56,11 +56,11 @@ impl Rig {
         events
     }
 
-    fn refusal(&mut self, line: &mut Line, request: impl Into<Request>) -> String {
+    pub(super) fn refusal(&mut self, line: &mut Line, request: impl Into<Request>) -> String {
         self.ask(line, request).unwrap_err().message
     }
 
-    fn place_fleets(&mut self, lines: [&mut Line; 2]) {
+    pub(super) fn place_fleets(&mut self, lines: [&mut Line; 2]) {
         for line in lines {
             self.ask(line, Move::Random).unwrap();
             self.ask(line, Move::Ready).unwrap();
@@ -68,7 +68,7 @@ impl Rig {
     }
 
     /// A game with no clock, in which `host` is to fire.
-    fn slow_game(&mut self, host: &mut Line, guest: &mut Line) {
+    pub(super) fn slow_game(&mut self, host: &mut Line, guest: &mut Line) {
         let code = self.invite(host, Terms { first: First::Me, ..short_game(0) });
         self.ask(guest, Hall::Join { code }).unwrap();
         self.place_fleets([host, guest]);

@@ -9,8 +9,10 @@ mod lobby_scenarios;
 mod mail;
 mod network;
 mod place;
+mod results;
 mod rig;
 mod scenarios;
+mod tournament_scenarios;
 mod world;
 
 use std::panic::{catch_unwind, resume_unwind};

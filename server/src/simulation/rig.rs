@@ -290,6 +290,10 @@ impl Rig {
         self.engine.rooms.iter().count()
     }
 
+    pub(super) fn count_tournaments(&mut self) -> usize {
+        self.store.recover().unwrap().tournaments.len()
+    }
+
     /// Each room that was closed on a fault, with the facts that were kept of it.
     pub(super) fn quarantine(&self) -> Vec<(RoomId, Vec<u8>)> {
         let db = rusqlite::Connection::open(self.folder.path().join("portside.db")).unwrap();

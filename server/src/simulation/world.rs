@@ -2,8 +2,13 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use portside_protocol::{Event, Request, Version, battleships, combat::BoutEvent, hall};
-use portside_rules::battleships::{Abort, Ending, Victory};
+use portside_protocol::{
+    Event, Request, Version, battleships, combat::BoutEvent, hall, tournament,
+};
+use portside_rules::{
+    battleships::{Abort, Ending, Victory},
+    tournament::Outcome,
+};
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
@@ -12,6 +17,7 @@ use super::{
     line::Line,
     mail::Mail,
     place::Place,
+    results::Results,
     rig::{Fate, Rig},
 };
 use crate::{
@@ -28,7 +34,10 @@ const NAMES: [&str; 7] = ["ann", "bob", "cat", "dan", "eve", "fay", "gus"];
 pub(super) type Tally = BTreeMap<&'static str, u64>;
 
 /// Without these, the checks would pass for want of anything to check.
-pub(super) const MUST_HAPPEN: [&str; 25] = [
+pub(super) const MUST_HAPPEN: [&str; 28] = [
+    "a tournament game played",
+    "a walkover",
+    "a tournament won",
     "a game parked",
     "a call to a parked game",
     "a wait given up",
@@ -66,6 +75,7 @@ pub(super) struct World {
     up_since: Moment,
     ledger: Ledger,
     mail: Mail,
+    results: Results,
     tally: Tally,
 }
 
@@ -80,6 +90,7 @@ impl World {
             up_since: rig.now,
             ledger: Ledger::default(),
             mail: Mail::default(),
+            results: Results::default(),
             tally: Tally::new(),
             rig,
         }
@@ -102,6 +113,8 @@ impl World {
             self.ledger.check(&self.rig, player);
         }
         assert!(self.rig.count_rooms() <= 2, "only the village and the public arena last for ever");
+        assert_eq!(self.rig.count_tournaments(), 0, "every tournament ends, and is cleared away");
+        assert!(self.results.replayed.len() <= self.rig.quarantine().len(), "a game was doubled");
         self.tally
     }
 
@@ -146,6 +159,7 @@ impl World {
             last_kept: self.mail.last_kept(me),
             other: self.players.choose(&mut self.rig.rng)?.name.clone(),
             invites: invites.collect(),
+            tournaments: self.results.codes().into_iter().collect(),
             rng: &mut self.rig.rng,
         };
         Some(habits.choose(line.place.as_ref()))
@@ -357,6 +371,9 @@ impl World {
     fn hear(&mut self, who: usize, event: &Event, place: &Place) {
         self.ledger.note(&self.players[who], event, place);
         self.mail.note(&self.players[who].name, event);
+        if let Event::Hall(hall::Event::Tournament(event)) = event {
+            self.results.note(&self.players[who].name, event);
+        }
         let away = self.rig.engine.services.config.away();
         if let Some(charged) = audit::time_charged(event, place, away) {
             let up = self.rig.now.since(self.up_since);
@@ -382,6 +399,13 @@ fn milestone(event: &Event, place: &Place) -> Option<&'static str> {
         }
         Event::Bout(BoutEvent::Acted { now, .. }) if now.winner.is_some() => "a bout won",
         Event::Hall(hall::Event::Notice { .. }) => "a notice in version 1",
+        Event::Hall(hall::Event::Tournament(tournament::Event::Over(_))) => "a tournament won",
+        Event::Hall(hall::Event::Tournament(tournament::Event::Game(game))) => {
+            match game.outcome? {
+                Outcome::Won(_) => "a tournament game played",
+                _ => "a walkover",
+            }
+        }
         Event::Hall(hall::Event::Parked { .. }) => "a game parked",
         Event::Hall(hall::Event::Called(_)) => "a call to a parked game",
         Event::Hall(hall::Event::GaveUp { .. }) => "a wait given up",

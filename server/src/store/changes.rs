@@ -1,6 +1,6 @@
 //! What a batch asks a store to write.
 
-use portside_protocol::battleships::GameId;
+use portside_protocol::{battleships::GameId, hall::InviteCode};
 use portside_rules::{Bytes32, text::PlayerName};
 use serde::Serialize;
 
@@ -52,6 +52,8 @@ pub(crate) enum Write {
     },
     Invite(StoredInvite),
     Uninvite(PlayerId),
+    /// Replaces a tournament or, with no bytes, drops it.
+    Tournament(InviteCode, Option<Vec<u8>>),
     /// Does nothing if the name has been claimed meanwhile.
     Claim {
         name: PlayerName,

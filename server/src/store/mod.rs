@@ -1,7 +1,7 @@
 //! Where everything is kept.
 //!
 //! The rest of the server sees only [`Store`] and its [`Reader`]s. They know no game: rooms,
-//! invites and finished games reach them as bytes. `suite` tests what any store must do.
+//! invites, tournaments and finished games reach them as bytes. `suite` tests what any store must do.
 
 mod changes;
 mod credential;
@@ -81,6 +81,9 @@ pub(crate) trait Reader: Send {
 
     /// The 20 highest-rated people whose ratings are not provisional.
     fn top(&self, now: Moment) -> Result<Vec<Stats>, DbError>;
+
+    /// The 100 highest-rated bots. Those whose ratings are provisional come last.
+    fn top_bots(&self, now: Moment) -> Result<Vec<Stats>, DbError>;
 
     /// The games that `a` has won against `b`, and `b` against `a`.
     fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError>;

@@ -19,6 +19,7 @@ use crate::common::{
 pub(crate) struct Recovered {
     pub(crate) rooms: Vec<StoredRoom>,
     pub(crate) invites: Vec<StoredInvite>,
+    pub(crate) tournaments: Vec<Vec<u8>>,
     /// The highest id that any room has had.
     pub(crate) last_room: RoomId,
     pub(crate) next_batch: i64,

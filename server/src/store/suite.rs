@@ -62,7 +62,7 @@ every_store![
     a_private_game_is_seen_only_by_its_players,
     only_a_settled_rating_is_on_the_leaderboard,
     letters_and_ignored_names_come_back,
-    invites_visits_and_the_key_come_back,
+    invites_tournaments_visits_and_the_key_come_back,
 ];
 
 const AT: Moment = Moment(1_000);
@@ -358,6 +358,9 @@ fn only_a_settled_rating_is_on_the_leaderboard(mut subject: Subject<impl Backend
     subject.write([Write::DeclareBot(dan.id)]);
     let against_bots = |player: &Player| subject.reader().against_bots(player.id).unwrap();
     assert_eq!([against_bots(&cat), against_bots(&ann)], [[1, 0], [0, 0]]);
+    subject.write([Write::DeclareBot(cat.id), Write::DeclareBot(ann.id)]);
+    let bots = subject.reader().top_bots(AT).unwrap().into_iter().map(|stats| stats.who.name);
+    assert_eq!(bots.collect::<Vec<_>>(), [ann.name, cat.name, dan.name], "settled ones first");
 }
 
 fn letters_and_ignored_names_come_back(mut subject: Subject<impl Backend>) {
@@ -385,7 +388,7 @@ fn letters_and_ignored_names_come_back(mut subject: Subject<impl Backend>) {
     assert_eq!(subject.reader().letters(ann.id, AT + Letter::LIFETIME + DAY).unwrap(), []);
 }
 
-fn invites_visits_and_the_key_come_back(mut subject: Subject<impl Backend>) {
+fn invites_tournaments_visits_and_the_key_come_back(mut subject: Subject<impl Backend>) {
     let [ann, bob] = ["ann", "bob"].map(|name| subject.claim(name).id);
     let invite = |host, bytes: &str| StoredInvite {
         host,
@@ -396,12 +399,18 @@ fn invites_visits_and_the_key_come_back(mut subject: Subject<impl Backend>) {
     subject
         .write([invite(ann, "old"), invite(ann, "new"), invite(bob, "spent")].map(Write::Invite));
     subject.write([Write::Uninvite(bob), Write::Visit(bob, Some(RoomId(4)))]);
+    let tournament = |code: &str, bytes: Option<&str>| {
+        Write::Tournament(code.parse().unwrap(), bytes.map(Vec::from))
+    };
+    subject.write([tournament("AAAAAA", Some("old")), tournament("CCCCCC", Some("over"))]);
+    subject.write([tournament("AAAAAA", Some("new")), tournament("CCCCCC", None)]);
     let pair = KeyPair { certificate: vec![1], private_key: vec![2] };
     assert_eq!(subject.store.key_pair().unwrap(), None);
     subject.store.set_key_pair(&pair).unwrap();
 
     let (mut subject, recovered) = subject.reopen();
     assert_eq!(recovered.invites, [invite(ann, "new")]);
+    assert_eq!(recovered.tournaments, [b"new"]);
     assert_eq!(subject.account("bob").unwrap().visiting, Some(RoomId(4)));
     assert_eq!(subject.store.key_pair().unwrap(), Some(pair));
 }

@@ -87,7 +87,7 @@ async fn an_ending_that_cannot_be_fetched_is_checked_at_the_next_connection() {
         (machine.join(front.await, "alice").await, machine.join(server.address(), "bob").await);
     skirmish(&mut alice, &mut bob, "").await;
     alice.ask("A1\nresign", "This client cannot verify your last game yet").await;
-    alice.expect("Your last game ended while you were away.").await;
+    alice.expect("Reconnected.").await;
     assert!(alice.expect_any(&["Verified", "VERIFICATION"]).await.starts_with("Verified"));
 }
 

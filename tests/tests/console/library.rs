@@ -1,53 +1,35 @@
-//! A bot written in Rust, on the client's public library alone.
+//! The example of a bot written in Rust, on the client's public library alone.
 
-use portside::link::{Home, Link, Options, Update};
-use portside_protocol::{
-    Event,
-    battleships::{self, Request, View},
-    hall,
-};
-use portside_rules::battleships::Level;
-use portside_tests::{PATIENCE, TestServer, parsed};
-use tokio::time::timeout;
+use portside_protocol::{battleships::View, hall};
+use portside_tests::{PATIENCE, TestServer, matches};
+use tokio::{process::Command, time::timeout};
 
 #[tokio::test]
-async fn a_link_plays_a_whole_game_across_a_restart() {
-    let (mut server, folder) = (TestServer::start().await, tempfile::tempdir().unwrap());
-    let mut options = Options::new(server.address().into(), Home::at(folder.path()));
-    (options.name, options.bot) = (Some(parsed("admiral")), true);
-    let mut link = Link::open(options);
-    link.send(hall::Request::Bot { level: Level::Easy, terms: Default::default() });
-    link.send(Request::Random);
-    link.send(Request::Ready);
-
-    let (mut view, mut fired, mut connections) = (None::<Box<View>>, None, 0);
-    let record = loop {
-        let event = match timeout(PATIENCE, link.next()).await.unwrap().unwrap() {
-            Update::Connected(arrival) => {
-                connections += 1;
-                arrival.snapshot
-            }
-            Update::Event(event) => event,
-            Update::Answer(Err(refusal)) => panic!("{refusal}"),
-            _ => continue,
-        };
-        match (event, &mut view) {
-            (Event::Battleships(battleships::Event::Snapshot(now)), _) => view = Some(now),
-            (Event::Battleships(event), Some(view)) => view.follow(&event),
-            _ => {}
-        }
-        let Some(view) = &view else { continue };
-        if let Some(record) = view.record() {
-            break record;
-        }
-        if let Some(due) = view.must_fire().filter(|due| fired != Some(due.number)) {
-            let squares = Level::Normal.aim(&view.chart(due.side), 1, &mut rand::rng());
-            link.send(Request::Fire { number: due.number, squares });
-            if fired.replace(due.number).is_none() {
+async fn the_rust_bot_plays_two_games_across_a_restart() {
+    let (mut server, home) = (TestServer::start().await, tempfile::tempdir().unwrap());
+    let mut bot = Command::new(env!("CARGO_BIN_EXE_example-bot"));
+    bot.args([&server.address().to_string(), "2"]).env("PORTSIDE_HOME", home.path());
+    let opponent = async {
+        let (mut alice, mut expected) = (server.client("alice").await, String::new());
+        for number in 1..=2 {
+            alice.must(hall::Request::Play { terms: Default::default() }).await;
+            alice.until_view(View::must_place).await;
+            if number == 1 {
+                for _ in 0..3 {
+                    matches::try_move(&mut alice).await.unwrap();
+                }
                 server.restart().await;
+                alice = server.client("alice").await;
             }
+            let has_won =
+                matches::try_play_out(&mut alice).await.unwrap().winner() == alice.game().side();
+            expected += &format!("Game {number}: {}.\n", if has_won { "lost" } else { "won" });
         }
+        expected
     };
-    assert_eq!((record.verify(), connections), (Ok(()), 2));
-    link.close().await;
+    let (output, expected) =
+        tokio::join!(timeout(PATIENCE, bot.kill_on_drop(true).output()), opponent);
+    let output = output.unwrap().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
 }

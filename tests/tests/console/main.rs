@@ -3,10 +3,13 @@
 #![allow(clippy::unwrap_used)]
 
 mod arenas;
+mod bots;
 mod fair_play;
 mod gateways;
 mod history;
 mod identity;
+#[cfg(target_os = "linux")]
+mod league;
 #[cfg(unix)]
 mod library;
 mod lobby;
@@ -18,4 +21,5 @@ mod program;
 mod resuming;
 #[cfg(unix)]
 mod terminal;
+mod tournaments;
 mod village;

@@ -86,7 +86,12 @@ async fn the_network_bot_plays_its_games_and_is_labelled() {
     let (one, other) = tokio::join!(one.finish(), other.finish());
     let (one, other) = (one.clean(), other.clean());
     assert_eq!([&one, &other].map(|output| output.matches("\nVerified").count()), [2, 2]);
-    assert!(one.contains("against robot (bot)") && !one.contains("rated"), "{one}");
+    assert!(one.contains("against robot (bot)") && one.contains("Your rating: "), "{one}");
+    let boards = machine.run(&format!("join {}", server.address()), "top\ntop bots").await.clean();
+    assert!(
+        boards.contains("Nobody has a settled") && boards.contains("  robot (bot)"),
+        "{boards}"
+    );
 }
 
 #[tokio::test]

@@ -46,7 +46,7 @@ impl Machine {
 
     pub(crate) fn start(&self, arguments: &str) -> Program {
         let mut child = Command::new(env!("CARGO_BIN_EXE_test-client"))
-            .args(arguments.split_whitespace())
+            .args(shlex::split(arguments).unwrap())
             .current_dir(self.folder.path())
             .envs([
                 ("PORTSIDE_HOME", self.path("home").to_str().unwrap()),

@@ -75,7 +75,9 @@ async fn any_other_request_cut_off_is_called_uncertain_and_not_sent_again() {
     let (server, machine) = (TestServer::start().await, Machine::new());
     let mut cuts = 1;
     let front = meddler(server.address(), move |message| match message {
-        ServerMessage::Reply { reply: Reply::Done, .. } if std::mem::take(&mut cuts) > 0 => Fate::Cut,
+        ServerMessage::Reply { reply: Reply::Done, .. } if std::mem::take(&mut cuts) > 0 => {
+            Fate::Cut
+        }
         _ => Fate::Pass,
     });
     let mut alice = machine.join(front.await, "alice").await;

@@ -96,6 +96,7 @@ impl Hall {
             self.show_wait(peer, cx);
         }
         self.repeat_questions(peer, cx);
+        self.show_tournament(peer, cx);
         Ok(())
     }
 
@@ -164,6 +165,7 @@ impl Hall {
         }
         self.presence.remove(peer);
         self.ignoring.forget(peer.player.id);
+        self.seeks.forget_opponents(peer.player.id);
         cx.services.metrics.players.set(self.presence.all().len() as i64);
         if let Some(id) = peer.room() {
             let _ = cx.with_room(id, |room, cx| room.disconnect(peer, cx));
@@ -205,6 +207,7 @@ impl Hall {
         };
         self.kick(player, goodbye, cx);
         self.cancel_wait(player, cx);
+        self.expel_from_tournament(player, cx);
     }
 
     /// A login that has just proved one of the dropped secrets must prove it again.

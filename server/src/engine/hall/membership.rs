@@ -87,7 +87,11 @@ impl Hall {
         while let Some(effect) = cx.transaction.take_effect() {
             match effect {
                 Effect::Closed(id) => self.clear_away(id, &Notice::RoomClosed, cx),
-                Effect::Failed(id) => self.clear_away(id, &Notice::RoomFailed, cx),
+                Effect::Failed(id) => {
+                    self.clear_away(id, &Notice::RoomFailed, cx);
+                    self.note_lost_game(id, cx);
+                }
+                Effect::Decided(id, outcome) => self.note_tournament_result(id, outcome, cx),
                 Effect::Called(player, room) => self.call_back(player, room, cx),
                 Effect::Dodged(player) => self.note_dodge(player, cx),
                 Effect::Missed { from, to, letter } => self.pass_on_chat(from, to, *letter, cx),
@@ -136,6 +140,9 @@ impl Hall {
             self.end_wait_unless_portable(peer, cx);
         } else if self.waiting(peer.player.id, cx.now).is_some() {
             self.cancel_wait(peer.player.id, cx);
+        } else if !peer.can_park() && self.tournaments.of(peer.player.id).is_some() {
+            // Such a client has no other way to ask.
+            self.leave_tournament(peer.player.id, cx)?;
         } else {
             return Err(Code::WrongPlace
                 .because("you are in the hall, with nothing to leave; to exit, type quit"));

@@ -1,10 +1,12 @@
 //! The hall: who is connected, where they are, and what they are waiting for.
 //!
 //! Its state is in parts that know nothing of each other: [`presence`], the [`directory`] of
-//! rooms, and one part for each kind of [`matchmaking`]. The other files are the requests that
+//! rooms, one part for each kind of [`matchmaking`], and the [`tournaments`].
+//! The other files are the requests that
 //! work across them.
 
 mod bouts;
+mod codes;
 mod connections;
 mod context;
 mod directory;
@@ -18,6 +20,7 @@ mod parking;
 mod presence;
 mod seeking;
 mod spectating;
+mod tournaments;
 mod waiting;
 
 use std::{sync::Arc, time::Duration};
@@ -29,19 +32,21 @@ use portside_rules::text::{ChatLine, Name};
 
 #[cfg(test)]
 pub(crate) use self::matchmaking::Invite;
-pub(crate) use self::{
-    connections::{Login, LoginError},
-    context::HallContext,
-    messages::Addressee,
-    seeking::SeekRequest,
-};
 use self::{
+    codes::WRONG_CODES,
     directory::Directory,
     ignoring::Ignoring,
     matchmaking::{BoutQueues, Challenges, Invites, Seeks, SpectateRequests},
     messages::KEPT_LETTERS,
     presence::Presence,
     seeking::Conduct,
+    tournaments::Tournaments,
+};
+pub(crate) use self::{
+    connections::{Login, LoginError},
+    context::HallContext,
+    messages::Addressee,
+    seeking::SeekRequest,
 };
 use super::{
     pacing::Pacing,
@@ -64,8 +69,10 @@ pub(crate) struct Hall {
     challenges: Challenges,
     spectate_requests: SpectateRequests,
     bout_queues: BoutQueues,
+    tournaments: Tournaments,
     conduct: Conduct,
     ignoring: Ignoring,
+    wrong_codes: Buckets<Tenant>,
     kept_letters: Buckets<Tenant>,
     /// How many messages have been kept, so that a login can tell if it overlapped one.
     letters_kept: u64,
@@ -82,12 +89,14 @@ impl Hall {
             presence: Presence::default(),
             directory: Directory::new(last_room),
             seeks: Seeks::default(),
-            invites: Invites::new(),
+            invites: Invites::default(),
             challenges: Challenges::default(),
             spectate_requests: SpectateRequests::default(),
             bout_queues: BoutQueues::default(),
+            tournaments: Tournaments::new(),
             conduct: Conduct::new(),
             ignoring: Ignoring::default(),
+            wrong_codes: Buckets::new(WRONG_CODES),
             kept_letters: Buckets::new(KEPT_LETTERS),
             letters_kept: 0,
             chat: Pacing::default(),
@@ -145,6 +154,7 @@ impl Hall {
                 let village = self.village(cx)?;
                 self.visit(peer, village, cx)?;
             }
+            Request::Tournament(request) => return self.tournament_request(peer, request, cx),
             Request::Leave => self.leave(peer, cx)?,
             _ => return Err(Code::WrongPlace.because("the hall cannot do that")),
         }
@@ -183,7 +193,8 @@ impl Hall {
         cx.with_room(village, |room, cx| room.command(Command::Remove(name), cx))?
     }
 
-    /// Expires old invites, fills bouts and pairs seekers that have waited long enough.
+    /// Expires old invites, fills bouts and pairs seekers that have waited long enough, and starts
+    /// the games of tournaments.
     pub(super) fn wake(&mut self, cx: &mut HallContext<'_>) {
         /// More are left for the next wake, which is due at once.
         const AT_ONCE: usize = 100;
@@ -199,13 +210,19 @@ impl Hall {
             };
             self.try_to_pair(seeker, cx);
         }
+        self.advance_tournaments(cx);
         self.timer.cancel(TimerKey::Hall, &cx.services.timers);
         self.set_timer(cx);
     }
 
     fn set_timer(&mut self, cx: &HallContext<'_>) {
         let retry = self.seeks.next_retry().map(|(at, _)| at);
-        let deadlines = [self.invites.next_expiry(), self.bout_queues.next_deadline(), retry];
+        let deadlines = [
+            self.invites.next_expiry(),
+            self.bout_queues.next_deadline(),
+            retry,
+            self.tournaments.next_wake(),
+        ];
         if let Some(at) = deadlines.into_iter().flatten().min() {
             self.timer.wake_by(at, TimerKey::Hall, &cx.services.timers);
         }

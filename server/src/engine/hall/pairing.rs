@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     common::{
-        ids::{Player, PlayerId},
+        ids::{Player, PlayerId, RoomId},
         origin::AddressDigest,
     },
     engine::{
@@ -83,7 +83,7 @@ fn settle_terms(
     } else if terms.first != First::Random {
         "in a rated game, a coin decides who fires first"
     } else if players.iter().any(|player| player.bot) {
-        "a game with a bot is never rated"
+        "a bot is rated only in games from play, against other bots"
     } else {
         return Ok(terms);
     };
@@ -112,10 +112,11 @@ impl Hall {
     ) -> Result<(), Refusal> {
         let terms = settle_terms(terms, visibility, &[&peer.player])?;
         self.invites.check_space(peer.origin.digest())?;
+        self.check_room_for_game(peer.player.id)?;
         self.free(peer, cx)?;
         let invite = Invite {
             host: peer.player.clone(),
-            code: self.invites.unused_code(cx.rng),
+            code: self.unused_code(cx),
             rules: terms.rules,
             clock_seconds: terms.clock.and_then(Clock::seconds),
             first: first_side(terms.first, cx.rng),
@@ -133,8 +134,15 @@ impl Hall {
         code: &InviteCode,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
-        let Invite { host, rules, clock_seconds, first, visibility, .. } =
-            self.invites.guess(code, peer.tenant(), cx.now)?;
+        if !self.guess_code(peer, code, cx)? {
+            return Err(Code::NotFound
+                .because(format_args!("no invite has the code {code}; each code works once")));
+        }
+        let Some(Invite { host, rules, clock_seconds, first, visibility, .. }) =
+            self.invites.with_code(code).cloned()
+        else {
+            return self.enter_tournament(peer, code, cx);
+        };
         if host.id == peer.player.id {
             return Err(Code::Illegal.because("that is your own invite; send the code to a friend"));
         }
@@ -166,6 +174,7 @@ impl Hall {
             return Err(Code::Illegal.because("you cannot challenge yourself; try bot"));
         }
         let terms = settle_terms(terms, visibility, &[&peer.player, &opponent])?;
+        self.check_room_for_game(peer.player.id)?;
         let seat = self.directory.seat_of(opponent.id);
         let is_busy = match seat.and_then(|seat| cx.with_room(seat, |room, _| room.summary()).ok())
         {
@@ -212,6 +221,7 @@ impl Hall {
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
         self.directory.check_space(peer.origin.digest())?;
+        self.check_room_for_game(peer.player.id)?;
         waiter.map_or(Ok(()), |waiter| self.check_leave(waiter, Leaving::Parking, cx))?;
         let own_challenge = self.challenges.of(peer.player.id);
         let is_mutual = own_challenge.is_some_and(|own| Some(own.opponent.id) == waiter);
@@ -221,7 +231,7 @@ impl Hall {
         } else {
             self.move_on(peer, cx)?;
         }
-        self.start_match(opening, waiter.as_slice(), peer.origin.digest(), cx)
+        self.start_match(opening, waiter.as_slice(), peer.origin.digest(), cx).map(drop)
     }
 
     /// Seats both players, calling each of `waiters` from wherever they have been waiting.
@@ -231,7 +241,7 @@ impl Hall {
         waiters: &[PlayerId],
         opened_from: Option<AddressDigest>,
         cx: &mut HallContext<'_>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<RoomId, Refusal> {
         self.directory.check_space(opened_from)?;
         waiters.iter().try_for_each(|&waiter| self.check_leave(waiter, Leaving::Parking, cx))?;
         for &waiter in waiters {
@@ -239,6 +249,6 @@ impl Hall {
             self.end_wait(waiter, cx);
         }
         let players = opening.players.clone();
-        self.open::<Match>(opening, &players, opened_from, cx).map(drop)
+        self.open::<Match>(opening, &players, opened_from, cx)
     }
 }

@@ -61,6 +61,16 @@ impl Hall {
         )))
     }
 
+    /// Being called away can park one game more than the limit. No new game may follow that.
+    pub(super) fn check_room_for_game(&self, player: PlayerId) -> Result<(), Refusal> {
+        if self.directory.parked(player).count() <= MAX_PARKED {
+            return Ok(());
+        }
+        Err(Code::Limit.because(format_args!(
+            "the limit is {MAX_PARKED} parked games; resume and finish one first"
+        )))
+    }
+
     pub(super) fn park(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
         if !self.is_in_slow_game(peer.player.id, cx) {
             return Err(Code::WrongPlace.because("only a running game with no clock can be parked"));

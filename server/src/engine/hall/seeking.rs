@@ -84,6 +84,7 @@ impl Hall {
         }
         terms.clock.get_or_insert(PUBLIC_CLOCK);
         self.directory.check_space(peer.origin.digest())?;
+        self.check_room_for_game(id)?;
         if stays {
             self.check_leave(id, Leaving::Parking, cx)?;
         } else {
@@ -128,7 +129,7 @@ impl Hall {
             let opening = opening(players, seek.terms.clone(), Access::Public, cx.rng);
             let opened_from = self.presence.get(id).and_then(|peer| peer.origin.digest());
             if self.start_match(opening, &waiters, opened_from, cx).is_ok() {
-                return;
+                return self.seeks.note_meeting(waiters);
             }
             at = cx.now + RETRY_AFTER;
         }

@@ -29,7 +29,7 @@ impl Hall {
         {
             return Err(Code::WrongPlace.because("you are playing in that match"));
         }
-        if !is_private || peer.room() == Some(room) {
+        if !is_private || peer.room() == Some(room) || self.tournaments.may_watch(me, room) {
             return self.visit(peer, room, cx);
         }
         let players = cx.with_room(room, |room, _| room.seats())?;

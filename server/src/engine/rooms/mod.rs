@@ -22,7 +22,7 @@ use parking_lot::Mutex;
 use self::runner::Runner;
 pub(crate) use self::{
     arena::{Arena, Opening as ArenaOpening},
-    battleships::{Access, Match, Opening as MatchOpening, built_in_bot},
+    battleships::{Access, Match, Opening as MatchOpening, PLACING_TURNS, built_in_bot},
     bout::{BoutRoom, Entrant},
     dyn_room::{Answer, DynRoom, Unsaved},
     phrases::check_phrase,

@@ -46,9 +46,9 @@ pub(super) fn commit(
 pub(super) fn estimate_pages(changes: &Changes) -> usize {
     const PAGE_BYTES: usize = 4096;
     let pages = |write: &Write| match write {
-        Write::CheckpointPart { bytes, .. } | Write::Checkpoint(Checkpoint { bytes, .. }) => {
-            1 + bytes.len() / PAGE_BYTES
-        }
+        Write::Tournament(_, Some(bytes))
+        | Write::CheckpointPart { bytes, .. }
+        | Write::Checkpoint(Checkpoint { bytes, .. }) => 1 + bytes.len() / PAGE_BYTES,
         Write::Game(_) | Write::Claim { .. } => 6,
         _ => 2,
     };
@@ -95,6 +95,12 @@ fn execute(db: &Connection, write: &Write, at: Moment) -> rusqlite::Result<()> {
             (host.0, made.0, FORMAT, bytes, made_from.map(|address| address.0)),
         ),
         Write::Uninvite(player) => run(db, "DELETE FROM invites WHERE player = ?", [player.0]),
+        Write::Tournament(code, Some(bytes)) => {
+            run(db, "REPLACE INTO tournaments VALUES (?, ?, ?)", (code.to_string(), FORMAT, bytes))
+        }
+        Write::Tournament(code, None) => {
+            run(db, "DELETE FROM tournaments WHERE code = ?", [code.to_string()])
+        }
         Write::Claim { name, credential, lapses } => accounts::claim(db, name, credential, *lapses),
         Write::Lapse(player, at) => accounts::set_lapse(db, *player, *at),
         Write::Passcode { by, hash, expires } => {

@@ -141,6 +141,10 @@ impl Reader for SqliteReader {
         Ok(records::top(&self.0, now)?)
     }
 
+    fn top_bots(&self, now: Moment) -> Result<Vec<Stats>, DbError> {
+        Ok(records::top_bots(&self.0, now)?)
+    }
+
     fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError> {
         Ok(results::head_to_head(&self.0, a, b)?)
     }

@@ -22,8 +22,15 @@ const MIGRATIONS: &[M<'_>] = &[
 ];
 /// A larger file has only its live tables checked, so that start-up does not follow history.
 const FULL_CHECK_BYTES: u64 = 8 * 1024 * 1024;
-const LIVE_TABLES: [&str; 6] =
-    ["server_key", "ssh_host_keys", "rooms", "journal", "invites", "checkpoint_parts"];
+const LIVE_TABLES: [&str; 7] = [
+    "server_key",
+    "ssh_host_keys",
+    "rooms",
+    "journal",
+    "invites",
+    "checkpoint_parts",
+    "tournaments",
+];
 
 /// Of the games only the last is looked at. The others are checked as they are read.
 const NEWEST_FORMAT: &str = "SELECT coalesce(max(format), 0) FROM (
@@ -85,7 +92,10 @@ impl SqliteStore {
             });
         }
         self.check_pages(size)?;
-        let format = self.number(NEWEST_FORMAT)?;
+        let mut format = self.number(NEWEST_FORMAT)?;
+        if self.db.table_exists(None, "tournaments").unwrap_or(false) {
+            format = format.max(self.number("SELECT coalesce(max(format), 0) FROM tournaments")?);
+        }
         if format > FORMAT {
             return Err(StoreError::NewerFormat { path, found: format, known: FORMAT });
         }

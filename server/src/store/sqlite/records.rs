@@ -15,6 +15,10 @@ const TOP: &str = "SELECT * FROM players
         AND deviation * deviation + volatility * volatility * max(?1 - rated_at, 0) * ?2 <= ?3
     ORDER BY rating DESC LIMIT 20";
 
+const TOP_BOTS: &str = "SELECT * FROM players
+    WHERE bot AND rated_games > 0 AND NOT banned AND key_by_case IS NOT NULL
+    ORDER BY deviation > 110, rating DESC LIMIT 100";
+
 const AGAINST_BOTS: &str = "SELECT
     (SELECT coalesce(sum(scores.wins), 0) FROM scores JOIN players ON id = loser WHERE winner = ?1 AND bot),
     (SELECT coalesce(sum(scores.wins), 0) FROM scores JOIN players ON id = winner WHERE loser = ?1 AND bot)";
@@ -50,6 +54,10 @@ pub(super) fn top(db: &Connection, now: Moment) -> rusqlite::Result<Vec<Stats>> 
     let growth = rating::SCALE.powi(2) / rating::PERIOD.as_millis() as f64;
     let values = (now.0, growth, Rating::SETTLED_DEVIATION.pow(2));
     db.prepare_cached(TOP)?.query_map(values, |row| read_stats(row, now))?.collect()
+}
+
+pub(super) fn top_bots(db: &Connection, now: Moment) -> rusqlite::Result<Vec<Stats>> {
+    db.prepare_cached(TOP_BOTS)?.query_map([], |row| read_stats(row, now))?.collect()
 }
 
 pub(super) fn history(
@@ -118,6 +126,7 @@ mod tests {
                 .join("\n")
         };
         assert_eq!(plan(TOP), "SCAN players USING INDEX leaderboard");
+        assert_eq!(plan(TOP_BOTS), "SCAN players USING INDEX bot_leaderboard");
         for plan in [plan(HISTORY), plan(GAME)] {
             assert!(
                 plan.contains("SEARCH games USING INDEX")

@@ -25,12 +25,17 @@ pub(super) fn recover(db: &Connection, last_commit: i64) -> Result<Recovered, Db
         .prepare("SELECT player, made, made_from, invite FROM invites")?
         .query_map([], invite)?
         .collect::<Result<_, _>>()?;
+    let tournaments = db
+        .prepare("SELECT tournament FROM tournaments")?
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
     let last_room =
         number("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'rooms'")?;
     let last_batch = number("SELECT coalesce(max(batch), 0) FROM journal")?;
     Ok(Recovered {
         rooms: rooms.into_values().collect(),
         invites,
+        tournaments,
         last_room: RoomId(last_room),
         next_batch: last_batch + 1,
         journal_bytes,

@@ -82,3 +82,13 @@ CREATE TABLE ignores (
     name   TEXT NOT NULL,
     PRIMARY KEY (player, name)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE tournaments (
+    code       TEXT PRIMARY KEY,
+    format     INTEGER NOT NULL,
+    tournament BLOB NOT NULL
+) STRICT;
+
+-- Provisional ratings come last. The deviation is the stored one, as of the last game.
+CREATE INDEX bot_leaderboard ON players (deviation > 110, rating DESC)
+    WHERE bot AND rated_games > 0 AND NOT banned AND key_by_case IS NOT NULL;

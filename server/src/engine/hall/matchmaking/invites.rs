@@ -7,16 +7,14 @@ use std::{
     time::Duration,
 };
 
-use portside_protocol::{Code, Refusal, hall::InviteCode, lobby::Visibility};
+use portside_protocol::{Refusal, hall::InviteCode, lobby::Visibility};
 use portside_rules::battleships::{Ruleset, Side};
-use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     common::{
         ids::{Player, PlayerId},
-        origin::{AddressDigest, Tenant},
-        rate::{Buckets, Rate},
+        origin::AddressDigest,
         time::{DAY, Moment},
     },
     engine::quota::{Quota, Usage},
@@ -28,7 +26,6 @@ use crate::{
 
 const LIFETIME: Duration = DAY.saturating_mul(7);
 const INVITES: Quota = Quota { limit: 20_000, things: "open invites", advice: "try later" };
-const WRONG_CODES: Rate = Rate { per_second: 0.1, burst: 10.0 };
 
 /// The guest will be side B. Stored, so its layout is fixed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -49,25 +46,15 @@ struct Entry {
     made_from: Option<AddressDigest>,
 }
 
+#[derive(Default)]
 pub(crate) struct Invites {
     by_host: HashMap<PlayerId, Entry>,
     by_code: HashMap<InviteCode, PlayerId>,
     by_expiry: BTreeSet<(Moment, PlayerId)>,
     usage: Usage,
-    wrong_codes: Buckets<Tenant>,
 }
 
 impl Invites {
-    pub(crate) fn new() -> Self {
-        Self {
-            by_host: HashMap::new(),
-            by_code: HashMap::new(),
-            by_expiry: BTreeSet::new(),
-            usage: Usage::default(),
-            wrong_codes: Buckets::new(WRONG_CODES),
-        }
-    }
-
     pub(crate) fn recover(&mut self, stored: &StoredInvite) -> Result<(), Unreadable> {
         let mut bytes = &stored.bytes[..];
         let mut invite: Invite = format::decode_next(&mut bytes)?;
@@ -82,36 +69,12 @@ impl Invites {
         self.by_host.get(&host).map(|entry| &entry.invite)
     }
 
-    /// The invite with a code. Wrong guesses are counted, and limited.
-    pub(crate) fn guess(
-        &mut self,
-        code: &InviteCode,
-        guesser: Tenant,
-        now: Moment,
-    ) -> Result<Invite, Refusal> {
-        if !self.wrong_codes.has_room(&guesser, now) {
-            return Err(Code::Limit
-                .because("too many wrong codes: the limit is 10, then one every 10 seconds"));
-        }
-        if let Some(invite) = self.by_code.get(code).and_then(|&host| self.of(host)) {
-            return Ok(invite.clone());
-        }
-        self.wrong_codes.take(guesser, now);
-        Err(Code::NotFound
-            .because(format_args!("no invite has the code {code}; each code works once")))
+    pub(crate) fn with_code(&self, code: &InviteCode) -> Option<&Invite> {
+        self.by_code.get(code).and_then(|&host| self.of(host))
     }
 
     pub(crate) fn check_space(&self, address: Option<AddressDigest>) -> Result<(), Refusal> {
         INVITES.check(&self.usage, address)
-    }
-
-    pub(crate) fn unused_code(&self, mut rng: &mut dyn Rng) -> InviteCode {
-        loop {
-            let code = InviteCode::random(&mut rng);
-            if !self.by_code.contains_key(&code) {
-                return code;
-            }
-        }
     }
 
     /// Adds and stores the invite of a host who has no other.

@@ -1,7 +1,7 @@
 //! Players who want a match with anyone, on certain terms, and who among them should meet.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, VecDeque},
     time::Duration,
 };
 
@@ -17,6 +17,9 @@ const NEAR: u32 = 300;
 const WAIT_PER_POINT: Duration = Duration::from_millis(10);
 /// How long a person is kept for another person before a bot will do.
 const WAIT_FOR_PEOPLE: Duration = Duration::from_secs(5);
+/// How long two bots that have just played each other are kept for any others that are about.
+const WAIT_FOR_VARIETY: Duration = Duration::from_secs(3);
+const REMEMBERED_OPPONENTS: usize = 16;
 /// How many are looked at from each end of a queue.
 const MAX_EXAMINED: usize = 100;
 
@@ -42,6 +45,8 @@ pub(crate) struct Seeks {
     /// When to look again for each seeker who has somebody in prospect.
     retries: BTreeSet<(Moment, PlayerId)>,
     retry_of: HashMap<PlayerId, Moment>,
+    /// For each connected bot that has sought a game, whom it has met, the latest first.
+    opponents: HashMap<PlayerId, VecDeque<PlayerId>>,
 }
 
 impl Seek {
@@ -77,7 +82,8 @@ impl Seeks {
         self.by_age.iter().map(|(_, player)| &self.by_player[player])
     }
 
-    /// Whom `seek` meets soonest, and when. Of several, it is a person, and then the nearest.
+    /// Whom `seek` meets soonest, and when. Of several, it is a person, then the one whom a bot has
+    /// gone longest without meeting, and then the nearest.
     pub(crate) fn best_for(
         &self,
         seek: &Seek,
@@ -90,11 +96,44 @@ impl Seeks {
         examined
             .map(|(_, player)| &self.by_player[player])
             .filter(|other| other.player.id != seek.player.id && may_meet(&other.player))
-            .filter_map(|other| Some((seek.meets_at(other)?.max(now), other)))
-            .min_by_key(|&(at, other)| (at, other.player.bot, seek.gap(other)))
+            .filter_map(|other| {
+                Some(((seek.meets_at(other)? + self.repeat_delay(seek, other)).max(now), other))
+            })
+            .min_by_key(|&(at, other)| {
+                (at, other.player.bot, self.freshness(seek, other), seek.gap(other))
+            })
+    }
+
+    /// How lately a bot has met another player: 0 if it has not, and most if that was its last game.
+    fn freshness(&self, seek: &Seek, other: &Seek) -> usize {
+        let met = self.opponents.get(&seek.player.id);
+        let games_ago = met.and_then(|met| met.iter().position(|&id| id == other.player.id));
+        games_ago.map_or(0, |games| REMEMBERED_OPPONENTS - games)
+    }
+
+    fn repeat_delay(&self, seek: &Seek, other: &Seek) -> Duration {
+        let is_repeat =
+            self.freshness(seek, other).min(self.freshness(other, seek)) == REMEMBERED_OPPONENTS;
+        if is_repeat && self.opponents.len() > 2 { WAIT_FOR_VARIETY } else { Duration::ZERO }
+    }
+
+    pub(crate) fn note_meeting(&mut self, [one, other]: [PlayerId; 2]) {
+        for (player, opponent) in [(one, other), (other, one)] {
+            if let Some(met) = self.opponents.get_mut(&player) {
+                met.truncate(REMEMBERED_OPPONENTS - 1);
+                met.push_front(opponent);
+            }
+        }
+    }
+
+    pub(crate) fn forget_opponents(&mut self, player: PlayerId) {
+        self.opponents.remove(&player);
     }
 
     pub(crate) fn add(&mut self, seek: Seek) {
+        if seek.player.bot {
+            self.opponents.entry(seek.player.id).or_default();
+        }
         let place = (seek.since, seek.player.id);
         self.by_terms.entry(seek.terms.clone()).or_default().insert(place);
         self.by_age.insert(place);
@@ -160,6 +199,22 @@ mod tests {
         let mut seeks = Seeks::default();
         waiting.iter().for_each(|seek| seeks.add(seek.clone()));
         seeks.best_for(newcomer, Moment(now), |_| true).map(|(at, other)| (at.0, other.player.id.0))
+    }
+
+    #[test]
+    fn a_bot_meets_whoever_it_has_gone_longest_without_and_waits_only_if_there_are_others() {
+        let (mut seeks, me) = (Seeks::default(), seek(9, 1500, true));
+        let next = |seeks: &Seeks| {
+            seeks.best_for(&me, Moment(0), |_| true).map(|(at, other)| (at.0, other.player.id.0))
+        };
+        seeks.add(me.clone());
+        seeks.add(seek(1, 1500, true));
+        seeks.note_meeting([PlayerId(9), PlayerId(1)]);
+        assert_eq!(next(&seeks), Some((0, 1)));
+        seeks.add(seek(2, 2500, true));
+        assert_eq!(next(&seeks), Some((0, 2)));
+        seeks.remove(PlayerId(2));
+        assert_eq!(next(&seeks), Some((3_000, 1)));
     }
 
     #[test]

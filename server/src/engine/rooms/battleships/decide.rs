@@ -6,7 +6,7 @@ use portside_protocol::{Code, Refusal, Request, battleships::Request as Move};
 use portside_rules::{
     Bytes32,
     battleships::{
-        Abort, Draft, Ending, Fleet, PlaceError, Player, Ruleset, ShotError, Side, Square, Victory,
+        Abort, Draft, Ending, PlaceError, Player, Ruleset, ShotError, Side, Square, Victory,
     },
 };
 use rand::Rng;
@@ -68,6 +68,9 @@ impl Match {
     fn play(&self, side: Side, request: Move, cx: &mut DecideContext<'_>) -> Decided<Self> {
         match request {
             Move::Fire { number, squares } => self.fire(side, number, squares),
+            Move::Rematch | Move::Reset if self.opening.access == Access::Tournament => {
+                not_now("a tournament's game is played only once")
+            }
             Move::Rematch if self.ending.is_none() => {
                 not_now("this game is not over; to start it again, ask for a reset")
             }
@@ -197,13 +200,13 @@ impl Match {
     fn ready(&self, side: Side, cx: &mut DecideContext<'_>) -> Decided<Self> {
         self.draft(side)?.finish().map_err(illegal)?;
         let other = side.other();
-        if self.bot(other).is_none() || self.is_sealed(other) {
+        let Some(level) = self.bot(other).filter(|_| !self.is_sealed(other)) else {
             return Decision::facts([readied(side, cx)]);
-        }
+        };
         let rules = self.opening.rules.clone();
         self.deal(
             cx,
-            move |mut rng| Fleet::random(&rules, &mut rng),
+            move |mut rng| level.fleet(&rules, &mut rng),
             move |room, fleet, cx| {
                 room.draft(side)?.finish().map_err(illegal)?;
                 let ships = fleet.ships().iter().copied().map(Some).collect();

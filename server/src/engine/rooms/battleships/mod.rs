@@ -16,6 +16,7 @@ use portside_rules::{
     battleships::{
         Abort, Chart, Ending, Fleet, Game, Level, Placement, Reveal, Ruleset, Side, Square,
     },
+    tournament::Outcome,
 };
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +40,7 @@ use crate::{
 };
 
 /// Placing gets this many turns' worth of time.
-const PLACING_TURNS: u32 = 3;
+pub(crate) const PLACING_TURNS: u32 = 3;
 const IDLE_TIMEOUT_WHILE_RUNNING: Duration = DAY.saturating_mul(30);
 /// How long a finished game waits for a rematch.
 const IDLE_TIMEOUT_WHEN_OVER: Duration = Duration::from_secs(60 * 60);
@@ -54,6 +55,8 @@ pub(crate) enum Access {
     Bot(Level),
     /// Public, and never rated.
     Casual,
+    /// One game, which the members of its tournament may watch.
+    Tournament,
 }
 
 /// The match, and the game of it that is being played.
@@ -121,10 +124,25 @@ impl Match {
         GameId { room: self.id.0 as u64, number: self.opening.earlier_games + 1 }
     }
 
+    fn is_private(&self) -> bool {
+        matches!(self.opening.access, Access::Private | Access::Tournament)
+    }
+
+    /// What an ending means to a tournament. Whoever has not placed their fleet has not come.
+    fn outcome(&self, ending: Ending) -> Outcome {
+        match (ending.winner(), Side::BOTH.map(|side| self.is_ready(side))) {
+            (Some(winner), _) => Outcome::Won(winner),
+            (None, [true, false]) => Outcome::Walkover(Side::A),
+            (None, [false, true]) => Outcome::Walkover(Side::B),
+            (None, _) => Outcome::NoShow,
+        }
+    }
+
+    /// People and bots are rated apart, so a game between the two counts for neither.
     fn is_rated(&self) -> bool {
         let Opening { players, rules, clock_seconds, access, .. } = &self.opening;
         *access == Access::Public
-            && players.iter().all(|player| !player.bot)
+            && players[Side::A].bot == players[Side::B].bot
             && clock_seconds.is_some()
             && rules.is_preset()
     }
@@ -320,7 +338,7 @@ impl Room for Match {
             id: self.game_id(),
             players: self.opening.players.each_ref().map(|player| player.id),
             states: Side::BOTH.map(|side| self.state_of(side)),
-            is_private: self.opening.access == Access::Private,
+            is_private: self.is_private(),
             has_clock: self.opening.clock_seconds.is_some(),
             has_built_in_bot: self.bot(Side::B).is_some(),
         }))
@@ -363,7 +381,7 @@ impl Room for Match {
                 players: self.opening.players.clone(),
                 winner: ending.winner().map(u8::from),
                 rated: self.is_rated() && self.is_under_way(),
-                is_public: self.opening.access != Access::Private,
+                is_public: !self.is_private(),
                 record: format::encode(&record),
             }))
         })
@@ -401,6 +419,9 @@ impl Room for Match {
         let player = |side: Side| self.opening.players[side].id;
         let called = match *fact {
             Fact::Dodged(side) => return add(Effect::Dodged(player(side))),
+            Fact::Ended(ending) if self.opening.access == Access::Tournament => {
+                return add(Effect::Decided(self.id, self.outcome(ending)));
+            }
             // The built-in bot's answer is no news.
             _ if self.parked == [false; 2] || self.bot(Side::B).is_some() => return,
             Fact::Fired(..) | Fact::Readied { .. } => [self.due().map(|due| due.side), None],

@@ -4,7 +4,7 @@ import { drawWaters } from "./battleships.js";
 import { drawBoard } from "./board.js";
 import { button, classes, html, svg } from "./dom.js";
 
-/** @import { Block, Choice, Controls, Fighter, QrCode, ShotReview, VillageMap } from "./types.js" */
+/** @import { Block, Bracket, Choice, Controls, Fighter, QrCode, ShotReview, VillageMap } from "./types.js" */
 
 /** With more places than this, a map has no room for names. */
 const MAX_NAMED = 16;
@@ -73,6 +73,51 @@ function drawTable(rows) {
   /** @type {(row: string[]) => HTMLElement} */
   const drawRow = (row) => html("tr", {}, ...row.map((cell) => html("td", {}, cell.trim())));
   return html("div", { class: "scroll" }, html("table", {}, ...rows.map(drawRow)));
+}
+
+/**
+ * @param {string[][]} rows The first is the heading.
+ * @returns {HTMLElement}
+ */
+function drawStandings([heading = [], ...rows]) {
+  /** @type {Record<string, string | undefined>} */
+  const tones = { W: "tone-good", L: "tone-bad" };
+  const head = html("tr", {}, ...heading.map((cell) => html("th", { scope: "col" }, cell)));
+  const body = rows.map((row) =>
+    html("tr", {}, ...row.map((cell) => html("td", { class: tones[cell] ?? null }, cell))),
+  );
+  const attributes = {
+    class: "scroll standings",
+    tabindex: 0,
+    role: "group",
+    "aria-label": "Standings",
+  };
+  return html("div", attributes, html("table", {}, head, ...body));
+}
+
+/**
+ * @param {Bracket} bracket
+ * @returns {HTMLElement}
+ */
+function drawBracket({ columns }) {
+  const lists = columns.map((slots, index) => {
+    const title = ["Winner", "Final"][columns.length - 1 - index] ?? `Round ${index + 1}`;
+    const items = slots.map(({ label, is_out }) =>
+      html(
+        "li",
+        { class: classes({ out: is_out }) },
+        html("span", {}, label || "?", is_out ? html("span", { class: "unseen" }, ", out") : null),
+      ),
+    );
+    return html("div", {}, html("h2", {}, title), html("ol", {}, ...items));
+  });
+  const attributes = {
+    class: "scroll bracket",
+    tabindex: 0,
+    role: "group",
+    "aria-label": "Bracket",
+  };
+  return html("div", attributes, ...lists);
 }
 
 /**
@@ -171,6 +216,10 @@ export function drawBlock(block, controls) {
       return html("p", { class: "passcode" }, "Passcode: ", html("strong", {}, block.data));
     case "table":
       return drawTable(block.data);
+    case "standings":
+      return drawStandings(block.data);
+    case "bracket":
+      return drawBracket(block.data);
     case "choices":
       return drawChoices(block.data, controls);
     case "boards":

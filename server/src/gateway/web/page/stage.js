@@ -3,7 +3,7 @@
 import { drawBattle, drawPlacing, drawReplay } from "./battleships.js";
 import { drawShip } from "./board.js";
 import { actionButton, actionButtons, button, byId, classes, html } from "./dom.js";
-import { drawFighter, drawQrCode } from "./figures.js";
+import { drawBlock, drawFighter, drawQrCode } from "./figures.js";
 
 /** @import { Controls, Form, Group, Invitation, Scene } from "./types.js" */
 
@@ -113,6 +113,15 @@ function drawStage({ stage }, controls) {
       return html("div", { class: "sonar", "aria-hidden": true });
     case "invitation":
       return drawInvitation(stage);
+    case "tournament":
+      return html(
+        "section",
+        { class: classes({ card: true, tournament: true, invitation: stage.code !== null }) },
+        stage.code === null ? null : html("p", {}, "Players enter with this code."),
+        stage.code === null ? null : html("p", { class: "code" }, stage.code),
+        stage.link === null ? null : drawCopyable("Link", stage.link),
+        ...stage.blocks.map((block) => drawBlock(block, controls)),
+      );
     case "placing":
       return drawPlacing(stage.grid, controls);
     case "battle":

@@ -30,6 +30,7 @@ export type Stage =
   | { kind: "hall"; groups: Group[] }
   | { kind: "waiting" }
   | Invitation
+  | Tournament
   | { kind: "placing"; grid: Grid }
   | Battle
   | Replay
@@ -47,6 +48,14 @@ export type Invitation = {
   qr_code: QrCode | null;
   ways: { label: string; line: string }[];
 };
+
+export type Tournament = {
+  kind: "tournament";
+  code: string | null;
+  link: string | null;
+  blocks: Block[];
+};
+export type Bracket = { columns: { label: string; is_out: boolean }[][] };
 
 export type Battle = {
   kind: "battle";
@@ -74,6 +83,8 @@ export type Block =
   | { kind: "chat"; data: { name: string; text: string } }
   | { kind: "passcode"; data: string }
   | { kind: "table"; data: string[][] }
+  | { kind: "standings"; data: string[][] }
+  | { kind: "bracket"; data: Bracket }
   | { kind: "choices"; data: Choice[] }
   | { kind: "boards"; data: [Grid, Grid] }
   | { kind: "placing"; data: { grid: Grid } }

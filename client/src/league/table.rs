@@ -1,0 +1,155 @@
+//! What a league comes to.
+
+use portside_rules::{
+    battleships::{Ending, Victory},
+    text::printable,
+};
+use serde::Serialize;
+
+use super::{
+    League,
+    games::{Outcome, Played},
+    statistics::{mean, mean_interval, share_interval},
+};
+
+/// The results so far, in the order of the entries.
+pub(crate) struct Table {
+    tallies: Vec<Tally>,
+    /// What a forfeited hunt counts as: every square, so that giving up never helps.
+    most_shots: usize,
+}
+
+#[derive(Default)]
+struct Tally {
+    name: String,
+    wins: u64,
+    losses: u64,
+    forfeits: u64,
+    /// By round.
+    hunts: Vec<Option<usize>>,
+}
+
+/// One entry's line. Each interval is one of 95% confidence.
+#[derive(Debug, Serialize)]
+pub(crate) struct Row {
+    name: String,
+    wins: u64,
+    losses: u64,
+    /// The part of the losses that was forfeited.
+    forfeits: u64,
+    win_rate_interval: Option<[f64; 2]>,
+    /// Absent if it finished no hunt.
+    mean_shots: Option<f64>,
+    mean_shots_interval: Option<[f64; 2]>,
+    /// How many more shots it needs than the best hunter, compared fleet by fleet.
+    extra_shots_interval: Option<[f64; 2]>,
+    hunt_forfeits: usize,
+}
+
+impl Table {
+    pub(super) fn new(league: &League) -> Self {
+        let tally = |name: &String| Tally {
+            name: name.clone(),
+            hunts: vec![None; league.games as usize],
+            ..Tally::default()
+        };
+        Self {
+            tallies: league.entries.iter().map(|entry| tally(&entry.name)).collect(),
+            most_shots: usize::from(league.rules.size()).pow(2),
+        }
+    }
+
+    pub(super) fn add(&mut self, played: Played) {
+        match played.outcome {
+            Outcome::Hunt { entry, shots } => {
+                self.tallies[entry].hunts[played.round as usize] = shots
+            }
+            Outcome::Duel { entries, record } => {
+                let Ending::Won { winner, by } = record.ending else { return };
+                self.tallies[entries[winner]].wins += 1;
+                let loser = &mut self.tallies[entries[winner.other()]];
+                loser.losses += 1;
+                loser.forfeits += u64::from(by != Victory::FleetSunk);
+            }
+        }
+    }
+
+    /// By wins, and then by shots.
+    pub(crate) fn rows(&self) -> Vec<Row> {
+        let shots = |tally: &Tally| -> Vec<_> {
+            tally.hunts.iter().map(|shots| shots.unwrap_or(self.most_shots) as f64).collect()
+        };
+        let best = self
+            .tallies
+            .iter()
+            .map(shots)
+            .min_by(|a, b| mean(a).total_cmp(&mean(b)))
+            .unwrap_or_default();
+        let row = |tally: &Tally| {
+            let (own, has_hunted) = (shots(tally), tally.hunts.iter().any(Option::is_some));
+            let extra: Vec<_> = own.iter().zip(&best).map(|(own, best)| own - best).collect();
+            Row {
+                name: tally.name.clone(),
+                wins: tally.wins,
+                losses: tally.losses,
+                forfeits: tally.forfeits,
+                win_rate_interval: share_interval(tally.wins, tally.wins + tally.losses),
+                mean_shots: has_hunted.then(|| mean(&own)),
+                mean_shots_interval: mean_interval(&own).filter(|_| has_hunted),
+                extra_shots_interval: mean_interval(&extra).filter(|_| has_hunted && own != best),
+                hunt_forfeits: tally.hunts.iter().filter(|shots| shots.is_none()).count(),
+            }
+        };
+        let mut rows: Vec<_> = self.tallies.iter().map(row).collect();
+        let shots = |row: &Row| row.mean_shots.unwrap_or(f64::INFINITY);
+        rows.sort_by(|a, b| b.wins.cmp(&a.wins).then(shots(a).total_cmp(&shots(b))));
+        rows
+    }
+
+    /// A heading and a line for each entry. The name comes last, since it may be long.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let line = |[rank, wins, losses, forfeits, rate, shots, extra, name]: [&str; 8]| {
+            format!(
+                "{rank:>3} {wins:>5} {losses:>5} {forfeits:>8}  {rate:<16}{shots:<13}{extra:<13}{name}"
+            )
+        };
+        let mut lines = vec![line([
+            "",
+            "Won",
+            "Lost",
+            "Forfeits",
+            "Win rate, %",
+            "Mean shots",
+            "Behind best",
+            "Entry",
+        ])];
+        for (rank, row) in (1..).zip(self.rows()) {
+            let rate = row.win_rate_interval.map_or("-".into(), |[low, high]| {
+                let rate = row.wins as f64 / (row.wins + row.losses) as f64;
+                format!("{:.0} ({:.0} to {:.0})", 100.0 * rate, 100.0 * low, 100.0 * high)
+            });
+            let around = |[low, high]: [f64; 2]| {
+                format!("{:.1} ± {:.1}", (low + high) / 2.0, (high - low) / 2.0)
+            };
+            let shots = row
+                .mean_shots_interval
+                .map(around)
+                .or(row.mean_shots.map(|shots| format!("{shots:.1}")));
+            let note = match row.hunt_forfeits {
+                0 => String::new(),
+                count => format!(" (forfeited {count} of its hunts)"),
+            };
+            lines.push(line([
+                &format!("{rank}."),
+                &row.wins.to_string(),
+                &row.losses.to_string(),
+                &row.forfeits.to_string(),
+                &rate,
+                shots.as_deref().unwrap_or("-"),
+                &row.extra_shots_interval.map_or("-".into(), around),
+                &format!("{}{note}", printable(&row.name)),
+            ]));
+        }
+        lines
+    }
+}

@@ -1,0 +1,98 @@
+//! A tournament's table or bracket.
+
+use portside_protocol::tournament::{Stage, Standing, View};
+use portside_rules::tournament::Format;
+
+use crate::{
+    Screen,
+    figure::{Block, Bracket, Choice},
+    screen::{counted, listed},
+};
+
+/// With more players than this, a column for each opponent would not fit.
+const MAX_CROSSED: usize = 12;
+
+pub(crate) fn summary(view: &View) -> String {
+    let stage = match view.stage {
+        Stage::Open => "not started",
+        Stage::Running => "under way",
+        Stage::Over => "finished",
+    };
+    format!("{}, {}, {}, {stage}", view.format, view.terms, counted(view.players.len(), "player"))
+}
+
+pub(super) fn show(screen: &mut Screen, view: &View) {
+    screen.heading(format_args!("Tournament {}: {}.", view.code, summary(view)));
+    if screen.style.is_plain && view.stage != Stage::Open {
+        return describe(screen, view);
+    }
+    for block in figures(view) {
+        match block {
+            Block::Choices(games) => screen.choices_with_commands(games),
+            block => screen.add(block),
+        }
+    }
+}
+
+/// The entrants, the table or the bracket, and then the games that can be watched.
+pub(crate) fn figures(view: &View) -> Vec<Block> {
+    let winner = view.players.first().filter(|_| view.stage == Stage::Over);
+    let mut blocks = vec![match (view.stage, view.format) {
+        (Stage::Open, _) => Block::Line(
+            format!("Entered: {}.", listed(view.players.iter().map(|row| &row.who))).into(),
+        ),
+        (_, Format::Knockout) => {
+            Block::Bracket(Bracket::new(&view.games, winner.map(|row| &row.who.name)))
+        }
+        _ => Block::Standings(table(&view.players)),
+    }];
+    let playing = view.games.iter().filter(|game| game.playing).filter_map(|game| {
+        let [Some(a), Some(b)] = &game.players else { return None };
+        let cells = vec![format!("Round {}", game.round), format!("{a} v {b}")];
+        Some(Choice { cells, label: "Watch", line: format!("watch {a}") })
+    });
+    blocks.extend(
+        Some(playing.collect::<Vec<_>>()).filter(|games| !games.is_empty()).map(Block::Choices),
+    );
+    blocks
+}
+
+fn table(players: &[Standing]) -> Vec<Vec<String>> {
+    let crossed = if players.len() <= MAX_CROSSED { players } else { &[] };
+    let mut heading = ["#", "Player", "Won", "Lost"].map(String::from).to_vec();
+    heading.extend((1..=crossed.len()).map(|rank| rank.to_string()));
+    let row = |(own, player): (u8, &Standing)| {
+        let name = format!("{}{}", player.who, if player.withdrawn { " (withdrawn)" } else { "" });
+        let mut cells = vec![
+            format!("{}.", u16::from(own) + 1),
+            name,
+            player.beaten.len().to_string(),
+            player.losses.to_string(),
+        ];
+        cells.extend((0..).zip(crossed).map(|(theirs, other)| {
+            String::from(match (player.beaten.contains(&theirs), other.beaten.contains(&own)) {
+                (true, _) => "W",
+                (_, true) => "L",
+                _ if theirs == own => "-",
+                _ => ".",
+            })
+        }));
+        cells
+    };
+    std::iter::once(heading).chain((0..=u8::MAX).zip(players).map(row)).collect()
+}
+
+fn describe(screen: &mut Screen, view: &View) {
+    if view.format != Format::Knockout {
+        for (rank, Standing { who, beaten, losses, withdrawn }) in (1..).zip(&view.players) {
+            let note = if *withdrawn { ", and has withdrawn" } else { "" };
+            screen.line(format_args!(
+                "{rank}. {who} has won {} and lost {losses}{note}.",
+                beaten.len()
+            ));
+        }
+    }
+    for game in view.games.iter().filter(|game| game.players != [None, None]) {
+        screen.line(game);
+    }
+}

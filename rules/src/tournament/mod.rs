@@ -1,0 +1,14 @@
+//! Tournaments: who plays whom, and who is ahead.
+//!
+//! Players are known only by their [`Seed`]. A [`Schedule`] is told of results and withdrawals,
+//! and works out the rest.
+
+mod knockout;
+mod pairing;
+mod round_robin;
+mod schedule;
+mod standings;
+
+pub use pairing::{Outcome, Pairing, PairingId, Seed};
+pub use schedule::{FieldError, Format, Schedule};
+pub use standings::Standing;

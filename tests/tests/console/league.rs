@@ -1,0 +1,133 @@
+//! `portside league`, and `portside replay` on what it saves.
+
+use std::{fs, path::Path, time::Instant};
+
+use portside_tests::PATIENCE;
+use serde_json::{Value, json};
+
+use crate::{bots::example, program::Machine};
+
+async fn table(machine: &Machine, arguments: &str) -> Value {
+    machine.run(&format!("league --json {arguments}"), "").await.clean().parse().unwrap()
+}
+
+fn entry<'a>(table: &'a Value, name: &str) -> &'a Value {
+    table["entries"].as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap()
+}
+
+/// Waits until none of the processes listed in a file is running.
+async fn until_gone(list: &Path) {
+    let deadline = Instant::now() + PATIENCE;
+    for id in fs::read_to_string(list).unwrap().lines() {
+        while fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
+        {
+            assert!(Instant::now() < deadline, "process {id} was left behind");
+            tokio::task::yield_now().await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_same_seed_gives_the_same_table_and_copies_hunt_alike() {
+    let (machine, entries) =
+        (Machine::new(), format!("--games 4 easy normal normal {}", example()));
+    let first = table(&machine, &format!("--seed 7 {entries}")).await;
+    assert_eq!(first, table(&machine, &format!("--seed 7 {entries}")).await);
+    assert_ne!(first["entries"], table(&machine, &format!("--seed 8 {entries}")).await["entries"]);
+    let easy = entry(&first, "easy");
+    assert_eq!([&easy["wins"], &easy["losses"], &easy["forfeits"]], [0, 12, 0]);
+    assert_eq!(entry(&first, "normal")["mean_shots"], entry(&first, "normal #2")["mean_shots"]);
+    assert!(easy["extra_shots_interval"][0].as_f64().unwrap() > 0.0, "{easy}");
+}
+
+#[tokio::test]
+async fn saved_duels_alternate_the_first_shot_and_replay_reads_them_all() {
+    let machine = Machine::new();
+    let table =
+        table(&machine, &format!("--games 2 --rules russian --save duels hard {}", example()))
+            .await;
+    let files = ["duels/hard-v-strategy-0001.json", "duels/hard-v-strategy-0002.json"];
+    let first = |file| machine.read(file).parse::<Value>().unwrap()["game"]["first"].clone();
+    assert_eq!(files.map(first), [0, 1]);
+
+    machine.write("broken.json", "{");
+    let ran = machine.run(&format!("replay --json broken.json {}", files.join(" ")), "").await;
+    ran.assert_failed(1, "1 of the 3 files");
+    let games: Vec<Value> = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!(games.iter().map(|game| &game["verified"]).collect::<Vec<_>>(), [false, true, true]);
+    assert_eq!(
+        entry(&table, "hard")["wins"],
+        games.iter().filter(|game| game["winner"] == "hard").count()
+    );
+}
+
+#[tokio::test]
+async fn each_fault_forfeits_with_its_cause_and_leaves_no_process() {
+    let machine = Machine::new();
+    let faults = [
+        ("echo oops >&2; kill $!; exit 3", "oops"),
+        ("kill $!; exit 3", "exit status: 3"),
+        ("echo random; wait", "no answer in 0.2 s"),
+        ("tr '\\0' x < /dev/zero", "over 4096 bytes"),
+        ("echo", "an empty line"),
+        ("echo A1-A3", "lengths [3], but the fleet is [3, 2]"),
+        ("echo A1-A2 A2-C2", "would overlap"),
+        ("echo random; yes A1", "already fired at A1\n"),
+        ("echo random; yes F1", "off the board"),
+        ("echo random; yes A1 A2", "takes 1 square"),
+        ("printf 'random\\r\\n\\033[2J\\n'", "cannot be read"),
+    ];
+    for (fault, cause) in faults {
+        machine.write("fault.sh", &format!("sleep 600 & echo $! >> ids; echo $$ >> ids\n{fault}"));
+        let options = "--json --games 1 --time 0.2 --rules 'size=5 fleet=3,2'";
+        let ran = machine.run(&format!("league {options} easy 'sh fault.sh'"), "").await;
+        assert!(ran.stderr.contains(cause) && !ran.stderr.contains('\x1b'), "{fault}: {ran:#?}");
+        assert!(
+            ran.stderr.contains("sh fault.sh forfeits a duel: ")
+                && ran.stderr.contains("    > place")
+        );
+        let table = ran.clean().parse().unwrap();
+        let faulty = entry(&table, "sh fault.sh");
+        assert_eq!(
+            [&faulty["losses"], &faulty["forfeits"], &faulty["mean_shots"]],
+            [&json!(1), &json!(1), &json!(null)]
+        );
+    }
+    until_gone(&machine.path("ids")).await;
+}
+
+#[tokio::test]
+async fn a_strategy_that_always_hangs_is_given_up() {
+    let machine = Machine::new();
+    machine.write("hang.sh", "echo >> starts; echo random; sleep 600");
+    let table = table(&machine, "--games 500 --time 0.05 easy 'sh hang.sh'").await;
+    assert_eq!(entry(&table, "sh hang.sh")["forfeits"], 500);
+    assert!(machine.read("starts").len() < 500);
+}
+
+#[tokio::test]
+async fn stopping_the_league_ends_its_strategies() {
+    let machine = Machine::new();
+    machine.write("hang.sh", "sleep 600 & echo $! >> ids; kill $PPID; wait");
+    machine
+        .run("league --games 1 --time 600 'sh hang.sh'", "")
+        .await
+        .assert_failed(1, "stopped by a signal");
+    until_gone(&machine.path("ids")).await;
+}
+
+#[tokio::test]
+async fn bad_arguments_name_their_cause() {
+    let machine = Machine::new();
+    machine.write("mine.py", "");
+    for (arguments, code, cause) in [
+        ("easy hrad", 1, "cannot run hrad"),
+        ("easy mine.py", 1, "python3 mine.py"),
+        ("easy \"python3 'x\"", 2, "not closed"),
+        ("--rules rusian easy", 2, "russian"),
+        ("--rules clock=5 easy", 1, "--time"),
+        ("--games 0 easy", 2, "--games"),
+    ] {
+        machine.run(&format!("league {arguments}"), "").await.assert_failed(code, cause);
+    }
+}

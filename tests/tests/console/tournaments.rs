@@ -1,0 +1,85 @@
+//! Tournaments, on real clients.
+
+use portside_tests::TestServer;
+
+use crate::program::{Machine, Program, alice_and_bob};
+
+/// Has eight bots play a tournament, through a restart. Returns the spectator's lines.
+async fn eight_bots_play(format: &str) -> String {
+    let (mut server, machine, mut organiser, mut fan) = alice_and_bob().await;
+    let code = organiser
+        .ask(&format!("tournament new {format} size=6 fleet=3,2"), "Tournament code: ")
+        .await;
+    fan.ask(&format!("tournament watch {code}"), "You are in alice's").await;
+    let bot =
+        |number| machine.start(&format!("bot {} {code} --name bot{number}", server.address()));
+    let bots: Vec<_> = (1..=8).map(bot).collect();
+    for _ in &bots {
+        organiser.expect("bot").await;
+    }
+    organiser.ask("tournament say Good luck\ntournament start", "Round 1: ").await;
+    assert_eq!(fan.expect("alice tells the tournament: ").await, "Good luck");
+    server.restart().await;
+    let outputs = futures::future::join_all(bots.into_iter().map(Program::finish)).await;
+    let verdict = fan.ask("wait", "Tournament over: ").await;
+    for ran in outputs {
+        assert!(ran.code == Some(0) && ran.stdout.contains(&verdict), "{ran:#?}");
+    }
+    fan.seen.clear();
+    fan.send("standings").await;
+    fan.finish().await.clean()
+}
+
+#[tokio::test]
+async fn eight_play_a_round_robin_through_a_restart() {
+    let table = eight_bots_play("roundrobin").await;
+    assert_eq!(
+        [" W", " L"].map(|mark| table
+            .lines()
+            .filter(|row| row.contains("(bot)"))
+            .map(|row| row.matches(mark).count())
+            .sum::<usize>()),
+        [28; 2],
+        "{table}"
+    );
+}
+
+#[tokio::test]
+async fn eight_play_a_knockout_through_a_restart() {
+    let bracket = eight_bots_play("knockout").await;
+    assert_eq!(bracket.matches("- bot").count(), 8 + 4 + 2 + 1, "{bracket}");
+}
+
+#[tokio::test]
+async fn scripts_wait_for_each_round_and_a_bye_goes_through() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut organiser = machine.join(server.address(), "org").await;
+    for (slip, cause) in [
+        ("new swiss", "knockout or roundrobin"),
+        ("new knockout clock=off", "need a clock"),
+        ("strat", "start"),
+        ("start", "in no tournament"),
+    ] {
+        assert!(organiser.ask(&format!("tournament {slip}"), "Error: ").await.contains(cause));
+    }
+    let code = organiser.ask("tournament new knockout", "Tournament code: ").await;
+    let mut players = Vec::new();
+    for name in ["ann", "bob", "cat"] {
+        let mut player = machine.join(server.address(), name).await;
+        player.ask(&format!("join {code}\nwait"), "You have entered.").await;
+        players.push((name, player));
+    }
+    let bye = organiser.ask("tournament start", "Round 1: ").await;
+    players.sort_by_key(|(name, _)| bye.starts_with(name));
+    let [(loser, first), (winner, second), (_, rested)] = &mut players[..] else { panic!() };
+    second.expect("Place your ships").await;
+    organiser.ask(&format!("watch {loser}"), "Watching ").await;
+    first.send("resign\nwait").await;
+    second.expect("Game over: ").await;
+    second.ask("wait\nsay here", "Place your ships").await;
+    rested.expect(&format!("<{winner}> here")).await;
+    rested.send("tournament leave").await;
+    for member in [&mut organiser, first, second] {
+        assert!(member.expect("Tournament over: ").await.starts_with(&format!("{winner} wins")));
+    }
+}
