@@ -5,14 +5,17 @@ use portside_protocol::{
     combat::{self, ArenaEvent, ArenaView, Fighter, Request},
 };
 use portside_rules::{
-    combat::{Action, Order, Profile, Strength},
+    combat::{Action, Deed, Kind, Line, Order, Profile, Strength},
     text::Name,
 };
 
 use super::{
     CommandError, Console, Outcome, Place, Step, arguments, fighters, screen::counted, words,
 };
-use crate::notation::whole_number;
+use crate::{
+    notation::whole_number,
+    text::{self, Span, Tone},
+};
 
 pub(super) struct Arena {
     /// Kept up to date, but for its recent lines.
@@ -24,6 +27,33 @@ impl Arena {
     pub(super) fn prompt(&self) -> String {
         self.active.as_ref().map_or("arena".into(), |name| format!("arena, {name}"))
     }
+}
+
+/// What a line did to the health of its target, or else of its actor.
+fn effect_of(line: &Line<Name>, view: &ArenaView, before: u8, after: u8) -> Option<Span> {
+    let (tone, effect) = match &line.deed {
+        Deed::Attacks(_) if before == 0 => (Tone::Faint, "dead already".into()),
+        Deed::Attacks(target) if after == 0 => (Tone::Bad, format!("-{before}, and {target} dies")),
+        Deed::Attacks(target) if after < before => {
+            (Tone::Warning, format!("-{}, leaving {target} {after}", before - after))
+        }
+        Deed::Attacks(target) => {
+            let is_alien = view
+                .fighters
+                .iter()
+                .any(|each| each.profile.name == *target && each.profile.kind == Kind::Alien);
+            if is_alien && after == 100 {
+                (Tone::Good, format!("{target} heals to 100"))
+            } else {
+                (Tone::Faint, "no damage".into())
+            }
+        }
+        Deed::UsesPotion => {
+            (Tone::Good, format!("+{}, back to {after}", after.saturating_sub(before)))
+        }
+        _ => return None,
+    };
+    Some(tone.paint(format_args!("  ({effect})")))
 }
 
 impl Console {
@@ -39,8 +69,24 @@ impl Console {
         match (event, &mut self.place) {
             (ArenaEvent::Snapshot(view), _) => self.enter_arena(*view),
             (ArenaEvent::Acted(line), Place::Arena(arena)) => {
+                let subject =
+                    if let Deed::Attacks(target) = &line.deed { target } else { &line.actor };
+                let health = |view: &ArenaView| {
+                    view.fighters
+                        .iter()
+                        .find(|each| each.profile.name == *subject)
+                        .map(|each| each.health)
+                };
+                let before = health(&arena.view);
                 arena.view.follow(&line);
-                self.screen.line(line);
+                // A pipe gets the transcript alone, as the simulation prints it.
+                let effect =
+                    before.zip(health(&arena.view)).filter(|_| self.screen.style.is_interactive);
+                let effect =
+                    effect.and_then(|(before, after)| effect_of(&line, &arena.view, before, after));
+                self.screen.push(
+                    effect.into_iter().fold(text::Line::from(line.to_string()), text::Line::then),
+                );
             }
             (ArenaEvent::Spawned { owner, profile }, Place::Arena(arena)) => {
                 self.screen.hint(format_args!(

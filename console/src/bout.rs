@@ -1,18 +1,14 @@
-//! In a bout.
+//! In the bout of protocol version 1, which an older server has, and which a newer may have stored.
 
-use portside_protocol::{
-    combat::{BoutEvent, BoutView, Fighter},
-    hall::Request,
-};
+use portside_protocol::combat::{BoutEvent, BoutView, Fighter};
 use portside_rules::{
     combat::{Deed, Line, Win},
-    text::{PlayerName, excerpt},
+    text::PlayerName,
 };
 
 use super::{
-    CommandError, Console, Outcome, Place, Step, arguments, fighters,
+    Console, Outcome, Place, Step, fighters,
     screen::{counted, listed},
-    words,
 };
 
 pub(super) fn prompt(view: &BoutView, me: &PlayerName) -> String {
@@ -24,27 +20,6 @@ pub(super) fn prompt(view: &BoutView, me: &PlayerName) -> String {
 }
 
 impl Console {
-    pub(super) fn enter_bout(&mut self, rest: &str) -> Outcome {
-        let (kind, rest) = words::first(rest);
-        if kind.is_empty() || kind.contains('=') {
-            return Err(arguments::missing("basic, warrior, wizard or alien", "bout"));
-        }
-        let (kind, mut seats, mut bots) = (kind.parse()?, None, None);
-        for option in words::options(rest) {
-            match option.split_once('=').map(|(key, value)| (key, value.parse())) {
-                Some(("seats", Ok(number))) => seats = Some(number),
-                Some(("bots", Ok(number))) => bots = Some(number),
-                _ => {
-                    return Err(CommandError::new(format_args!(
-                        "{} is not an option; use seats=2..8 or bots=0..7",
-                        excerpt(&option)
-                    )));
-                }
-            }
-        }
-        Ok(self.go(Request::Bout { kind, seats, bots }))
-    }
-
     pub(super) fn hear_bout(&mut self, event: BoutEvent) {
         let now = match event {
             BoutEvent::Snapshot(now) => {
@@ -130,8 +105,10 @@ impl Console {
     }
 
     pub(super) fn bout_status(&mut self) -> Outcome {
-        if let Place::Bout(view) = &self.place {
-            self.show_bout(&view.clone());
+        match &self.place {
+            Place::Bout(view) => self.show_bout(&view.clone()),
+            Place::Melee(view) => self.show_melee(&view.clone()),
+            _ => {}
         }
         Ok(Step::Done)
     }

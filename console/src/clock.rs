@@ -7,6 +7,7 @@ use portside_protocol::{
     Event, Notice,
     battleships::{Event as MatchEvent, Stage},
     combat::BoutEvent,
+    melee::Event as MeleeEvent,
 };
 use tokio::time::Instant;
 
@@ -31,6 +32,11 @@ impl ClockChange {
             )
             | Event::Bout(_)
             | Event::Notice(Notice::Resumed) => Self::Restart,
+            Event::Melee(
+                MeleeEvent::Snapshot(now)
+                | MeleeEvent::Resolved { now, .. }
+                | MeleeEvent::Withdrew { now, .. },
+            ) => Self::Set(now.seconds_left),
             Event::Notice(Notice::Paused { .. }) => Self::Set(None),
             event if event.is_snapshot() => Self::Set(None),
             _ => Self::None,
@@ -51,6 +57,9 @@ impl Console {
             }
             (ClockChange::Restart, Place::Bout(view)) => {
                 view.to_move.as_ref().map(|_| view.clock_seconds)
+            }
+            (ClockChange::Restart, Place::Melee(view)) => {
+                view.winner.is_none().then_some(view.clock_seconds)
             }
             (ClockChange::Restart, _) => None,
         };

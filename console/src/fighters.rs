@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     figure::{Block, FighterCard},
-    notation::{read_order, split_cells},
+    notation::{Splitter, read_order},
 };
 
 impl Console {
@@ -19,6 +19,7 @@ impl Console {
         match &self.place {
             Place::Arena(arena) => &arena.view.fighters,
             Place::Bout(view) => &view.fighters,
+            Place::Melee(view) => &view.fighters,
             _ => &[],
         }
     }
@@ -47,7 +48,9 @@ impl Console {
             starting.next(),
         ) {
             (Ok(id), ..) => Ok(&self.fighters()[id.index()]),
-            (_, Some(only), None) if matches!(self.place, Place::Bout(_)) => Ok(only),
+            (_, Some(only), None) if matches!(self.place, Place::Bout(_) | Place::Melee(_)) => {
+                Ok(only)
+            }
             (Err(unknown), ..) => Err(unknown.into()),
         }
     }
@@ -63,11 +66,16 @@ impl Console {
     }
 
     pub(super) fn act(&mut self, action: Action<Name>) -> Outcome {
-        Ok(order(Order { actor: self.actor()?, action }))
+        self.give(Order { actor: self.actor()?, action })
+    }
+
+    fn give(&mut self, given: Order<Name>) -> Outcome {
+        if self.melee().is_ok() { self.melee_order(given) } else { Ok(order(given)) }
     }
 
     pub(super) fn attack(&mut self, target: &str) -> Outcome {
         let target = match (target, &self.place) {
+            (_, Place::Melee(_)) => return self.melee_attack(target),
             ("", Place::Bout(view)) => match foes(view, &self.me)[..] {
                 [only] => only,
                 _ => return Err(arguments::missing("a name", "attack")),
@@ -94,7 +102,8 @@ impl Console {
     /// An order written as a line of an actions file.
     pub(super) fn file_form(&mut self, line: &str) -> Outcome {
         let roster = self.roster();
-        Ok(order(read_order(&split_cells(line, ',')?, &roster)?.map(|&id| roster.name(id).clone())))
+        let cells = Splitter::new(b',').split(line)?;
+        self.give(read_order(&cells, &roster)?.map(|&id| roster.name(id).clone()))
     }
 
     /// Whether a line that begins like a command is such an order, as `Top Gun,speak` is.

@@ -10,7 +10,7 @@ use super::{
     CommandError, Console, Outcome, Place, Step,
     battleships::{LEGEND, REPLAY_KEYS},
     commands::{self, Command, GROUPS, Group, Scope},
-    terms, tournament,
+    terms, tournament, village,
 };
 
 const RULES: [[&str; 2]; 9] = [
@@ -61,6 +61,10 @@ impl Console {
                     .heading("RULES is a preset, options, or both, as in: play russian clock=30");
                 self.screen.table(RULES.map(|row| row.map(String::from).into()));
             }
+            name if name.parse::<Kind>().is_ok() => {
+                self.screen.heading("In a bout:");
+                self.explain_kind(name.parse()?);
+            }
             name => {
                 let elsewhere = |error| {
                     commands::all()
@@ -90,6 +94,10 @@ impl Console {
                     "tournament" => {
                         self.screen.table(tournament::USAGE.map(|row| row.map(String::from).into()))
                     }
+                    "bout" => self.explain_bouts(),
+                    "edit" => self
+                        .screen
+                        .table(village::EDIT_USAGE.map(|row| row.map(String::from).into())),
                     "replay" => self.screen.line(format_args!("  {REPLAY_KEYS}")),
                     _ => {}
                 }
@@ -128,14 +136,24 @@ impl Console {
         let Some((word, rest)) = line.trim_start().split_once(' ').filter(|_| !self.is_in_form())
         else {
             let commands = self.command_names().filter(|_| !self.is_in_form());
-            return (last_word, starting_with(&line[last_word..], texts(commands)));
+            let mut names = starting_with(&line[last_word..], texts(commands));
+            // Or `arenas` and `villages` would put a menu in the way of going there.
+            if let [one, other] = &names[..]
+                && other.strip_suffix('s') == Some(one)
+            {
+                names.pop();
+            }
+            return (last_word, names);
         };
         // Names may hold spaces, so they are matched against all of the rest.
         let all_the_rest = line.len() - rest.trim_start().len();
         let is_first = all_the_rest == last_word;
         let rules = || texts(Settings::PRESETS.into_iter().chain(terms::OPTIONS));
         let (start, choices) = match (word.to_lowercase().as_str(), &self.place) {
-            ("talk" | "info" | "walk" | "edit" | "remove", Place::Village(village)) => {
+            (
+                "talk" | "info" | "walk" | "edit" | "remove" | "move" | "map",
+                Place::Village(village),
+            ) => {
                 let names = starting_with(&line[all_the_rest..], texts(village.known_names()));
                 if names.is_empty() && word.eq_ignore_ascii_case("walk") {
                     (last_word, texts(Heading::ALL))
@@ -143,7 +161,7 @@ impl Console {
                     return (all_the_rest, names);
                 }
             }
-            ("attack" | "health" | "as", _) => {
+            ("attack" | "feint" | "health" | "as", _) => {
                 (all_the_rest, texts(self.fighters().iter().map(|fighter| &fighter.profile.name)))
             }
             ("place", Place::Match(view)) if is_first => {
@@ -152,7 +170,7 @@ impl Console {
             ("place", _) => (last_word, texts(["across", "down"])),
             (
                 "challenge" | "accept" | "decline" | "watch" | "stats" | "ignore" | "unignore"
-                | "tell" | "history",
+                | "tell" | "history" | "share" | "unshare",
                 _,
             ) if is_first => (last_word, texts(&self.acquaintances)),
             ("tournament", _) if is_first => (last_word, texts(tournament::verbs())),
@@ -170,10 +188,10 @@ impl Console {
             ("invite" | "challenge", _) => {
                 (last_word, [texts(["public", "rated"]), rules()].concat())
             }
-            ("spawn" | "bout", _) if is_first => {
+            ("spawn" | "bout" | "rematch", _) if is_first => {
                 (last_word, texts(Kind::ALL.map(|kind| kind.as_str().to_lowercase())))
             }
-            ("bout", _) => (last_word, texts(["seats=", "bots="])),
+            ("bout", _) => (last_word, texts(["seats=", "bots=", "private"])),
             ("find", _) => (last_word, texts(["weapon", "potion"])),
             ("passcode", _) => (last_word, texts(["reset"])),
             ("use", _) => (last_word, texts(["potion"])),

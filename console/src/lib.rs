@@ -9,8 +9,8 @@
 //! | Module | Job |
 //! |---|---|
 //! | `session` | The loop, and its traits |
-//! | `commands`, `help` | The table of every command; help and completion |
-//! | `hall`, `battleships`, `arena`, `bout`, `village` | Each place's commands, and what its events say |
+//! | `commands`, `dispatch`, `help` | The table of every command; finding the one that a line means; help and completion |
+//! | `hall`, `battleships`, `arena`, `melee`, `bout`, `village` | Each place's commands, and what its events say |
 //! | `waiting`, `lobby`, `own_games` | The player's wait, other people's, and the games that are parked |
 //! | `wait` | The command that holds a script until it must act |
 //! | `room`, `messages`, `fighters` | What several places share: chat, `tell` and `ignore`, combat orders |
@@ -30,6 +30,7 @@ mod battleships;
 mod bout;
 mod clock;
 mod commands;
+mod dispatch;
 mod fighters;
 pub mod figure;
 #[cfg(test)]
@@ -40,6 +41,7 @@ mod hall;
 mod help;
 mod history;
 mod lobby;
+mod melee;
 mod messages;
 pub mod notation;
 mod own_games;
@@ -69,9 +71,10 @@ use portside_protocol::{
     combat::BoutView,
     hall::{Event as HallEvent, Request as HallRequest, Waiting},
     lobby::{OwnGame, Rating, Seek},
+    melee::View as MeleeView,
     tournament::View as TournamentView,
 };
-use portside_rules::{battleships::Square, text::PlayerName};
+use portside_rules::text::PlayerName;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
@@ -79,7 +82,7 @@ use self::{
     arena::Arena,
     battleships::{GameLog, OpenedGame},
     clock::ClockChange,
-    commands::{Command, Scope},
+    commands::Scope,
     history::History,
     step::{FileTask, Outcome, Step},
     village::Village,
@@ -107,6 +110,7 @@ enum Place {
     Match(Box<View>),
     Arena(Box<Arena>),
     Bout(Box<BoutView>),
+    Melee(Box<MeleeView>),
     Village(Box<Village>),
 }
 
@@ -138,6 +142,8 @@ pub struct Console {
     gateways: Option<Box<Gateways>>,
     away_seconds: u32,
     place: Place,
+    /// The last game that the player was taken from after it had ended.
+    previous_game: Option<Box<View>>,
     deadline: Option<Instant>,
     /// Absent if the player's is not known.
     time_zone: Option<TimeZone>,
@@ -175,12 +181,6 @@ pub struct Console {
     background: VecDeque<Step>,
 }
 
-/// The rule book's words for `health`.
-fn is_display_health(line: &str) -> bool {
-    let (verb, rest) = words::first(line);
-    verb.eq_ignore_ascii_case("display") && words::first(rest).0.eq_ignore_ascii_case("health")
-}
-
 impl Console {
     /// A console that has just been welcomed. [`Self::arrive`] comes next.
     pub(crate) fn new(style: Style, address: &Address, welcome: &Welcome) -> Self {
@@ -199,6 +199,7 @@ impl Console {
             away_seconds: welcome.limits.away_seconds,
             // Anywhere but the hall, so that arriving there brings its greeting.
             place: Place::Village(Box::default()),
+            previous_game: None,
             deadline: None,
             time_zone: None,
             waiting: None,
@@ -258,7 +259,7 @@ impl Console {
         self.note_welcome(welcome);
         // A menu or a form that is open must go on meaning what it meant.
         let is_unchanged = match (&self.place, &snapshot) {
-            (Place::Village(_), Event::Village(_)) => true,
+            (Place::Village(village), Event::Village(event)) => village.is_shown_by(event),
             // The link is queueing again, and that is told in its turn.
             (Place::Hall(Some(_)), Event::Hall(HallEvent::Snapshot { waiting })) => {
                 matches!(waiting, Some(Waiting::Opponent { .. } | Waiting::Fighters { .. }))
@@ -325,6 +326,9 @@ impl Console {
     pub(crate) fn hear(&mut self, event: Event) {
         if event.is_snapshot() {
             self.change_game_log(&event);
+            if let Some(view) = self.view().filter(|view| view.ending().is_some()) {
+                self.previous_game = Some(Box::new(view.clone()));
+            }
             self.replay = None;
             // An older server ends any wait of a player who goes elsewhere.
             self.waiting.take_if(|_| self.version < Version::V2.number());
@@ -337,72 +341,12 @@ impl Console {
             Event::Battleships(event) => self.hear_match(event),
             Event::Arena(event) => self.hear_arena(event),
             Event::Bout(event) => self.hear_bout(event),
+            Event::Melee(event) => self.hear_melee(event),
             Event::Village(event) => self.hear_village(event),
             Event::Notice(notice) => self.screen.warn(notice),
             _ => {}
         }
         self.change_clock(clock_change);
-    }
-
-    /// What to do about a line that the player typed.
-    pub(crate) fn read(&mut self, line: &str) -> Outcome {
-        let line = line.trim().trim_start_matches('\u{feff}').replace('\t', " ");
-        if self.is_in_form() {
-            return self.answer_form(&line);
-        }
-        if let Some(outcome) = self.read_replay_step(&line) {
-            return outcome;
-        }
-        let (word, rest) = words::first(&line);
-        if word.is_empty() {
-            return Ok(Step::Done);
-        }
-        match commands::find(word, self.scope()) {
-            Ok(command) if command.yields && self.is_file_form(&line) => self.file_form(&line),
-            Ok(command) => self.run(command, rest).or_else(|error| {
-                if self.is_file_form(&line) { self.file_form(&line) } else { Err(error) }
-            }),
-            Err(error) => self.read_shorthand(&line).unwrap_or(Err(error)),
-        }
-    }
-
-    fn run(&mut self, command: &Command, rest: &str) -> Outcome {
-        if self.offers(command) { (command.run)(self, rest) } else { Err(CommandError::no_files()) }
-    }
-
-    fn offers(&self, command: &Command) -> bool {
-        !(self.is_hosted && command.needs_files)
-    }
-
-    /// A square, a menu number, or a line of a combat file.
-    fn read_shorthand(&mut self, line: &str) -> Option<Outcome> {
-        let as_command = |name| commands::find(name, self.scope()).err().map(Err);
-        match self.place {
-            _ if line.eq_ignore_ascii_case("/cancel") => Some(Err(CommandError::new(
-                "no form is open; to stop waiting or go back, type leave",
-            ))),
-            Place::Match(_) => {
-                battleships::looks_like_squares(line).then(|| self.fire_or_place(line))
-            }
-            Place::Village(_) => line
-                .trim_end_matches('.')
-                .parse::<f64>()
-                .is_ok_and(f64::is_finite)
-                .then(|| self.choose(line.trim_end_matches('.'))),
-            Place::Arena(_) | Place::Bout(_) if is_display_health(line) => {
-                Some(self.read(words::first(line).1))
-            }
-            Place::Arena(_) | Place::Bout(_) => line.contains(',').then(|| self.file_form(line)),
-            Place::Hall(_) if line.parse::<Square>().is_ok() => as_command("fire"),
-            Place::Hall(_) if line.contains(",attack,") => as_command("attack"),
-            Place::Hall(_) => None,
-        }
-    }
-
-    pub(crate) fn is_quit(&self, line: &str) -> bool {
-        !self.is_in_form()
-            && commands::find(line.trim(), self.scope())
-                .is_ok_and(|command| command.name() == "quit")
     }
 
     pub(crate) fn take_background_step(&mut self) -> Option<Step> {
@@ -420,7 +364,7 @@ impl Console {
             Place::Hall(_) => Scope::Hall,
             Place::Match(_) => Scope::Match,
             Place::Arena(_) => Scope::Arena,
-            Place::Bout(_) => Scope::Bout,
+            Place::Bout(_) | Place::Melee(_) => Scope::Bout,
             Place::Village(_) => Scope::Village,
         }
     }
@@ -428,6 +372,11 @@ impl Console {
     /// The game that the player is in or watching.
     pub fn view(&self) -> Option<&View> {
         if let Place::Match(view) = &self.place { Some(view) } else { None }
+    }
+
+    /// A game that the player is in, or that ended just before they were called to another.
+    pub fn view_of(&self, game: GameId) -> Option<&View> {
+        self.view().into_iter().chain(self.previous_game.as_deref()).find(|view| view.game == game)
     }
 
     /// Whether the player has a seat in a game that is not over.
@@ -440,6 +389,7 @@ impl Console {
     pub(crate) fn parting(&mut self) -> Option<Request> {
         let (is_seated, is_over) = match &self.place {
             Place::Match(view) => (view.side().is_some(), view.ending().is_some()),
+            Place::Melee(view) => (view.you.is_some(), view.winner.is_some()),
             Place::Bout(view) => (true, view.winner.is_some()),
             _ => (false, false),
         };
@@ -462,6 +412,7 @@ impl Console {
             Place::Match(view) => battleships::prompt(view),
             Place::Arena(arena) => arena.prompt(),
             Place::Bout(view) => bout::prompt(view, &self.me),
+            Place::Melee(view) => melee::prompt(view),
             Place::Village(village) => village.prompt(),
         }
     }

@@ -205,6 +205,36 @@ impl Console {
         }))
     }
 
+    pub(super) fn villages(&mut self) -> Outcome {
+        self.check_lobby("named villages")?;
+        Ok(Step::ask(Request::Villages, |console, reply| {
+            let Reply::Hall(hall::Reply::Villages(villages)) = reply else {
+                return Err(CommandError::odd_reply());
+            };
+            console.screen.heading("To enter one of these, or make another, type village NAME:");
+            console.screen.choices(villages.iter().map(|village| {
+                let name = village.name.as_ref().map_or("public".into(), ToString::to_string);
+                let maker = village
+                    .maker
+                    .as_ref()
+                    .map(|maker| format!("made by {maker}"))
+                    .unwrap_or_default();
+                let line = format!("village {name}");
+                Choice {
+                    cells: vec![
+                        name,
+                        counted(village.npcs, "NPC"),
+                        format!("{} present", village.present),
+                        maker,
+                    ],
+                    label: "Enter",
+                    line,
+                }
+            }));
+            Ok(Step::Done)
+        }))
+    }
+
     fn list<T>(
         &mut self,
         title: String,

@@ -43,6 +43,8 @@ pub struct Output {
     pub prompt: String,
     /// For the present turn, if it has a clock and that is known.
     pub time_left: Option<Duration>,
+    /// A line to put in the editor, for the player to change and send.
+    pub draft: Option<String>,
     pub style: Style,
 }
 
@@ -72,6 +74,10 @@ impl LineMode {
     pub fn render(&mut self, output: &Output, columns: Option<u16>, newline: &str) -> String {
         let mut text: String =
             output.render(columns).into_iter().map(|line| line + newline).collect();
+        // There is no editor to put it in.
+        text.extend(output.draft.iter().map(|draft| {
+            format!("To change it, type this again with the new text: {draft}{newline}")
+        }));
         if output.style.is_interactive {
             text.extend(output.ring.then_some('\x07'));
             if self.shown_prompt != output.prompt && !output.prompt.is_empty() {
@@ -89,17 +95,25 @@ pub struct Screen {
     pub style: Style,
     blocks: Vec<Block>,
     wants_bell: bool,
+    draft: Option<String>,
 }
 
 impl Screen {
     pub fn new(style: Style) -> Self {
-        Self { style, blocks: Vec::new(), wants_bell: false }
+        Self { style, blocks: Vec::new(), wants_bell: false, draft: None }
     }
 
     /// Takes all that is waiting, to be shown with this prompt.
     pub fn take(&mut self, prompt: String) -> Output {
         let (blocks, ring) = (mem::take(&mut self.blocks), mem::take(&mut self.wants_bell));
-        Output { blocks, ring, prompt, time_left: None, style: self.style }
+        Output {
+            blocks,
+            ring,
+            prompt,
+            time_left: None,
+            draft: self.draft.take(),
+            style: self.style,
+        }
     }
 
     pub fn add(&mut self, block: Block) {
@@ -143,6 +157,10 @@ impl Screen {
 
     pub fn error(&mut self, cause: impl Display) {
         self.add(Block::Error(printable(&cause.to_string()).into()));
+    }
+
+    pub(crate) fn offer(&mut self, line: String) {
+        self.draft = Some(line);
     }
 
     pub(crate) fn ring(&mut self) {

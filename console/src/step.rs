@@ -36,6 +36,7 @@ pub(crate) enum FileTask {
     RunScript,
     SaveArena,
     ImportNpcs,
+    UpdateNpcs,
     ExportNpcs,
 }
 

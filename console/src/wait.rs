@@ -1,6 +1,6 @@
 //! `wait`, which holds a script until it must act.
 
-use crate::{CommandError, Console, Outcome, Place, Step, step::Awaited, words};
+use crate::{CommandError, Console, Outcome, Place, Step, melee, step::Awaited, words};
 
 impl Console {
     /// Whether `wait` has something to wait for.
@@ -14,6 +14,7 @@ impl Console {
             Place::Bout(view) => {
                 view.to_move.as_ref().is_some_and(|name| !self.is_me(name.as_str()))
             }
+            Place::Melee(view) => melee::is_waiting(view),
             Place::Arena(_) | Place::Village(_) => self.waiting.is_some(),
         }
     }
@@ -24,7 +25,7 @@ impl Console {
         match &self.place {
             Place::Match(view) => view.ending().is_some(),
             Place::Arena(_) | Place::Village(_) | Place::Hall(_) => true,
-            Place::Bout(_) => false,
+            Place::Bout(_) | Place::Melee(_) => false,
         }
     }
 
@@ -37,11 +38,13 @@ impl Console {
         words::nothing_more(rest, "wait")?;
         if self.is_waiting_for(Awaited::Round)
             && !self.is_playing()
-            && !matches!(self.place, Place::Bout(_))
+            && !matches!(self.place, Place::Bout(_) | Place::Melee(_))
         {
             return Ok(Step::Wait(Awaited::Round));
         }
-        if self.is_waiting() || matches!(self.place, Place::Match(_) | Place::Bout(_)) {
+        if self.is_waiting()
+            || matches!(self.place, Place::Match(_) | Place::Bout(_) | Place::Melee(_))
+        {
             return Ok(Step::Wait(Awaited::Turn));
         }
         if self.tournament.is_some() {

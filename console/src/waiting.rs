@@ -39,7 +39,7 @@ impl Console {
             Waiting::Guest { code, .. } => format!("invite {code}"),
             Waiting::Answer { name } => format!("challenge to {name}"),
             Waiting::Permission { name } => format!("request to watch {name}"),
-            Waiting::Fighters { .. } => "wait for a bout".into(),
+            Waiting::Fighters { .. } | Waiting::Friends { .. } => "wait for a bout".into(),
             _ => "wait for an opponent".into(),
         };
         self.screen.line(format_args!("Your {what} is cancelled."));
@@ -73,6 +73,15 @@ impl Console {
                     .unwrap_or_default();
                 self.screen
                     .line(format_args!("Waiting for {}{bots}…", counted(*missing, "more fighter")));
+            }
+            Waiting::Friends { code, missing } => {
+                self.screen.heading(format_args!("Invite code: {code}"));
+                self.screen
+                    .line(format_args!("Waiting for {}…", counted(*missing, "more fighter")));
+                self.screen.advise(format_args!(
+                    "Your friends type: bout TYPE {code}, or join {code} for any type."
+                ));
+                self.with_gateways_soon(|_| {});
             }
             _ => self.screen.line("Waiting…"),
         }

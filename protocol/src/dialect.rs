@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use crate::{
-    Call, Code, Encoding, Event, Refusal, Request, RoomEvent, ServerMessage, Version, hall,
+    Call, Code, Encoding, Event, Refusal, Request, RoomEvent, ServerMessage, Version, hall, village,
 };
 
 impl Version {
@@ -29,6 +29,9 @@ impl Version {
                 sentence(format!("{from} tells you: {text}"))
             }
             Event::Hall(hall::Event::Tournament(event)) => sentence(event.to_string()),
+            Event::Village(village::Event::NamedSnapshot { page, .. }) => {
+                village::Event::Snapshot(page).into()
+            }
             _ => return None,
         };
         Some(Cow::Owned(ServerMessage::Event(older)))
@@ -45,7 +48,10 @@ impl Version {
                 | Withdrawn { .. }
                 | Notice { .. },
             ) => Self::V1,
-            Event::Hall(_) | Event::Notice(_) => Self::V2,
+            Event::Hall(_)
+            | Event::Notice(_)
+            | Event::Melee(_)
+            | Event::Village(village::Event::NamedSnapshot { .. }) => Self::V2,
             _ => Self::V1,
         }
     }
@@ -53,9 +59,21 @@ impl Version {
     /// The first version that has `request`.
     pub fn of_request(request: &Request) -> Self {
         use hall::{Query as Q, Request as R};
+        use village::Request as V;
         match request {
             Request::Sync
             | Request::Access(_)
+            | Request::Melee(_)
+            | Request::Village(
+                V::Match { .. }
+                | V::Amend { .. }
+                | V::Update { .. }
+                | V::Search { .. }
+                | V::Restore
+                | V::Share { .. }
+                | V::Colleagues
+                | V::Around { .. },
+            )
             | Request::Records(
                 Q::HistoryOf { .. } | Q::RecordOf { .. } | Q::Profile { .. } | Q::TopBots,
             )
@@ -71,7 +89,11 @@ impl Version {
                 | R::Read { .. }
                 | R::Ignore { .. }
                 | R::Unignore { .. }
-                | R::Tournament(_),
+                | R::Tournament(_)
+                | R::Melee { .. }
+                | R::JoinMelee { .. }
+                | R::NamedVillage { .. }
+                | R::Villages,
             ) => Self::V2,
             _ => Self::V1,
         }

@@ -121,6 +121,25 @@ pub enum Request {
         name: PlayerName,
     },
     Tournament(tournament::Request),
+    /// As `Bout`, for the bout in [`crate::melee`]. A private one is joined by its code, and waits
+    /// for people however long they take.
+    Melee {
+        kind: Kind,
+        seats: Option<u8>,
+        bots: Option<u8>,
+        #[serde(default)]
+        private: bool,
+    },
+    /// As `Join`, for a private melee, with the type to fight as.
+    JoinMelee {
+        code: InviteCode,
+        kind: Kind,
+    },
+    /// Enters a named village, making it if need be.
+    NamedVillage {
+        name: Name,
+    },
+    Villages,
 }
 
 /// A question about finished games. It can be asked anywhere.
@@ -189,6 +208,7 @@ pub enum Reply {
     },
     Profile(Box<Profile>),
     Standings(Box<tournament::View>),
+    Villages(Vec<OpenVillage>),
 }
 
 /// What happens outside rooms. These reach you wherever you are.
@@ -267,11 +287,28 @@ pub enum Event {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Waiting {
-    Opponent { terms: Terms },
-    Guest { code: InviteCode, terms: Terms },
-    Answer { name: PlayerName },
-    Permission { name: PlayerName },
-    Fighters { missing: u8, bots_in_seconds: Option<u32> },
+    Opponent {
+        terms: Terms,
+    },
+    Guest {
+        code: InviteCode,
+        terms: Terms,
+    },
+    Answer {
+        name: PlayerName,
+    },
+    Permission {
+        name: PlayerName,
+    },
+    Fighters {
+        missing: u8,
+        bots_in_seconds: Option<u32>,
+    },
+    /// For a private melee. Since version 2.
+    Friends {
+        code: InviteCode,
+        missing: u8,
+    },
 }
 
 /// A connected player.
@@ -309,5 +346,14 @@ pub struct OpenGame {
 pub struct OpenArena {
     pub name: Option<Name>,
     pub characters: u32,
+    pub present: u32,
+}
+
+/// A village. The public one has no name and no maker.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenVillage {
+    pub name: Option<Name>,
+    pub maker: Option<PlayerName>,
+    pub npcs: u32,
     pub present: u32,
 }

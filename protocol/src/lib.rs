@@ -3,7 +3,7 @@
 //! | To find | See |
 //! |---|---|
 //! | The handshake, and the envelopes around every other message | [`Hello`], [`Call`], [`ServerMessage`] |
-//! | Each place's own requests and events | [`hall`] with [`lobby`] and [`tournament`], [`battleships`], [`combat`], [`village`] |
+//! | Each place's own requests and events | [`hall`] with [`lobby`] and [`tournament`], [`battleships`], [`combat`], [`melee`], [`village`] |
 //! | Gateways, and taking a name to another device | [`access`], [`Passcode`] |
 //! | Why something was refused; what a server says of itself | [`Refusal`], [`Notice`] |
 //! | What each version may ask and hear | [`Version`], [`Dialect`] |
@@ -24,6 +24,7 @@ mod identity;
 mod invite_code;
 mod listing;
 pub mod lobby;
+pub mod melee;
 mod message;
 mod notice;
 mod passcode;

@@ -53,7 +53,7 @@ pub struct Rating {
     pub provisional: bool,
 }
 
-/// Fighters who are waiting for more. Asking for the same `seats` and `bots` joins them.
+/// Fighters who are waiting for more. Asking for a melee of the same `seats` and `bots` joins them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Gathering {
     pub fighters: Vec<Identity>,

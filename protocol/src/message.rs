@@ -6,7 +6,9 @@ use portside_rules::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Identity, Notice, Refusal, access, battleships, combat, hall, tournament, village};
+use crate::{
+    Identity, Notice, Refusal, access, battleships, combat, hall, melee, tournament, village,
+};
 
 /// The number of the first protocol version, which every server speaks. To ask for a later
 /// one, see [`crate::Version`].
@@ -80,6 +82,8 @@ pub enum Request {
     Sync,
     /// Since version 2.
     Access(access::Request),
+    /// Since version 2.
+    Melee(melee::Request),
 }
 
 /// What a request that was carried out returns.
@@ -109,6 +113,8 @@ pub enum Event {
     Village(village::Event),
     /// Reaches you wherever you are. Since version 2.
     Notice(Notice),
+    /// Since version 2.
+    Melee(melee::Event),
 }
 
 impl Event {
@@ -120,7 +126,8 @@ impl Event {
                 | Self::Battleships(battleships::Event::Snapshot(_))
                 | Self::Arena(combat::ArenaEvent::Snapshot(_))
                 | Self::Bout(combat::BoutEvent::Snapshot(_))
-                | Self::Village(village::Event::Snapshot(_))
+                | Self::Melee(melee::Event::Snapshot(_))
+                | Self::Village(village::Event::Snapshot(_) | village::Event::NamedSnapshot { .. })
         )
     }
 }
@@ -205,6 +212,8 @@ envelopes! {
     Event::Bout(combat::BoutEvent),
     Event::Village(village::Event),
     Event::Notice(Notice),
+    Request::Melee(melee::Request),
+    Event::Melee(melee::Event),
 }
 
 impl From<tournament::Request> for Request {

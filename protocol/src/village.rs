@@ -1,8 +1,8 @@
 //! The village. Menus and forms belong to the console; these requests are always whole.
 
 use portside_rules::{
-    text::{Name, PlayerName},
-    village::{DialogueLine, Heading, Map, Npc, NpcId, Position},
+    text::{ChatLine, Name, PlayerName},
+    village::{DialogueLine, Edit, Field, Heading, Map, Npc, NpcId, Position},
 };
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +53,7 @@ pub enum Request {
     Create {
         npc: Npc,
     },
-    /// For its maker only, like `Remove`.
+    /// Replaces all of it. For those who may change it.
     Edit {
         id: NpcId,
         npc: Npc,
@@ -73,6 +73,40 @@ pub enum Request {
     /// Asks for a page of whole NPCs with ids above `after`. An empty page is the end.
     Export {
         after: NpcId,
+    },
+    /// As `Find`, but some whole words of one name will do. This and those below are new in
+    /// version 2.
+    Match {
+        words: Name,
+    },
+    /// Changes only what the edits name: all of it, or none. With no edits, it only asks whether
+    /// you may.
+    Amend {
+        id: NpcId,
+        edits: Vec<Edit>,
+    },
+    /// Holds these NPCs against those of the same names. With `apply` it then changes those that
+    /// you may change and creates the new ones: all of them, or none.
+    Update {
+        npcs: Vec<Npc>,
+        apply: bool,
+    },
+    Search {
+        text: ChatLine,
+    },
+    /// Brings back the NPC that you last removed.
+    Restore,
+    /// Lets a player change your NPCs in this village, or stops that.
+    Share {
+        name: PlayerName,
+        allowed: bool,
+    },
+    /// Asks whom you share them with.
+    Colleagues,
+    /// A map of those within `steps` of an NPC.
+    Around {
+        id: NpcId,
+        steps: u16,
     },
 }
 
@@ -97,6 +131,36 @@ pub enum Reply {
         npcs: Vec<Npc>,
         last: NpcId,
     },
+    /// One for each NPC of an `Update`. This and those below are new in version 2.
+    Compared(Vec<Difference>),
+    Found {
+        total: u32,
+        items: Vec<Finding>,
+    },
+    Colleagues(Vec<PlayerName>),
+}
+
+/// How an NPC from a file differs from the village.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Difference {
+    Same,
+    New,
+    Changed(Vec<Field>),
+    /// It differs, and you may not change it.
+    NotYours,
+    /// It cannot be created, since its name looks like this one.
+    Resembles(Name),
+}
+
+/// The first place where an NPC has the text that was sought.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub npc: Entry,
+    pub field: Field,
+    /// All of that field.
+    pub text: DialogueLine,
 }
 
 /// An NPC in a list.
@@ -113,7 +177,7 @@ pub struct Page {
     pub entries: Vec<Entry>,
     /// How many live here now.
     pub residents: u32,
-    /// How many were ever removed. While it stays the same, so does every NPC's index.
+    /// How many were ever removed or brought back. While it stays the same, so does every NPC's index.
     pub removed: u64,
 }
 
@@ -157,5 +221,11 @@ pub enum Event {
     Removed {
         npc: Entry,
         by: Option<PlayerName>,
+    },
+    /// The snapshot of a named village. Since version 2; version 1 is sent `Snapshot`.
+    NamedSnapshot {
+        name: Name,
+        maker: PlayerName,
+        page: Page,
     },
 }

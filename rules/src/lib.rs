@@ -7,13 +7,15 @@
 //! |---|---|
 //! | [`battleships`] | Rulesets, placing, a game and its record, the bots, odds and reviews |
 //! | [`tournament`] | Who plays whom in a knockout or a round robin, and the standings |
-//! | [`combat`] | Characters, the roster that carries out orders, and bouts |
+//! | [`combat`] | Characters, the roster that carries out orders, and the bout of protocol version 1 |
+//! | [`melee`] | The bout of later versions, with its bot |
 //! | [`village`] | NPCs, the register of who lives where, and the map |
 //! | [`text`] | Names and lines that are safe to show, and comparing them as people do |
 
 pub mod battleships;
 mod bytes32;
 pub mod combat;
+pub mod melee;
 pub mod text;
 pub mod tournament;
 pub mod village;

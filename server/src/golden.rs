@@ -9,7 +9,7 @@ use crate::{
     common::{ids::RoomId, time::Moment},
     engine::{
         hall::Invite,
-        rooms::{Access, Arena, BoutRoom, Match, Room, VillageRoom},
+        rooms::{Access, Arena, BoutRoom, Match, MeleeRoom, Room, VillageRoom},
     },
     store::{Changes, Store, format, sqlite::SqliteStore},
 };
@@ -163,6 +163,46 @@ fn the_village() {
 fn the_village_since_schema_2() {
     let attributed = json!({"Attributed": {"maker": 300, "address": 70000}});
     pin::<<VillageRoom as Room>::Fact>(&[(attributed, "05fb5802fc70110100")]);
+}
+
+#[test]
+fn named_and_shared_villages() {
+    let removal = json!({"by": 300, "id": 4, "npc": npc("random"), "maker": null});
+    let shared = json!({"Shared": {"maker": 7, "colleague": ann(), "is_allowed": true}});
+    pin::<<VillageRoom as Room>::Fact>(&[
+        (json!({"Named": ["Pit", ann()]}), "0603506974fb580203616e6e00"),
+        (
+            json!({"Amended": {"id": 4, "npc": npc("random"), "by": ann()}}),
+            "0704044d69726103456c6614fbe7030101024869fb580203616e6e00",
+        ),
+        (shared, "080efb580203616e6e0001"),
+        (json!({"Kept": removal}), "09fb580204044d69726103456c6614fbe703010102486900"),
+        (
+            json!({"Restored": [removal, ann()]}),
+            "0afb580204044d69726103456c6614fbe703010102486900fb580203616e6e00",
+        ),
+        (json!("Closed"), "0b"),
+    ]);
+}
+
+#[test]
+fn melees() {
+    let contestants = [json!({"player": ann(), "name": "ann", "kind": "alien"})];
+    let opening = json!({"contestants": contestants, "is_private": true, "number": 2, "lot": 9});
+    pin::<<MeleeRoom as Room>::Opening>(&[(opening, "0101fb580203616e6e0003616e6e03010209")]);
+    let moves = json!([{"attack": 1}, {"feint": 0}, "guard", "find", "drink", "speak", null]);
+    pin::<<MeleeRoom as Room>::Fact>(&[
+        (json!({"Chose": [1, "guard"]}), "000102"),
+        (
+            json!({"Resolved": {"moves": moves, "late": [2]}}),
+            "01070100010101000102010301040105000102",
+        ),
+        (json!({"Withdrew": {"seat": 1, "timed_out": true}}), "020101"),
+        (json!({"Offered": [1, "wizard"]}), "03010102"),
+        (json!({"Begun": {"lot": 9}}), "0409"),
+        (json!({"Left": 1}), "0501"),
+        (json!("Closed"), "06"),
+    ]);
 }
 
 #[test]

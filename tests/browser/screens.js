@@ -127,6 +127,8 @@ async function tournaments(server, page, look) {
 async function combat(page, look) {
   await type(page, "bout wizard bots=1");
   await headline(page, "Your turn");
+  await press(page, "Guard");
+  await page.getByText("guards").first().waitFor();
   await look("bout");
   await press(page, "Resign");
   await press(page, "Leave");

@@ -47,9 +47,15 @@ class MixedReleases(Scenario):
         li.send("talk выдра")
         li.expect("Выдра says: Здравствуй.")
 
-        start_bout(misha, li)
-        li.send("resign")
-        misha.expect("Bout over: Миша wins")
+        if first_release == second_release:
+            start_bout(misha, li)
+            li.send("resign")
+            misha.expect("Bout over: Миша wins")
+        else:
+            # Each release has its own kind of bout, and its own queue.
+            for fighter in (misha, li):
+                fighter.send("bout wizard bots=1", "wait", "resign")
+                fighter.expect("Bout over: ")
 
         misha.send("leave", "challenge 李雷")
         li.expect("Миша challenges you")

@@ -34,8 +34,12 @@ struct Bot {
     strategy: Strategy,
     archive: Option<Archive>,
     played: u64,
+    /// Those of its games that it only came back to finish, which do not count towards `--games`.
+    leftovers: u64,
     forfeits: u32,
     forfeits_in_a_row: u32,
+    /// Whether the server has taken its code.
+    has_joined: bool,
     /// Whether its code has turned out to be a tournament's.
     has_entered: bool,
 }
@@ -61,8 +65,10 @@ pub(super) async fn play(
         strategy,
         archive,
         played: 0,
+        leftovers: 0,
         forfeits: 0,
         forfeits_in_a_row: 0,
+        has_joined: false,
         has_entered: false,
     };
     let outcome = unless_stopped(bot.play_series(first)).await;
@@ -112,7 +118,7 @@ impl Bot {
         let BotArguments { code, against, rules, challenges_only, .. } = &self.arguments;
         let rules = rules.as_ref().map(typed).unwrap_or_default();
         match (code, against) {
-            (Some(code), _) if self.played == 0 => Some(format!("join {code}")),
+            (Some(code), _) if !self.has_joined => Some(format!("join {code}")),
             (Some(_), _) => Some("rematch".into()),
             (None, Some(level)) => Some(format!("bot {level} {rules}")),
             (None, None) => (!challenges_only).then(|| format!("play {rules}")),
@@ -132,12 +138,27 @@ impl Bot {
                 self.wait_until(|console| !console.is_in_tournament()).await?;
                 continue;
             }
-            let has_had_enough =
-                !self.arguments.forever && self.played >= self.arguments.games.into();
+            let may_join = self.arguments.code.is_some() && !self.has_joined;
+            // A game that it finds on arrival may be left over from before its code was made.
+            if may_join && !is_playing && self.played > 0 {
+                let join = self.request().unwrap_or_default();
+                if self.session.execute(&join).await? != Verdict::Refused {
+                    self.leftovers = self.played;
+                }
+                self.has_joined = true;
+                continue;
+            }
+            let has_had_enough = !self.arguments.forever
+                && self.played - self.leftovers >= self.arguments.games.into()
+                && !may_join;
             if has_had_enough || self.forfeits_in_a_row >= MAX_FORFEITS || is_playing {
                 return Ok(is_playing && !has_had_enough);
             }
             if let Some(command) = self.answer() {
+                // Its seek would call it away from that game.
+                if self.session.console().is_waiting() {
+                    self.session.execute("cancel").await?;
+                }
                 if self.session.execute(&command).await? == Verdict::Refused {
                     refusals += 1;
                     ensure!(refusals <= MAX_REFUSALS, "the server keeps refusing to start a game");
@@ -157,7 +178,7 @@ impl Bot {
             } else if losses_at_last_try != Some(self.session.losses()) {
                 // It is tried again only if a lost connection may have undone it.
                 losses_at_last_try = Some(self.session.losses());
-                self.session.execute(&request).await?;
+                self.has_joined |= self.session.execute(&request).await? != Verdict::Refused;
             } else {
                 // An opponent who wants no rematch is no failure.
                 ensure!(request == "rematch", "the server refused to start a game");
@@ -212,14 +233,14 @@ impl Bot {
                     vec!["resign".into()]
                 });
             }
-            refusals = if self.carry_out(&lines).await? { 0 } else { refusals + 1 };
+            // While it thought, its time may have run out and a tournament's next game begun.
+            self.catch_up().await?;
+            refusals = if self.carry_out(&lines, &view).await? { 0 } else { refusals + 1 };
             if refusals > MAX_REFUSALS {
                 bail!("the server keeps refusing the bot's moves");
             }
             self.wait_for_turn(&view).await?;
-            let Some((now, _)) = self.view().filter(|(now, _)| now.game == view.game) else {
-                break;
-            };
+            let Some(now) = self.session.console().view_of(view.game).cloned() else { break };
             if (now.turns.len(), now.must_place()) != (view.turns.len(), view.must_place()) {
                 refusals = 0;
             }
@@ -233,9 +254,12 @@ impl Bot {
         self.archive.iter().try_for_each(|archive| archive.add(self.played, side, &record))
     }
 
-    /// Returns whether every line was.
-    async fn carry_out(&mut self, lines: &[String]) -> anyhow::Result<bool> {
+    /// Sends lines that are meant for one game, while it runs. Returns false if one is refused.
+    async fn carry_out(&mut self, lines: &[String], view: &View) -> anyhow::Result<bool> {
         for line in lines {
+            if !is_running(&self.session.console(), view) {
+                break;
+            }
             if self.session.execute(line).await? == Verdict::Refused {
                 return Ok(false);
             }
@@ -246,7 +270,7 @@ impl Bot {
     async fn wait_for_turn(&mut self, view: &View) -> anyhow::Result<()> {
         let may_park = self.is_open() && view.clock_seconds.is_none();
         loop {
-            let is_theirs = |console: &Console| console.is_playing() && console.is_waiting();
+            let is_theirs = |console: &Console| is_running(console, view) && console.is_waiting();
             match timeout(
                 PATIENCE,
                 self.session.pump_while(|console| !console.is_online() || is_theirs(console)),
@@ -259,6 +283,10 @@ impl Bot {
             }
         }
     }
+}
+
+fn is_running(console: &Console, view: &View) -> bool {
+    console.view().is_some_and(|now| now.game == view.game && now.ending().is_none())
 }
 
 /// What a person would type now.

@@ -1,8 +1,6 @@
 //! Writing a table.
 
-use portside_console::notation::needs_guard;
-
-/// Rows as comma-separated text in which no cell can run as a formula.
+/// Rows as comma-separated text. Cells of users' text must have been guarded.
 pub(super) fn join_rows(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
     let mut text = Vec::new();
     for row in rows {
@@ -12,13 +10,11 @@ pub(super) fn join_rows(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> 
         } else {
             csv::QuoteStyle::Necessary
         };
-        let cells =
-            row.into_iter().map(|cell| if needs_guard(&cell) { format!("'{cell}") } else { cell });
         let mut writer = csv::WriterBuilder::new()
             .quote_style(style)
             .buffer_capacity(256)
             .from_writer(&mut text);
-        writer.write_record(cells).expect("memory takes any write");
+        writer.write_record(row).expect("memory takes any write");
     }
     text
 }

@@ -1,23 +1,27 @@
 //! `characterInfo.txt` and `characterActions.txt`.
 
-use std::{borrow::Cow, ops::ControlFlow, str::FromStr};
+use std::{ops::ControlFlow, str::FromStr};
 
-use portside_console::notation::{NumberError, OrderError, read_order, whole_number};
+use portside_console::notation::{NumberError, OrderError, guard, read_order, whole_number};
 use portside_rules::{
     combat::{
         Action, CharacterId, Kind, Order, Profile, Roster, RosterError, Strength, UnknownKind,
     },
-    text::{Name, TextError, tidy},
+    text::{Name, TextError, fold, tidy},
 };
 
 use super::{
     Problem, Problems, Source,
     cells::join_rows,
-    table::{Layout, Likeness, Row, Table},
+    layout::{Layout, Likeness},
+    records::Cells,
+    table::{Row, Table},
 };
 
 pub(crate) const INFO_FILE: &str = "characterInfo.txt";
 pub(crate) const ACTIONS_FILE: &str = "characterActions.txt";
+
+const JOINS_NAMES: [&str; 6] = ["and", "&", "v", "vs", "versus", "against"];
 
 /// What is wrong with one row of either file.
 #[derive(Debug, thiserror::Error)]
@@ -40,11 +44,11 @@ pub(crate) enum RowError {
     Forbidden(String),
 }
 
-fn is_character(cells: &[Cow<'_, str>]) -> bool {
+fn is_character(cells: &Cells<'_>) -> bool {
     matches!(cells, [kind, _, strength, ..] if kind.parse::<Kind>().is_ok() && strength.contains(char::is_numeric))
 }
 
-fn is_action(cells: &[Cow<'_, str>]) -> bool {
+fn is_action(cells: &Cells<'_>) -> bool {
     matches!(cells, [_, action, ..] if Action::from_words(action).is_ok())
 }
 
@@ -57,7 +61,7 @@ impl Layout for InfoLayout {
         &["strength", "attackstrength", "characterattackstrength", "attack", "power", "damage"],
     ];
 
-    fn likeness(&self, cells: &[Cow<'_, str>]) -> Likeness {
+    fn likeness(&self, cells: &Cells<'_>) -> Likeness {
         let words: Vec<_> = cells.iter().flat_map(|cell| cell.split_whitespace()).collect();
         let ends_in_number =
             words.len() >= 3 && words.last().is_some_and(|word| word.parse::<f64>().is_ok());
@@ -86,21 +90,25 @@ impl<N: AsRef<str>> Layout for ActionsLayout<'_, N> {
         &["target", "targetname", "victim", "opponent"],
     ];
 
-    fn likeness(&self, cells: &[Cow<'_, str>]) -> Likeness {
+    fn likeness(&self, cells: &Cells<'_>) -> Likeness {
         let is_name = |text: &str| self.0.id_of(text).is_some();
         let is_slip = |words: &str| {
             Action::from_words(words).map_or_else(|unknown| unknown.is_near_miss(), |_| true)
+        };
+        // The commas were forgotten, as in "Sue hits Tom". "Sue versus Tom" is a title.
+        let is_sentence = |(subject, rest): (&str, &str)| {
+            let verb = fold(rest.split_whitespace().next().unwrap_or_default());
+            is_name(subject) && !JOINS_NAMES.contains(&verb.trim_end_matches('.'))
         };
         match cells {
             _ if is_action(cells) => Likeness::Data,
             [name, ..] if is_name(name) => Likeness::Near,
             [_, action, ..] if is_slip(action) => Likeness::Near,
-            // The commas were forgotten, as in "Sue speak".
             [only]
-                if only.match_indices(' ').take(8).any(|(at, _)| {
-                    is_name(&only[..at])
-                        && only[at..].split_whitespace().next().is_some_and(is_slip)
-                }) =>
+                if only
+                    .match_indices(' ')
+                    .take(8)
+                    .any(|(at, _)| is_sentence(only.split_at(at))) =>
             {
                 Likeness::Near
             }
@@ -117,8 +125,8 @@ impl<N: AsRef<str>> Layout for ActionsLayout<'_, N> {
 fn check_not_swapped<L: Layout>(
     table: &Table<'_, L>,
     source: &Source,
-    is_other: fn(&[Cow<'_, str>]) -> bool,
-    is_own: fn(&[Cow<'_, str>]) -> bool,
+    is_other: fn(&Cells<'_>) -> bool,
+    is_own: fn(&Cells<'_>) -> bool,
     other: &str,
 ) -> Result<(), Problem> {
     let (mut first_other, mut has_own, mut seen) = (None, false, 0);
@@ -147,7 +155,7 @@ where
 {
     let table = Table::open(source, InfoLayout)?;
     check_not_swapped(&table, source, is_action, is_character, "actions, not characters")?;
-    let problems = table.check(|row| -> Result<(), RowError> {
+    table.check(|row| -> Result<(), RowError> {
         if row.cells.len() < 2 {
             return Err(RowError::NotACharacter);
         }
@@ -158,8 +166,7 @@ where
         let strength = Strength::try_from(row.number(2, Strength::MAX)?)
             .map_err(|error| RowError::Forbidden(error.to_string()))?;
         Ok(roster.add(Profile { kind, name, strength }).map(drop)?)
-    });
-    problems.or(table.notes)
+    })
 }
 
 /// A file of actions. It is read afresh for each pass, so its length costs no memory.
@@ -181,7 +188,7 @@ impl<'a, N: AsRef<str>> Script<'a, N> {
         &self,
         mut accept: impl FnMut(Order<CharacterId>) -> Result<(), RowError>,
     ) -> Result<Vec<Problem>, Problems> {
-        self.table.check(|row| self.order(row).and_then(&mut accept)).or(self.table.notes.clone())
+        self.table.check(|row| self.order(row).and_then(&mut accept))
     }
 
     /// Goes through a file that has been checked, until `visit` has had enough.
@@ -209,14 +216,14 @@ impl<'a, N: AsRef<str>> Script<'a, N> {
 
 pub(crate) fn write_roster<'a>(profiles: impl IntoIterator<Item = &'a Profile>) -> Vec<u8> {
     join_rows(profiles.into_iter().map(|profile| {
-        vec![profile.kind.to_string(), profile.name.to_string(), profile.strength.to_string()]
+        vec![profile.kind.to_string(), guard(profile.name.as_str()), profile.strength.to_string()]
     }))
 }
 
 pub(crate) fn write_script(orders: &[Order<Name>]) -> Vec<u8> {
     join_rows(orders.iter().map(|Order { actor, action }| {
         let target =
-            if let Action::Attack(target) = action { Some(target.to_string()) } else { None };
-        [actor.to_string(), action.words().to_owned()].into_iter().chain(target).collect()
+            if let Action::Attack(target) = action { Some(guard(target.as_str())) } else { None };
+        [guard(actor.as_str()), action.words().to_owned()].into_iter().chain(target).collect()
     }))
 }

@@ -1,15 +1,16 @@
 //! JSON files that say what they are: `{"format": …, "version": 1, …}`.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::RawValue;
 
 use super::{Problem, Source};
 
 const VERSION: u32 = 1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Heading {
     format: Option<String>,
-    version: Option<serde_json::Value>,
+    version: Option<Box<RawValue>>,
 }
 
 impl Heading {
@@ -18,13 +19,13 @@ impl Heading {
         if self.format.as_deref().is_some_and(|found| found != format) {
             return Err(source.problem(None, format_args!("this is not a {format} file")));
         }
-        let is_known = |version: &serde_json::Value| {
-            version.as_f64().or_else(|| version.as_str()?.parse().ok()) == Some(VERSION.into())
-        };
-        match self.version.as_ref().filter(|version| !is_known(version)) {
+        let is_known = |version: &str| version.trim_matches('"').parse() == Ok(f64::from(VERSION));
+        match self.version.as_deref().map(RawValue::get).filter(|version| !is_known(version)) {
             Some(version) => Err(source.problem(
                 None,
-                format_args!("this is version {version} of the format; update Portside to read it"),
+                format_args!(
+                    "this is version {version:.20} of the format; update Portside to read it"
+                ),
             )),
             None => Ok(()),
         }
@@ -50,14 +51,13 @@ pub(super) fn json_problem(source: &Source, error: &serde_json::Error) -> Proble
 pub(super) fn render(format: &str, content: &impl Serialize) -> Vec<u8> {
     #[derive(Serialize)]
     struct Whole<'a, T> {
-        #[serde(flatten)]
-        heading: Heading,
+        format: &'a str,
+        version: u32,
         #[serde(flatten)]
         content: &'a T,
     }
-    let heading = Heading { format: Some(format.into()), version: Some(VERSION.into()) };
-    let mut text =
-        serde_json::to_vec_pretty(&Whole { heading, content }).expect("documents are plain data");
+    let mut text = serde_json::to_vec_pretty(&Whole { format, version: VERSION, content })
+        .expect("documents are plain data");
     text.push(b'\n');
     text
 }

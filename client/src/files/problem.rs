@@ -3,7 +3,7 @@ use std::{fmt, ops::ControlFlow};
 use portside_rules::text::printable;
 
 /// The most problems worth reading at once.
-const MAX_PROBLEMS: usize = 20;
+pub(super) const MAX_PROBLEMS: usize = 20;
 
 /// Something to say about a file, shown as `FILE:LINE: cause`.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

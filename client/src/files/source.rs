@@ -8,13 +8,25 @@ use std::{
     path::Path,
 };
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Problem;
 
 const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
+/// For a file that is held in memory whole.
+const MAX_TEXT_BYTES: u64 = 128 * 1024 * 1024;
+/// Joined files have a byte-order mark in the middle, and DOS left ^Z at the end.
+const STRAY_MARKS: [char; 2] = ['\u{feff}', '\x1a'];
+const MAX_LINE_BYTES: usize = 256 * 1024;
 const BUFFER_BYTES: usize = 64 * 1024;
+/// The detector is slow on anything but ASCII, so it is given only this many buffers of that.
+const SAMPLED_BUFFERS: usize = 4;
+/// Leans the detector towards Windows-1252, which a name or two cannot tell from its neighbours.
+const WESTERN_DOMAIN: &[u8] = b"fr";
+const NOT_TEXT: &str = "this is not plain text; save it as CSV or JSON, in UTF-8. It may be a \
+    workbook, or UTF-16 with no byte-order mark";
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -54,7 +66,8 @@ impl Source {
         {
             return Err(source.problem(None, "the file is too large: the limit is 256 MiB"));
         }
-        source.encoding = source.detect_encoding()?;
+        source.encoding =
+            encoding_of(source.rewound()?).map_err(|error| source.problem(None, error))?;
         Ok(source)
     }
 
@@ -64,57 +77,21 @@ impl Source {
 
     /// A remark on the encoding, if it had to be inferred.
     pub(super) fn note(&self) -> Option<Problem> {
-        (self.encoding == WINDOWS_1252)
-            .then(|| self.problem(None, "note: not UTF-8, so read as Windows-1252"))
+        let name = self.encoding.name().replace("windows", "Windows");
+        (!name.starts_with("UTF"))
+            .then(|| self.problem(None, format_args!("note: not UTF-8, so read as {name}")))
     }
 
     fn rewound(&self) -> Result<&File, Problem> {
         (&self.file).rewind().map(|()| &self.file).map_err(|error| self.problem(None, error))
     }
 
-    fn detect_encoding(&self) -> Result<&'static Encoding, Problem> {
-        let mut head = Vec::new();
-        self.rewound()?
-            .take(1024)
-            .read_to_end(&mut head)
-            .map_err(|error| self.problem(None, error))?;
-        let zeros_from =
-            |first: usize| head.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
-        match head[..] {
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                return Err(
-                    self.problem(Some(1), "this is a workbook or an archive; save it as CSV")
-                );
-            }
-            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-                return Err(self.problem(Some(1), "this is UTF-32; save it as UTF-8"));
-            }
-            [0xff, 0xfe, ..] => return Ok(UTF_16LE),
-            [0xfe, 0xff, ..] => return Ok(UTF_16BE),
-            // With no mark, UTF-16 shows in the zero halves of its commas and newlines.
-            _ if 16 * zeros_from(1) > head.len() && zeros_from(1) > zeros_from(0) => {
-                return Ok(UTF_16LE);
-            }
-            _ if 16 * zeros_from(0) > head.len() => return Ok(UTF_16BE),
-            _ => {}
-        }
-        let (mut has_utf8, mut first_other) = (false, None);
-        let scanned = for_each_line(self.rewound()?, |number, line| {
-            match std::str::from_utf8(line) {
-                Ok(line) => has_utf8 |= !line.is_ascii(),
-                Err(_) => first_other = first_other.or(Some(number)),
-            }
-            ControlFlow::Continue(())
-        });
-        scanned.map_err(|error| self.problem(None, error))?;
-        match (has_utf8, first_other) {
-            (_, None) => Ok(UTF_8),
-            (false, Some(_)) => Ok(WINDOWS_1252),
-            (true, line) => Err(self.problem(
-                line,
-                "this line is not UTF-8, though others are; save the file again as UTF-8",
-            )),
-        }
+    fn decoded(&self) -> Result<impl BufRead, Problem> {
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(Some(self.encoding))
+            .strip_bom(true)
+            .build(self.rewound()?);
+        Ok(BufReader::with_capacity(BUFFER_BYTES, text))
     }
 
     /// Visits each line with its number, whatever ends it.
@@ -122,55 +99,66 @@ impl Source {
         &self,
         mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
     ) -> Result<(), Problem> {
-        let text = DecodeReaderBytesBuilder::new()
-            .encoding(Some(self.encoding).filter(|&encoding| encoding != UTF_8))
-            .utf8_passthru(true)
-            .build(self.rewound()?);
-        // Joined files have a byte-order mark in the middle, and DOS left ^Z at the end.
-        let visited = for_each_line(text, |number, line| {
-            visit(number, String::from_utf8_lossy(line).trim_matches(['\u{feff}', '\x1a']))
-        });
-        visited.map_err(|error| self.problem(None, error))
+        let mut reader = self.decoded()?;
+        let (mut line, mut number, mut follows_return) = (Vec::new(), 1, false);
+        loop {
+            let buffer = reader.fill_buf().map_err(|error| self.problem(None, error))?;
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
+            let (ending, is_last) = (end.map(|end| buffer[end]), buffer.is_empty());
+            line.extend(&buffer[..end.unwrap_or(buffer.len())]);
+            let used = end.map_or(buffer.len(), |end| end + 1);
+            reader.consume(used);
+            match ending {
+                _ if line.len() > MAX_LINE_BYTES => {
+                    return Err(
+                        self.problem(Some(number), "the line is too long: the limit is 256 KiB")
+                    );
+                }
+                Some(0) => return Err(self.problem(Some(number), NOT_TEXT)),
+                None if !is_last => continue,
+                Some(b'\n') if follows_return && line.is_empty() => {}
+                _ => {
+                    let text = String::from_utf8_lossy(&line);
+                    if visit(number, text.trim_matches(STRAY_MARKS)).is_break() || is_last {
+                        return Ok(());
+                    }
+                    number += 1;
+                }
+            }
+            follows_return = ending == Some(b'\r');
+            line.clear();
+        }
     }
 
     /// All of it, with `\n` for every line ending.
     pub(super) fn text(&self) -> Result<String, Problem> {
-        let mut text = String::new();
-        self.lines(|_, line| {
-            text.extend([line, "\n"]);
-            ControlFlow::Continue(())
-        })?;
-        Ok(text)
+        let text = io::read_to_string(self.decoded()?.take(MAX_TEXT_BYTES + 1));
+        let text = text.map_err(|error| self.problem(None, error))?;
+        if text.len() as u64 > MAX_TEXT_BYTES {
+            return Err(self.problem(None, "the file is too large: the limit for JSON is 128 MiB"));
+        }
+        if text.contains('\0') {
+            return Err(self.problem(Some(1), NOT_TEXT));
+        }
+        let lines = text.lines().flat_map(|line| line.split('\r'));
+        Ok(lines.flat_map(|line| [line.trim_matches(STRAY_MARKS), "\n"]).collect())
     }
 }
 
-fn for_each_line(
-    reader: impl Read,
-    mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>,
-) -> io::Result<()> {
-    let mut reader = BufReader::with_capacity(BUFFER_BYTES, reader);
-    let (mut line, mut number, mut follows_return) = (Vec::new(), 1, false);
-    loop {
-        let buffer = reader.fill_buf()?;
-        if buffer.is_empty() {
-            if !line.is_empty() {
-                let _ = visit(number, &line);
-            }
-            return Ok(());
-        }
-        let end = buffer.iter().position(|&byte| byte == b'\n' || byte == b'\r');
-        line.extend(&buffer[..end.unwrap_or(buffer.len())]);
-        let used = end.map_or(buffer.len(), |end| end + 1);
-        if let Some(ending) = end.map(|end| buffer[end]) {
-            if !(follows_return && ending == b'\n' && line.is_empty()) {
-                if visit(number, &line).is_break() {
-                    return Ok(());
-                }
-                number += 1;
-            }
-            follows_return = ending == b'\r';
-            line.clear();
-        }
-        reader.consume(used);
+fn encoding_of(file: &File) -> io::Result<&'static Encoding> {
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, file);
+    if let Some((marked, _)) = Encoding::for_bom(reader.fill_buf()?) {
+        return Ok(marked);
     }
+    let (mut detector, mut sampled) = (EncodingDetector::new(Iso2022JpDetection::Deny), 0);
+    while sampled < SAMPLED_BUFFERS {
+        let buffer = reader.fill_buf()?;
+        let length = buffer.len();
+        sampled += usize::from(detector.feed(buffer, length == 0));
+        if length == 0 {
+            break;
+        }
+        reader.consume(length);
+    }
+    Ok(detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow))
 }

@@ -3,40 +3,20 @@
 
 use std::{borrow::Cow, fmt, ops::ControlFlow};
 
-use portside_console::notation::{NumberError, split_cells, whole_number};
-use portside_rules::text::{excerpt, fold};
+use portside_console::notation::{NumberError, whole_number};
+use portside_rules::text::excerpt;
 
 use super::{
-    problem::{Problem, Problems},
-    source::Source,
+    Problem, Problems, Source,
+    columns::Columns,
+    layout::{Layout, Likeness},
+    problem::MAX_PROBLEMS,
+    records::{self, Cells, DELIMITERS, Record},
 };
 
-const DELIMITERS: [char; 3] = [',', ';', '\t'];
-/// How many lines are searched for the start of the table.
-const PREVIEW_LINES: usize = 30;
-
-/// How much some cells look like a row of data.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Likeness {
-    Data,
-    /// A row with a mistake in it, which must be reported rather than skipped as a title.
-    Near,
-    Nothing,
-}
-
-pub(super) trait Layout {
-    /// For each column, the words that a header may have for it.
-    const COLUMNS: &'static [&'static [&'static str]];
-    /// If any number of cells may follow those columns, how a header's words for them start.
-    const MORE: Option<&'static [&'static str]> = None;
-
-    fn likeness(&self, cells: &[Cow<'_, str>]) -> Likeness;
-
-    /// Whether a first cell that starts with `#` is data after all.
-    fn claims(&self, _first_cell: &str) -> bool {
-        false
-    }
-}
+/// How many records are searched for the start of the table.
+const PREVIEW_RECORDS: usize = 30;
+const DAMAGED: &str = "a character here was lost in saving, and is shown as \u{fffd}";
 
 /// A row, with its cells in the layout's order.
 pub(super) struct Row<'a> {
@@ -59,167 +39,145 @@ impl Row<'_> {
 pub(super) struct Table<'a, L> {
     source: &'a Source,
     layout: L,
-    delimiter: char,
-    first_line: u64,
-    header: Option<String>,
-    /// Where in the file each cell of a row comes from, and how many columns that accounts for.
-    positions: Vec<usize>,
-    width: usize,
-    pub(super) notes: Vec<Problem>,
+    start: Start,
 }
 
-/// Where a table starts, if a certain delimiter is right.
+/// Where a table starts, and how it is laid out.
+#[derive(Default)]
 struct Start {
-    index: usize,
-    delimiter: char,
-    is_header: bool,
-    positions: Vec<usize>,
-    width: usize,
+    line: u64,
+    delimiter: u8,
+    /// How far into its line the first delimiter comes.
+    offset: usize,
+    header: Option<String>,
+    columns: Columns,
+    above: Vec<Above>,
+}
+
+/// A record above the first row or the header.
+struct Above {
+    line: u64,
+    text: String,
+    /// Whether each cell starts with a capital.
+    capitals: Vec<bool>,
+    likeness: Likeness,
 }
 
 impl<'a, L: Layout> Table<'a, L> {
     pub(super) fn open(source: &'a Source, layout: L) -> Result<Self, Problem> {
-        let (positions, width) = ((0..L::COLUMNS.len()).collect(), L::COLUMNS.len());
-        let mut table = Self {
-            source,
-            layout,
-            delimiter: ',',
-            first_line: 1,
-            header: None,
-            positions,
-            width,
-            notes: source.note().into_iter().collect(),
-        };
-        let mut preview = Vec::new();
-        source.lines(|number, line| {
-            if !table.is_blank_or_comment(line) {
-                preview.push((number, line.to_owned()));
-            }
-            if preview.len() < PREVIEW_LINES {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
+        let mut table = Self { source, layout, start: Start::default() };
+        let mut declared = None;
+        table.preview(b',', |record| {
+            declared = record.declared_delimiter();
+            ControlFlow::Break(())
         })?;
-        // With no start to be found, every row is read as it stands, and so reported.
-        if let Some(start) = DELIMITERS
-            .into_iter()
-            .filter_map(|delimiter| table.find_start(&preview, delimiter))
-            .min_by_key(|start| start.index)
-        {
-            table.begin_at(start, &preview);
+        let mut starts = Vec::new();
+        for &delimiter in declared.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref) {
+            starts.extend(table.find_start(delimiter)?);
         }
+        // With no start to be found, every row is read as it stands, and so reported.
+        table.start =
+            starts.into_iter().min_by_key(|start| (start.line, start.offset)).unwrap_or(Start {
+                delimiter: declared.unwrap_or(b','),
+                columns: Columns::usual::<L>(0),
+                ..Start::default()
+            });
         Ok(table)
     }
 
-    fn is_blank_or_comment(&self, line: &str) -> bool {
-        let text = line.trim_start_matches(|c: char| c.is_whitespace() || DELIMITERS.contains(&c));
-        let first_cell = || text.split(DELIMITERS).next().unwrap_or_default().trim();
-        match text.as_bytes() {
-            [] => true,
-            [b'#', ..] => !self.layout.claims(first_cell()),
-            // A spreadsheet may quote a comment, or a row of nothing.
-            [b'"', b'#' | b'"', ..] => DELIMITERS.into_iter().any(|delimiter| {
-                split_cells(text, delimiter).is_ok_and(|cells| {
-                    cells.is_empty() || (cells.len() == 1 && cells[0].starts_with('#'))
-                })
-            }),
-            // The fence around a table pasted from a chat or a README.
-            [b'`', b'`', b'`', ..] => !text.contains(DELIMITERS),
-            // Excel's own line for naming the delimiter.
-            [b's', b'e', b'p', b'=', ..] => {
-                text.trim_end_matches(DELIMITERS).len() <= "sep=?".len()
-            }
-            _ => false,
-        }
+    fn is_row(&self, cells: &Cells<'_>) -> bool {
+        self.layout.likeness(&cells[indent_of(cells)..]) == Likeness::Data
     }
 
-    fn find_start(&self, preview: &[(u64, String)], delimiter: char) -> Option<Start> {
-        preview.iter().enumerate().find_map(|(index, (_, line))| {
-            let cells = split_cells(line, delimiter).ok()?;
-            // A table need not start in a spreadsheet's first column.
-            let indent = cells.iter().take_while(|cell| cell.is_empty()).count();
-            if self.layout.likeness(&cells[indent..]) == Likeness::Data {
-                let width = indent + L::COLUMNS.len();
-                return Some(Start {
-                    index,
-                    delimiter,
-                    is_header: false,
-                    positions: (indent..width).collect(),
-                    width,
+    fn is_comment(&self, record: &Record<'_>) -> bool {
+        let cells = record.cells();
+        record.is_comment()
+            && !cells.get(indent_of(cells)).is_some_and(|cell| self.layout.claims(cell))
+    }
+
+    fn preview(
+        &self,
+        delimiter: u8,
+        mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>,
+    ) -> Result<(), Problem> {
+        let mut seen = 0;
+        let visit = |record: Record<'_>| match seen {
+            PREVIEW_RECORDS.. => ControlFlow::Break(()),
+            _ if self.is_comment(&record) => ControlFlow::Continue(()),
+            _ => {
+                seen += 1;
+                visit(record).map_break(|()| seen = PREVIEW_RECORDS)
+            }
+        };
+        records::for_each(self.source, delimiter, |cells| self.is_row(cells), visit)
+    }
+
+    /// The start, if `delimiter` is the right one.
+    fn find_start(&self, delimiter: u8) -> Result<Option<Start>, Problem> {
+        let (mut above, mut start) = (Vec::new(), None);
+        self.preview(delimiter, |record| {
+            let (cells, indent) = (record.cells(), indent_of(record.cells()));
+            let is_row = self.is_row(cells);
+            let columns = if is_row {
+                Some(Columns::usual::<L>(indent))
+            } else {
+                Columns::of_header::<L>(cells, indent)
+            };
+            if let Some((columns, offset)) = columns.zip(record.text.find(char::from(delimiter))) {
+                let header = (!is_row).then(|| record.text.to_owned());
+                let mut above = std::mem::take(&mut above);
+                if is_row {
+                    keep_titles::<L>(&mut above, &record);
+                }
+                start =
+                    Some(Start { line: record.line, delimiter, offset, header, columns, above });
+                return ControlFlow::Break(());
+            }
+            if record.declared_delimiter().is_none() {
+                let likeness = self.layout.likeness(&cells[indent..]);
+                above.push(Above {
+                    line: record.line,
+                    text: record.text.into(),
+                    capitals: capitals(cells),
+                    likeness: if record.cells.is_ok() { likeness } else { Likeness::Near },
                 });
             }
-            let positions = header_positions::<L>(&cells, indent)?;
-            let width = positions.iter().map(|position| position + 1).chain([cells.len()]).max()?;
-            Some(Start { index, delimiter, is_header: true, positions, width })
-        })
+            ControlFlow::Continue(())
+        })?;
+        Ok(start)
     }
 
-    fn begin_at(&mut self, start: Start, preview: &[(u64, String)]) {
-        (self.delimiter, self.positions, self.width) =
-            (start.delimiter, start.positions, start.width);
-        let cells = |line| split_cells(line, start.delimiter).unwrap_or_default();
-        let is_title =
-            |&index: &usize| start.is_header || self.is_title(preview, index, start.index);
-        let titles = (0..start.index).take_while(is_title).count();
-        let note = |number: u64, text: String| {
-            self.source.problem(Some(number), format_args!("note: {text}"))
-        };
-        self.notes.extend(preview[..titles].iter().map(|(number, line)| {
-            note(
-                *number,
-                format!("skipped the title {}", excerpt(line.trim_end_matches(DELIMITERS))),
-            )
-        }));
-        let (number, line) = &preview[titles];
-        self.first_line = *number;
-        if start.is_header {
-            let unread = cells(line)
-                .into_iter()
-                .enumerate()
-                .filter(|(position, name)| !self.positions.contains(position) && !name.is_empty());
-            self.notes.extend(
-                unread.map(|(_, name)| {
-                    note(*number, format!("ignored the column {}", excerpt(&name)))
-                }),
-            );
-            self.header = Some(line.clone());
-        }
-    }
-
-    /// Whether the line at `index` can be skipped, in a table whose data starts at `first`.
-    fn is_title(&self, preview: &[(u64, String)], index: usize, first: usize) -> bool {
-        let (line, data) = (&preview[index].1, &preview[first].1);
-        let is_unlike = |&delimiter: &char| {
-            split_cells(line, delimiter)
-                .is_ok_and(|cells| self.layout.likeness(&cells) == Likeness::Nothing)
-        };
-        let initials = |line| -> Vec<_> {
-            let cells = split_cells(line, self.delimiter).unwrap_or_default();
-            cells.iter().filter_map(|cell| cell.chars().next()).map(char::is_uppercase).collect()
-        };
-        let (capitals, spaced) = (initials(line), format!("{} ", self.delimiter));
-        let is_prose = capitals.len() < 2 || (line.contains(&spaced) && !data.contains(&spaced));
-        // A header in words that we do not know sits on the data, spans it, and has one style.
-        let is_header = index + 1 == first
-            && capitals.len() >= initials(data).len().min(L::COLUMNS.len())
-            && capitals.iter().all(|&capital| capital == capitals[0]);
-        DELIMITERS.iter().all(is_unlike) && (is_prose || is_header)
-    }
-
-    /// Reads every row with `read`, and collects what is wrong with any of them.
+    /// Reads every row with `read`. Returns notes on what was assumed, or all that is wrong.
     pub(super) fn check<E: fmt::Display>(
         &self,
         mut read: impl FnMut(&Row<'_>) -> Result<(), E>,
-    ) -> Problems {
-        let mut problems = Problems::default();
-        let outcome = self.rows(|line, row| {
-            match row.and_then(|row| read(&row).map_err(|cause| cause.to_string())) {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(cause) => problems.add(self.source.problem(Some(line), cause)),
+    ) -> Result<Vec<Problem>, Problems> {
+        let mut notes: Vec<_> = self.source.note().into_iter().collect();
+        let mut note = |line, text: &str| {
+            if notes.len() < MAX_PROBLEMS {
+                notes.push(self.source.problem(Some(line), format_args!("note: {text}")));
             }
-        });
-        outcome.map_or_else(Problems::from, |()| problems)
+        };
+        for title in &self.start.above {
+            let text = title.text.trim_end_matches(DELIMITERS.map(char::from));
+            note(title.line, &format!("skipped the title {}", excerpt(text)));
+        }
+        self.start.columns.remarks.iter().for_each(|remark| note(self.start.line, remark));
+        let mut problems = Problems::default();
+        self.records(|record| {
+            let line = record.line;
+            let joined = record.is_joined.then_some("a cell spans lines, and is read as one line");
+            let damaged = record.text.contains(char::REPLACEMENT_CHARACTER).then_some(DAMAGED);
+            let doubts = [joined, damaged, self.layout.doubt(&record)];
+            doubts.into_iter().flatten().for_each(|doubt| note(line, doubt));
+            let outcome =
+                self.row(record).map(|row| read(&row?).map_err(|cause| cause.to_string()));
+            match outcome {
+                Some(Err(cause)) => problems.add(self.source.problem(Some(line), cause)),
+                _ => ControlFlow::Continue(()),
+            }
+        })?;
+        problems.or(notes)
     }
 
     /// Visits each row, or what is wrong with its cells.
@@ -227,93 +185,65 @@ impl<'a, L: Layout> Table<'a, L> {
         &self,
         mut visit: impl FnMut(u64, Result<Row<'_>, String>) -> ControlFlow<()>,
     ) -> Result<(), Problem> {
-        self.source.lines(|number, line| {
-            if number < self.first_line
-                || self.is_blank_or_comment(line)
-                || self.header.as_deref() == Some(line)
-            {
-                return ControlFlow::Continue(());
-            }
-            visit(number, self.row(number, line))
+        self.records(|record| {
+            let line = record.line;
+            self.row(record).map_or(ControlFlow::Continue(()), |row| visit(line, row))
         })
     }
 
-    fn row<'l>(&self, number: u64, line: &'l str) -> Result<Row<'l>, String> {
-        // A line added by hand may use another delimiter than the rest.
-        let delimiter = [self.delimiter]
-            .into_iter()
-            .chain(DELIMITERS)
-            .find(|&delimiter| line.contains(delimiter))
-            .unwrap_or(self.delimiter);
-        let mut cells = split_cells(line, delimiter).map_err(|error| error.to_string())?;
-        let unnamed = |&(position, cell): &(usize, &Cow<'_, str>)| {
-            !cell.is_empty()
-                && if position < self.width {
-                    self.header.is_none() && position < self.positions[0]
-                } else {
-                    L::MORE.is_none()
-                }
+    fn records(&self, visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<(), Problem> {
+        records::for_each(self.source, self.start.delimiter, |cells| self.is_row(cells), visit)
+    }
+
+    /// Nothing, for a record that is not meant as a row.
+    fn row<'r>(&self, record: Record<'r>) -> Option<Result<Row<'r>, String>> {
+        let Start { header, above, columns: Columns { positions, width, .. }, .. } = &self.start;
+        if above.last().is_some_and(|title| record.line <= title.line)
+            || header.as_deref() == Some(record.text)
+            || self.is_comment(&record)
+            || record.declared_delimiter().is_some()
+        {
+            return None;
+        }
+        let mut cells = match record.cells {
+            Ok(cells) => cells,
+            Err(error) => return Some(Err(error.to_string())),
         };
-        if let Some((_, cell)) = cells.iter().enumerate().find(unnamed) {
-            return Err(format!("there is a cell too many: {}", excerpt(cell)));
+        let has_no_column = |at: usize| {
+            if at < *width { header.is_none() && at < positions[0] } else { L::MORE.is_none() }
+        };
+        if let Some(at) = (0..cells.len()).find(|&at| has_no_column(at) && !cells[at].is_empty()) {
+            return Some(Err(format!("there is a cell too many: {}", excerpt(&cells[at]))));
         }
-        if !self.positions.iter().copied().eq(0..self.width) {
-            let rest = self.width..cells.len();
-            cells = self
-                .positions
-                .iter()
-                .copied()
-                .chain(rest)
-                .map(|position| cells.get(position).cloned().unwrap_or_default())
-                .collect();
+        if !positions.iter().copied().eq(0..*width) {
+            let wanted = positions.iter().copied().chain(*width..cells.len());
+            cells = wanted.map(|at| cells.get(at).cloned().unwrap_or_default()).collect();
         }
-        Ok(Row { line: number, cells, delimiter })
+        Some(Ok(Row { line: record.line, cells, delimiter: record.delimiter }))
     }
 }
 
-/// Where each column is, if these cells are a header. Columns that it calls by words we do
-/// not know keep their usual place, provided that the known ones do too.
-fn header_positions<L: Layout>(cells: &[Cow<'_, str>], indent: usize) -> Option<Vec<usize>> {
-    let plain = |cell: &str| {
-        fold(cell)
-            .split(['(', '['])
-            .next()
-            .unwrap_or_default()
-            .replace(|c: char| !c.is_alphanumeric(), "")
+/// A table need not start in a spreadsheet's first column.
+fn indent_of(cells: &Cells<'_>) -> usize {
+    cells.iter().take_while(|cell| cell.is_empty()).count()
+}
+
+fn capitals(cells: &Cells<'_>) -> Vec<bool> {
+    cells.iter().filter_map(|cell| cell.chars().next()).map(char::is_uppercase).collect()
+}
+
+/// Cuts `above` short at the first record that may be a row with a mistake in it.
+fn keep_titles<L: Layout>(above: &mut Vec<Above>, first_row: &Record<'_>) {
+    let spaced = format!("{} ", first_row.delimiter);
+    let width = capitals(first_row.cells()).len().min(L::COLUMNS.len());
+    let is_title = |&(index, Above { text, capitals, likeness, .. }): &(usize, &Above)| {
+        let is_prose =
+            capitals.len() < 2 || (text.contains(&spaced) && !first_row.text.contains(&spaced));
+        // A header in words that we do not know sits on the data, spans it, and has one style.
+        let is_header = index + 1 == above.len()
+            && capitals.len() >= width
+            && capitals.iter().all(|&capital| capital == capitals[0]);
+        *likeness == Likeness::Nothing && (is_prose || is_header)
     };
-    let names: Vec<_> = cells.iter().map(|cell| plain(cell)).collect();
-    let position_of = |word: &&str| names.iter().position(|name| name == word);
-    let found: Vec<_> = L::COLUMNS.iter().map(|words| words.iter().find_map(position_of)).collect();
-    if found.iter().flatten().count() < 2 {
-        return None;
-    }
-    let is_in_order = (indent..)
-        .zip(&found)
-        .all(|(usual, position)| position.is_none_or(|position| position == usual));
-    let unnamed = if is_in_order { indent } else { cells.len() };
-    let mut positions: Vec<_> =
-        (unnamed..).zip(found).map(|(usual, position)| position.unwrap_or(usual)).collect();
-    if let Some(words) = L::MORE {
-        let after = positions.iter().max().map_or(0, |last| last + 1);
-        let is_named = |position: &usize| {
-            !positions.contains(position)
-                && words.iter().any(|word| names[*position].starts_with(word))
-        };
-        // A header that names them is believed, so that a column of notes is not taken for one.
-        let mut more: Vec<_> = (0..names.len()).filter(is_named).collect();
-        let number_of = |&position: &usize| {
-            names[position].trim_start_matches(char::is_alphabetic).parse::<u32>().ok()
-        };
-        // Beside "line 1" and "line 2", a column called "lines" counts them.
-        if more.iter().any(|position| number_of(position) == Some(1)) {
-            more.retain(|position| number_of(position).is_some());
-        }
-        more.sort_by_key(number_of);
-        let has_names = !more.is_empty();
-        more.extend(
-            (after..names.len()).filter(|&position| !has_names || names[position].is_empty()),
-        );
-        positions.extend(more);
-    }
-    Some(positions)
+    above.truncate(above.iter().enumerate().take_while(is_title).count());
 }

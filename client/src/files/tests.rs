@@ -66,7 +66,6 @@ fn resaved(clean: &str) -> Vec<Vec<u8>> {
     let encodings = [
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(clean, u16::to_le_bytes),
         encoding_rs::WINDOWS_1252.encode(clean).0.into(),
     ];
     texts.into_iter().map(String::into_bytes).chain(encodings).collect()
@@ -129,12 +128,9 @@ fn mistakes_name_their_file_line_and_cause() {
         simulate(INFO, "Zoë,dance\n".repeat(50)).unwrap_err().to_string().lines().count(),
         20
     );
-    assert!(
-        simulate(b"Basic,Zo\xc3\xab,5\nBasic,Ren\xe9,5", "")
-            .unwrap_err()
-            .to_string()
-            .starts_with("info:2: this line is not UTF-8")
-    );
+    let unmarked: Vec<_> = INFO.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let message = simulate(unmarked, "").unwrap_err().to_string();
+    assert!(message.contains("UTF-16 with no byte-order mark"), "{message}");
 }
 
 #[test]

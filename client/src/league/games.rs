@@ -133,7 +133,10 @@ impl League {
             None => {
                 let mut seats = [self.seat(a, Side::A, rng)?, self.seat(b, Side::B, rng)?];
                 let ending = match play_out(&mut game, &mut seats, rng).await {
-                    Ok(winner) => Ending::Won { winner, by: Victory::FleetSunk },
+                    Ok(winner) => {
+                        entries.into_iter().for_each(|entry| self.note_conduct(entry, None));
+                        Ending::Won { winner, by: Victory::FleetSunk }
+                    }
                     Err((side, cause)) => {
                         self.note_conduct(entries[side], Some(&cause));
                         forfeit = Some((entries[side], cause));

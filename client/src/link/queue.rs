@@ -27,7 +27,9 @@ fn waiting_for(request: &hall::Request) -> Option<Waiting> {
         hall::Request::Play { terms } | hall::Request::Seek { terms, .. } => {
             Some(Waiting::Opponent { terms: terms.clone() })
         }
-        hall::Request::Bout { .. } => Some(Waiting::Fighters { missing: 1, bots_in_seconds: None }),
+        hall::Request::Bout { .. } | hall::Request::Melee { private: false, .. } => {
+            Some(Waiting::Fighters { missing: 1, bots_in_seconds: None })
+        }
         _ => None,
     }
 }

@@ -10,7 +10,7 @@ use portside_console::{
 };
 use portside_rules::{
     combat::{Order, Profile, Roster},
-    text::Name,
+    text::{Name, printable},
     village::Npc,
 };
 
@@ -22,6 +22,8 @@ use crate::{
     },
     save::{Access, save},
 };
+
+const MAX_COPIES: u32 = 1000;
 
 pub(crate) struct Disk;
 
@@ -48,10 +50,9 @@ impl Workspace for Disk {
 }
 
 impl Files for Disk {
-    /// `~/` is understood as a shell would.
+    /// `~` is understood as a shell would.
     fn locate(&self, typed: &Path) -> PathBuf {
-        let in_home = typed.to_str().and_then(|text| text.strip_prefix("~/"));
-        match in_home.zip(std::env::home_dir()) {
+        match typed.strip_prefix("~").ok().zip(std::env::home_dir()) {
             Some((rest, home)) => home.join(rest),
             None => typed.into(),
         }
@@ -78,12 +79,13 @@ impl Files for Disk {
         folder: &Path,
         characters: &[Profile],
         script: &[Order<Name>],
-    ) -> Result<(), CommandError> {
+    ) -> Result<Notes, CommandError> {
         fs::create_dir_all(folder).map_err(|error| {
             Problem::with_file(folder, format_args!("cannot make the folder: {error}"))
         })?;
-        write(&folder.join(INFO_FILE), &combat::write_roster(characters))?;
-        write(&folder.join(ACTIONS_FILE), &combat::write_script(script))
+        let mut notes = write(&folder.join(INFO_FILE), &combat::write_roster(characters))?;
+        notes.extend(write(&folder.join(ACTIONS_FILE), &combat::write_script(script))?);
+        Ok(notes)
     }
 
     fn read_npcs(&self, path: &Path) -> Result<(Vec<Npc>, Notes), CommandError> {
@@ -96,11 +98,11 @@ impl Files for Disk {
         npc_format(path).map(drop)
     }
 
-    fn write_npcs(&self, path: &Path, npcs: &[Npc]) -> Result<(), CommandError> {
+    fn write_npcs(&self, path: &Path, npcs: &[Npc]) -> Result<Notes, CommandError> {
         write(path, &npcs::write(npcs, npc_format(path)?))
     }
 
-    fn write_game(&self, path: &Path, game: &GameFile) -> Result<(), CommandError> {
+    fn write_game(&self, path: &Path, game: &GameFile) -> Result<Notes, CommandError> {
         write(path, &game.to_bytes())
     }
 }
@@ -117,7 +119,33 @@ fn summarise(problems: Problems) -> CommandError {
     CommandError::new(problems.summary())
 }
 
-fn write(path: &Path, bytes: &[u8]) -> Result<(), CommandError> {
+/// Keeps a copy of any different file that is in the way, and says so.
+fn write(path: &Path, bytes: &[u8]) -> Result<Notes, CommandError> {
     let failed = |error| Problem::with_file(path, format_args!("cannot write it: {error}"));
-    Ok(save(path, bytes, Access::Ordinary).map_err(failed)?)
+    let mut notes = Notes::new();
+    if path.is_file() && !holds(path, bytes).map_err(failed)? {
+        let copy = name_for_copy(path).ok_or_else(|| {
+            Problem::with_file(path, format_args!("it has {MAX_COPIES} old copies; remove some"))
+        })?;
+        fs::copy(path, &copy).map_err(failed)?;
+        let (path, copy) = (path.display(), copy.display());
+        notes.push(printable(&format!("The old {path} is kept as {copy}.")).into_owned());
+    }
+    save(path, bytes, Access::Ordinary).map_err(failed)?;
+    Ok(notes)
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    Ok(path.metadata()?.len() == bytes.len() as u64 && fs::read(path)? == bytes)
+}
+
+/// The first that is free of `village.old.csv`, `village.old2.csv` and so on.
+fn name_for_copy(path: &Path) -> Option<PathBuf> {
+    let ending =
+        path.extension().map(|ending| format!(".{}", ending.display())).unwrap_or_default();
+    let numbers =
+        [String::new()].into_iter().chain((2..=MAX_COPIES).map(|number| number.to_string()));
+    numbers
+        .map(|number| path.with_extension(format!("old{number}{ending}")))
+        .find(|copy| copy.symlink_metadata().is_err())
 }

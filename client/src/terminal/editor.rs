@@ -14,9 +14,10 @@ use std::{
 use parking_lot::Mutex;
 use portside_console::{Display, Output, SharedConsole, pasted_lines};
 use reedline::{
-    Color, ColumnarMenu, Completer, CompletionResult, Emacs, ExternalOutput, FileBackedHistory,
-    Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt, PromptEditMode, PromptHistorySearch,
-    Reedline, ReedlineEvent, ReedlineMenu, RepaintSignal, Signal, Span, StyledText, Suggestion,
+    Color, ColumnarMenu, Completer, CompletionResult, EditCommand, Emacs, ExternalOutput,
+    FileBackedHistory, Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt, PromptEditMode,
+    PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, RepaintSignal, Signal, Span,
+    StyledText, Suggestion,
 };
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -35,6 +36,9 @@ struct Pending {
     /// When the present turn runs out, and the time left as it was last drawn.
     deadline: Option<Instant>,
     clock: String,
+    /// A line to put in the editor, and the flag that makes it stop reading to take that.
+    draft: Option<String>,
+    interrupt: Arc<AtomicBool>,
     /// Present while the editor owns the terminal.
     repaint: Option<RepaintSignal>,
     failure: Option<io::Error>,
@@ -74,7 +78,7 @@ pub(crate) struct Editing {
 impl Editor {
     pub(crate) fn start(&self, console: SharedConsole, history: PathBuf) -> Editing {
         let (sender, lines) = mpsc::channel(TYPEAHEAD_LINES);
-        let (stop, interrupted) = (Arc::new(AtomicBool::new(false)), CancellationToken::new());
+        let (stop, interrupted) = (self.0.lock().interrupt.clone(), CancellationToken::new());
         let mut reedline = self.build(console.clone(), history).with_break_signal(stop.clone());
         self.0.lock().repaint = Some(reedline.repaint_signal());
         let (editor, interrupt) = (self.clone(), interrupted.clone());
@@ -94,9 +98,12 @@ impl Editor {
                         if console.lock().is_in_form()
                             && sender.try_send("/cancel".into()).is_ok() => {}
                     Ok(Signal::CtrlC(_)) => break interrupt.cancel(),
-                    // The prompt is still on the screen, and the shell's would follow it.
                     Ok(Signal::ExternalBreak(_)) => {
-                        break drop(emit(b"\r\x1b[J"));
+                        // The prompt is still on the screen, and another would follow it.
+                        let _ = emit(b"\r\x1b[J");
+                        let draft = editor.0.lock().draft.take().filter(|_| !sender.is_closed());
+                        let Some(draft) = draft else { break };
+                        reedline.run_edit_commands(&[EditCommand::InsertString(draft)]);
                     }
                     Err(error) => break editor.0.lock().failure = Some(error),
                     Ok(_) => break,
@@ -171,7 +178,11 @@ impl Display for Editor {
     fn show(&mut self, output: Output) -> io::Result<()> {
         let pending = &mut *self.0.lock();
         pending.lines.extend(output.render(super::columns()));
-        let Output { ring, prompt, time_left, style, .. } = output;
+        let Output { ring, prompt, time_left, draft, style, .. } = output;
+        if draft.is_some() {
+            pending.draft = draft;
+            pending.interrupt.store(true, Relaxed);
+        }
         // A screen reader would read out every tick.
         pending.deadline = time_left.filter(|_| !style.is_plain).map(|left| Instant::now() + left);
         pending.ring |= ring;

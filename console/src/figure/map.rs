@@ -1,6 +1,7 @@
 //! The village's map in text.
 
 use portside_rules::village::{Map, Mark};
+use unicode_width::UnicodeWidthStr;
 
 use crate::text::{Line, Tone};
 
@@ -13,8 +14,9 @@ pub(crate) fn who(mark: &Mark) -> String {
     format!("{} at {}{others}", mark.name, mark.position)
 }
 
-/// The picture, and the rows of its key.
-pub(super) fn draw(map: &Map) -> (Vec<Line>, Vec<Vec<String>>) {
+/// The picture, and the rows of its key. A name stands beside its mark if there is room for it.
+pub(super) fn draw(map: &Map, window: usize) -> (Vec<Line>, Vec<Vec<String>>) {
+    const MARGIN: usize = "y 999 |".len();
     let is_named = map.marks.len() <= MAX_NAMED;
     let symbol = |index: usize, mark: &Mark| match is_named {
         true => char::from(b'A' + index as u8),
@@ -27,14 +29,25 @@ pub(super) fn draw(map: &Map) -> (Vec<Line>, Vec<Vec<String>>) {
     let last_column = map.marks.iter().map(|mark| mark.column).max().unwrap_or(0);
     let mut lines = Vec::new();
     for row in (0..=map.marks.first().map_or(0, |mark| mark.row)).rev() {
-        let cell = |column| match marks().find(|(_, at)| (at.row, at.column) == (row, column)) {
-            Some((index, mark)) => {
-                Tone::Good.paint(format_args!(" {}", symbol(index, mark))).bold()
-            }
-            None => Tone::Faint.paint(" ."),
+        let mut line = Line::from(format!("y {:>3} |", start_of(1, row)));
+        let mut here = marks().filter(|(_, mark)| mark.row == row).peekable();
+        let mut used = 0;
+        let ground = |from: usize, to: usize| {
+            Tone::Faint
+                .paint((from..to).map(|at| if at % 2 == 1 { '.' } else { ' ' }).collect::<String>())
         };
-        let cells: Line = (0..=last_column).map(cell).collect();
-        lines.push(Line::from(format!("y {:>3} |", start_of(1, row))).then(cells));
+        while let Some((index, mark)) = here.next() {
+            let at = 2 * usize::from(mark.column) + 1;
+            let end = here.peek().map_or(window.saturating_sub(MARGIN), |(_, next)| {
+                2 * usize::from(next.column) + 1
+            });
+            let name = format!(" {} ", mark.name);
+            let name = if at + 1 + name.width() <= end { name } else { String::new() };
+            line = line.then(ground(used, at)).then(Tone::Good.paint(symbol(index, mark)).bold());
+            used = at + 1 + name.width();
+            line = line.then(name);
+        }
+        lines.push(line.then(ground(used, 2 * (usize::from(last_column) + 1))));
     }
     lines.push(format!("      +{}", "--".repeat(usize::from(last_column) + 1)).into());
     let labels = (0..=last_column).step_by(4).map(|column| format!("{:<8}", start_of(0, column)));

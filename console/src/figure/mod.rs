@@ -93,7 +93,7 @@ impl Block {
             Self::Review(shots) => review::draw(shots, columns),
             Self::Fighters(cards) => fighters::draw(cards),
             Self::Map(map) => {
-                let (mut lines, key) = map::draw(map);
+                let (mut lines, key) = map::draw(map, columns);
                 lines.extend(draw_table(&key));
                 lines
             }

@@ -13,12 +13,12 @@ const MAX_LISTED: usize = 24;
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Combatant {
     #[serde(flatten)]
-    card: FighterCard,
-    is_mine: bool,
+    pub(super) card: FighterCard,
+    pub(super) is_mine: bool,
     /// Whose turn it is or, in an arena, whom the player commands.
-    is_active: bool,
-    is_out: bool,
-    actions: Vec<Action>,
+    pub(super) is_active: bool,
+    pub(super) is_out: bool,
+    pub(super) actions: Vec<Action>,
 }
 
 fn attack(fighter: &Fighter) -> Action {
@@ -78,7 +78,7 @@ impl Console {
             Some(fighter) => format!("You command {}", fighter.profile.name),
             None => "Make a character to join in".into(),
         };
-        let stage = Stage::Combat { fighters, unlisted: all.len() - listed.len() };
+        let stage = Stage::Combat { fighters, unlisted: all.len() - listed.len(), advice: None };
         Room { actions, ..Room::new(headline, detail, stage) }
     }
 
@@ -117,7 +117,7 @@ impl Console {
         };
         let loot = counted(view.loot, "item");
         let detail = format!("Round {} of {} · {loot} left to find", view.round, view.rounds);
-        let stage = Stage::Combat { fighters, unlisted: 0 };
+        let stage = Stage::Combat { fighters, unlisted: 0, advice: None };
         Room { is_my_turn, actions, ..Room::new(headline, detail, stage) }
     }
 }

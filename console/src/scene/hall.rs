@@ -21,6 +21,10 @@ impl Console {
                 let actions = vec![Action::new("Play the computer meanwhile", "bot")];
                 Room { actions, ..Room::new("Invite a friend", terms, self.invitation(code)) }
             }
+            Some(Waiting::Friends { code, missing }) => {
+                let detail = format!("Waiting for {}", counted(*missing, "more fighter"));
+                Room::new("A private bout", detail, self.invitation(code))
+            }
             Some(Waiting::Opponent { terms }) => {
                 let mut room = wait("Waiting for an opponent".into(), terms.to_string());
                 room.actions.push(Action::new("Play the computer meanwhile", "bot").primary());
@@ -71,11 +75,13 @@ fn idle() -> Room {
                 Action::new("Russian rules", "bot russian"),
                 Action::new("Salvo rules", "bot salvo"),
                 Action::new("Join by code", "join ").asking("What is the code?"),
-                Action::new("Hold a knockout", "tournament new knockout"),
-                Action::new("Hold a round robin", "tournament new roundrobin"),
             ],
         ),
-        Group::new("Bouts", "Pick a fighter. The last one standing wins.", Kind::ALL.map(bout)),
+        Group::new(
+            "Bouts",
+            "Pick a fighter, and outguess the rest.",
+            Kind::ALL.map(bout).into_iter().chain([Action::new("Rules", "help bout")]),
+        ),
         Group::new(
             "Arena",
             "Spawn characters and set them on each other.",
@@ -84,13 +90,15 @@ fn idle() -> Room {
         Group::new(
             "Village",
             "Meet the NPCs, and write your own.",
-            [Action::new("Visit the village", "village")],
+            [Action::new("Visit the village", "village"), Action::new("List villages", "villages")],
         ),
     ];
     let actions = [
         ("Who is here", "who"),
         ("Who is waiting", "seeks"),
         ("Games", "games"),
+        ("Hold a knockout", "tournament new knockout"),
+        ("Hold a round robin", "tournament new roundrobin"),
         ("Leaderboard", "top"),
         ("My record", "stats"),
         ("History", "history"),

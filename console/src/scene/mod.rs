@@ -4,6 +4,7 @@ mod action;
 mod battleships;
 mod combat;
 mod hall;
+mod melee;
 mod notices;
 mod tournament;
 mod village;
@@ -83,6 +84,8 @@ enum Stage {
     Combat {
         fighters: Vec<Combatant>,
         unlisted: usize,
+        /// What to bear in mind, above them.
+        advice: Option<&'static str>,
     },
     Menu {
         choices: Vec<Action>,
@@ -127,6 +130,7 @@ impl Console {
             Place::Match(view) => self.match_scene(view),
             Place::Arena(arena) => self.arena_scene(arena),
             Place::Bout(view) => self.bout_scene(view),
+            Place::Melee(view) => melee::scene(view),
             Place::Village(village) => village::scene(village),
         });
         let answers = |(name, question): &(PlayerName, String)| {

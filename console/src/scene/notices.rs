@@ -30,6 +30,7 @@ impl Console {
         let is_held = match &self.place {
             Place::Match(view) => self.is_playing() && view.clock_seconds.is_some(),
             Place::Bout(view) => view.winner.is_none(),
+            Place::Melee(view) => view.winner.is_none(),
             _ => self.is_in_form(),
         };
         if is_held {

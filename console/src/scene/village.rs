@@ -12,16 +12,19 @@ pub(super) fn scene(village: &Village) -> Room {
     match (&village.form, &village.menu.chosen, &village.menu.page) {
         (Some(form), ..) => form_scene(form),
         (None, Some(npc), _) => npc_scene(npc, village),
-        (None, None, Some(page)) => menu_scene(page),
+        (None, None, Some(page)) => menu_scene(page, village),
         (None, None, None) => Room::new("The village", "", Stage::Waiting),
     }
 }
 
-fn menu_scene(page: &Page) -> Room {
+fn menu_scene(page: &Page, village: &Village) -> Room {
     let numbered = (u64::from(page.from) + 1..).zip(&page.entries);
     let choices = numbered.map(|(number, entry)| Action::new(&entry.name, number)).collect();
-    let mut actions =
-        vec![Action::new("Create an NPC", "create").primary(), Action::new("Map", "map")];
+    let mut actions = vec![
+        Action::new("Create an NPC", "create").primary(),
+        Action::new("Map", "map"),
+        Action::new("Search", "search ").asking("What are you looking for?"),
+    ];
     if page.from > 0 {
         actions.push(Action::new("Previous page", "previous"));
     }
@@ -30,7 +33,14 @@ fn menu_scene(page: &Page) -> Room {
     }
     actions.push(leave());
     let detail = format!("{} · choose one to meet", counted(page.residents, "NPC"));
-    Room { actions, ..Room::new("The village", detail, Stage::Menu { choices }) }
+    Room {
+        actions,
+        ..Room::new(
+            village.name.as_ref().map_or("The village", |name| name.as_str()),
+            detail,
+            Stage::Menu { choices },
+        )
+    }
 }
 
 fn npc_scene(npc: &Entry, village: &Village) -> Room {
@@ -40,9 +50,12 @@ fn npc_scene(npc: &Entry, village: &Village) -> Room {
         actions: vec![Action::new("Talk", 2).primary(), Action::new("Information", 1)],
         walks: (3..).zip(["up", "down", "left", "right"]).map(walk).collect(),
     };
-    let mut actions = vec![Action::new("Back to the list", 7), Action::new("Map", "map")];
+    let mut actions = vec![
+        Action::new("Back to the list", 7),
+        Action::new("Who is near", format_args!("map {}", npc.name)),
+    ];
     actions.extend(
-        village.menu.is_own.then(|| Action::new("Edit", format_args!("edit {}", npc.name))),
+        (!village.menu.is_founder).then(|| Action::new("Edit", format_args!("edit {}", npc.name))),
     );
     actions.push(leave());
     Room { actions, ..Room::new(&npc.name, "In the village", stage) }

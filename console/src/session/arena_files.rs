@@ -113,7 +113,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
         }
         script.truncate(view.length as usize);
         let characters: Vec<_> = view.fighters.into_iter().map(|fighter| fighter.profile).collect();
-        self.workspace.files()?.write_arena(folder, &characters, &script)?;
+        self.show_notes(&self.workspace.files()?.write_arena(folder, &characters, &script)?);
         Ok(format!(
             "Saved {} and {} in {}.",
             counted(characters.len(), "character"),

@@ -295,13 +295,14 @@ impl<L: Link, W: Workspace> Session<L, W> {
         let path = self.workspace.files()?.locate(typed);
         match task {
             FileTask::SaveGame(game) => {
-                self.workspace.files()?.write_game(&path, &game)?;
+                self.show_notes(&self.workspace.files()?.write_game(&path, &game)?);
                 Ok(format!("Saved the game to {}. See it with portside replay.", path.display()))
             }
             FileTask::LoadRoster => self.load_roster(&path).await,
             FileTask::RunScript => self.run_script(&path).await,
             FileTask::SaveArena => self.save_arena(&path).await,
             FileTask::ImportNpcs => self.import_npcs(&path).await,
+            FileTask::UpdateNpcs => self.update_npcs(&path).await,
             FileTask::ExportNpcs => self.export_npcs(&path).await,
         }
     }

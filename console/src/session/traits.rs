@@ -88,13 +88,14 @@ pub trait Workspace: Send + Sync {
     fn files(&self) -> Result<&dyn Files, CommandError>;
 }
 
-/// Remarks on how a file was read, each of which is a line.
+/// Remarks on how a file was read or written, each of which is a line.
 pub type Notes = Vec<String>;
 
 /// Looks at one order of a script, and says why it is not allowed.
 pub type OrderCheck<'a> = &'a mut dyn FnMut(Order<CharacterId>) -> Result<(), String>;
 
-/// The player's files. Each is read whole or refused, and written whole or not at all.
+/// The player's files. Each is read whole or refused, and written whole or not at all. A file that
+/// was in the way is kept beside the new one, and a note says so.
 pub trait Files {
     /// The file that a player means by a path as they typed it.
     fn locate(&self, typed: &Path) -> PathBuf;
@@ -116,14 +117,14 @@ pub trait Files {
         folder: &Path,
         characters: &[Profile],
         script: &[Order<Name>],
-    ) -> Result<(), CommandError>;
+    ) -> Result<Notes, CommandError>;
 
     fn read_npcs(&self, path: &Path) -> Result<(Vec<Npc>, Notes), CommandError>;
 
     /// Refuses a name that says no format for NPCs, before they are all fetched.
     fn check_npc_file_name(&self, path: &Path) -> Result<(), CommandError>;
 
-    fn write_npcs(&self, path: &Path, npcs: &[Npc]) -> Result<(), CommandError>;
+    fn write_npcs(&self, path: &Path, npcs: &[Npc]) -> Result<Notes, CommandError>;
 
-    fn write_game(&self, path: &Path, game: &GameFile) -> Result<(), CommandError>;
+    fn write_game(&self, path: &Path, game: &GameFile) -> Result<Notes, CommandError>;
 }

@@ -2,16 +2,16 @@
 
 use portside_protocol::{
     Code, Reply,
-    village::{self, Request},
+    village::{self, Details, Request},
 };
 use portside_rules::{
-    text::{Name, NameKeys},
+    text::{Name, fold},
     village::{Dialogue, DialogueLine, DialogueOrder, Npc, NpcId, Position, Race},
 };
 
-use super::{menu, with_npc};
+use super::menu;
 use crate::{
-    CommandError, Console, Outcome, Place, Step, arguments,
+    CommandError, Console, Outcome, Place, Step,
     notation::{read_coordinate, read_dialogue_order, read_text, whole_number},
     words,
 };
@@ -144,21 +144,15 @@ impl Console {
         self.go_on()
     }
 
-    pub(crate) fn edit(&mut self, name: &str) -> Outcome {
-        Ok(with_npc(Request::Find { name: arguments::name(name, "edit")? }, |console, details| {
-            if details.maker.as_ref() != Some(&console.me) {
-                return Err(CommandError::new(format_args!(
-                    "only the maker of {} may change them",
-                    details.npc.name
-                )));
-            }
+    pub(super) fn open_form(&mut self, details: Details) -> Outcome {
+        let original = Some((details.id, details.npc.clone()));
+        self.if_editable(&details, |console| {
             console
                 .screen
                 .advise("An empty answer keeps what is in brackets. To stop, type /cancel.");
-            console.village()?.form =
-                Some(Form { original: Some((details.id, details.npc)), ..Form::default() });
+            console.village()?.form = Some(Form { original, ..Form::default() });
             console.go_on()
-        }))
+        })
     }
 
     pub(crate) fn answer_form(&mut self, answer: &str) -> Outcome {
@@ -182,9 +176,11 @@ impl Console {
         let (Some(name), is_new) = (form.name.clone(), form.original.is_none()) else {
             return self.go_on();
         };
-        if form.original.as_ref().is_some_and(|(_, npc)| {
-            NameKeys::of(npc.name.as_str()).by_case == NameKeys::of(name.as_str()).by_case
-        }) {
+        if form
+            .original
+            .as_ref()
+            .is_some_and(|(_, npc)| fold(npc.name.as_str()) == fold(name.as_str()))
+        {
             return self.go_on();
         }
         let request = Request::Check { names: vec![name.clone()] };
@@ -241,8 +237,16 @@ impl Console {
             return Ok(Step::Done);
         };
         let (name, editing) = (npc.name.clone(), form.original.as_ref().map(|&(id, _)| id));
-        let request = match editing {
-            Some(id) => Request::Edit { id, npc },
+        let request = match form.original.clone() {
+            // Only what was changed is sent, so that a walk meanwhile is not undone.
+            Some((id, before)) if before != npc => {
+                self.amendment(id, &before, before.edits_to(&npc))?
+            }
+            Some(_) => {
+                self.village()?.form = None;
+                self.screen.line(format_args!("Updated {name}."));
+                return Ok(menu::open_page(self.place_in_menu()?.0));
+            }
             None => Request::Create { npc },
         };
         Ok(Step::Ask(

@@ -26,8 +26,8 @@ pub(crate) struct Menu {
     pub(crate) page: Option<Page>,
     /// The NPC whose second menu is open.
     pub(crate) chosen: Option<Entry>,
-    /// Whether the player made the chosen NPC.
-    pub(crate) is_own: bool,
+    /// Whether the chosen NPC is a founder, whom nobody may change.
+    pub(crate) is_founder: bool,
     /// The last thing that an NPC said to the player.
     pub(crate) heard: Option<(NpcId, DialogueLine)>,
 }
@@ -180,7 +180,7 @@ impl Console {
 fn choose_npc(shown: &Page, index: u32) -> Step {
     let open = |entry: &Entry| {
         with_npc(Request::Info { id: entry.id }, |console, details| {
-            console.village()?.menu.is_own = details.maker.as_ref() == Some(&console.me);
+            console.village()?.menu.is_founder = details.maker.is_none();
             console.show_second_menu(Entry { id: details.id, name: details.npc.name })
         })
     };

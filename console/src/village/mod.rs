@@ -1,5 +1,6 @@
 //! In the village: what happens there, and the direct commands.
 
+mod editing;
 mod form;
 mod map;
 mod menu;
@@ -7,16 +8,16 @@ mod menu;
 use std::collections::BTreeMap;
 
 use portside_protocol::{
-    Reply,
-    village::{self, Details, Entry, Event, MAX_PAGE, Request},
+    Reply, hall,
+    village::{self, Details, Entry, Event, Finding, MAX_PAGE, Request},
 };
 use portside_rules::{
     text::{Name, excerpt},
-    village::{DialogueOrder, Heading, NpcId},
+    village::{DialogueOrder, Field, Heading, NpcId},
 };
 
-pub(crate) use self::form::Form;
 use self::menu::Menu;
+pub(crate) use self::{editing::EDIT_USAGE, form::Form};
 use super::{CommandError, Console, Outcome, Place, Step, arguments, screen::counted, words};
 
 /// The most names that a hosted console keeps for Tab, in the server's memory.
@@ -24,6 +25,10 @@ const MAX_HOSTED_NAMES: usize = 300;
 
 #[derive(Default)]
 pub(super) struct Village {
+    /// Absent for the public one.
+    pub(crate) name: Option<Name>,
+    /// Whether a file is being applied, whose own report says what changed.
+    pub(crate) is_updating: bool,
     pub(crate) menu: Menu,
     pub(crate) form: Option<Form>,
     /// For Tab to complete.
@@ -36,8 +41,15 @@ impl Village {
         match (&self.form, &self.menu.chosen) {
             (Some(_), _) => "answer".into(),
             (None, Some(npc)) => format!("village, {}", npc.name),
-            (None, None) => "village".into(),
+            (None, None) => {
+                self.name.as_ref().map_or("village".into(), |name| format!("village {name}"))
+            }
         }
+    }
+
+    pub(super) fn is_shown_by(&self, snapshot: &Event) -> bool {
+        self.name.as_ref()
+            == if let Event::NamedSnapshot { name, .. } = snapshot { Some(name) } else { None }
     }
 
     pub(super) fn known_names(&self) -> impl Iterator<Item = &Name> {
@@ -53,7 +65,7 @@ impl Village {
 }
 
 impl Console {
-    fn village(&mut self) -> Result<&mut Village, CommandError> {
+    pub(crate) fn village(&mut self) -> Result<&mut Village, CommandError> {
         if let Place::Village(village) = &mut self.place {
             Ok(village)
         } else {
@@ -66,18 +78,12 @@ impl Console {
         match (event, &mut self.place) {
             (Event::Snapshot(page), _) => {
                 self.screen.heading("You are in the village.");
-                let import = if self.is_hosted { "" } else { "import FILE, " };
-                self.screen.advise(format_args!(
-                    "Type a number, or: talk NAME, map, create, {import}help, leave."
-                ));
-                let max_names = if self.is_hosted { MAX_HOSTED_NAMES } else { usize::MAX };
-                let residents = page.residents as usize;
-                if self.screen.style.is_interactive && residents > page.entries.len() {
-                    let oldest_kept = residents.saturating_sub(max_names) as u32;
-                    self.background.push_back(learn_names(oldest_kept));
-                }
-                self.place = Place::Village(Box::new(Village { max_names, ..Village::default() }));
-                self.show_menu(page);
+                self.enter_village(None, page);
+            }
+            (Event::NamedSnapshot { name, maker, page }, _) => {
+                self.screen
+                    .heading(format_args!("You are in the village {name}, which {maker} made."));
+                self.enter_village(Some(name), page);
             }
             (Event::Created { by, npcs }, Place::Village(village)) => {
                 village.learn(&npcs);
@@ -103,6 +109,11 @@ impl Console {
             (Event::Walked { npc, by, heading, to }, _) if !is_muffled => {
                 self.screen.hint(format_args!("(with {by}) {} walks {heading} to {to}.", npc.name))
             }
+            (Event::Edited { npc, by }, Place::Village(village))
+                if village.is_updating && by == self.me =>
+            {
+                village.learn(&[npc])
+            }
             (Event::Edited { npc, by }, Place::Village(village)) => {
                 village.learn(std::slice::from_ref(&npc));
                 self.screen.line(if by == self.me {
@@ -123,15 +134,69 @@ impl Console {
         }
     }
 
+    fn enter_village(&mut self, name: Option<Name>, page: village::Page) {
+        let import = if self.is_hosted { "" } else { "import FILE, " };
+        self.screen.advise(format_args!(
+            "Type a number, or: talk NAME, map, create, {import}help, leave."
+        ));
+        let max_names = if self.is_hosted { MAX_HOSTED_NAMES } else { usize::MAX };
+        let residents = page.residents as usize;
+        if self.screen.style.is_interactive && residents > page.entries.len() {
+            let oldest_kept = residents.saturating_sub(max_names) as u32;
+            self.background.push_back(learn_names(oldest_kept));
+        }
+        self.place = Place::Village(Box::new(Village { name, max_names, ..Village::default() }));
+        self.show_menu(page);
+    }
+
+    pub(super) fn go_to_village(&mut self, name: &str) -> Outcome {
+        let Some(name) = arguments::optional_name(name)? else {
+            return Ok(self.go(hall::Request::Village));
+        };
+        self.check_lobby("named villages")?;
+        Ok(self.go(hall::Request::NamedVillage { name }))
+    }
+
+    /// For a command that harms nothing, so that some words of a name will do.
+    fn look_up(&self, words: &str, command: &str) -> Result<Request, CommandError> {
+        let name = arguments::name(words, command)?;
+        Ok(if self.has_lobby() { Request::Match { words: name } } else { Request::Find { name } })
+    }
+
+    pub(super) fn search(&mut self, text: &str) -> Outcome {
+        self.check_lobby("search")?;
+        if text.is_empty() {
+            return Err(arguments::missing("something to look for", "search"));
+        }
+        let text = arguments::message(words::unquoted(text), "search")?;
+        let sought = excerpt(text.as_str());
+        Ok(Step::ask(Request::Search { text }, move |console, reply| {
+            let Reply::Village(village::Reply::Found { total, items }) = reply else {
+                return Err(CommandError::odd_reply());
+            };
+            console.screen.heading(format_args!("Found {sought} in {}.", counted(total, "NPC")));
+            for Finding { npc, field, text } in &items {
+                console.screen.line(match field {
+                    Field::Name => format!("  {}", npc.name),
+                    _ => format!("  {} ({field}): {text}", npc.name),
+                });
+            }
+            if let more @ 1.. = (total as usize).saturating_sub(items.len()) {
+                console.screen.line(format_args!("  and {more} more"));
+            }
+            Ok(Step::Done)
+        }))
+    }
+
     pub(super) fn talk(&mut self, name: &str) -> Outcome {
         let name = name.strip_prefix("to ").unwrap_or(name);
-        Ok(with_npc(Request::Find { name: arguments::name(name, "talk")? }, |_, npc| {
+        Ok(with_npc(self.look_up(name, "talk")?, |_, npc| {
             Ok(Step::send(Request::Talk { id: npc.id }))
         }))
     }
 
     pub(super) fn info(&mut self, name: &str) -> Outcome {
-        Ok(with_npc(Request::Find { name: arguments::name(name, "info")? }, |console, npc| {
+        Ok(with_npc(self.look_up(name, "info")?, |console, npc| {
             console.show_npc(&npc);
             Ok(Step::Done)
         }))
@@ -150,7 +215,7 @@ impl Console {
                 excerpt(word)
             ))
         })?;
-        Ok(with_npc(Request::Find { name: arguments::name(name, "walk")? }, move |_, npc| {
+        Ok(with_npc(self.look_up(name, "walk")?, move |_, npc| {
             Ok(Step::send(Request::Walk { id: npc.id, heading }))
         }))
     }

@@ -2,13 +2,14 @@
 
 use portside_protocol::{
     Code, Event, Notice, Reply, Request, RoomEvent, ServerMessage, access, battleships, combat,
-    hall, lobby, tournament, village,
+    hall, lobby, melee, tournament, village,
 };
 use portside_rules::{
     battleships::{Abort, Ending, Level, Outcome, Victory},
     combat::{Action, Deed, Kind, Win},
+    melee::{Move, Strike},
     tournament::{Format, Outcome as Verdict},
-    village::{DialogueOrder, Heading},
+    village::{DialogueOrder, Edit, Field, Heading},
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -69,9 +70,16 @@ pub(crate) fn all() -> Vec<Enum> {
         of::<Action<String>>("Action"),
         of::<Deed<String>>("Deed"),
         of::<Win>("Win"),
+        of::<melee::Request>("MeleeRequest"),
+        of::<melee::Event>("MeleeEvent"),
+        of::<Move>("Move"),
+        of::<Strike>("Strike"),
         of::<village::Request>("VillageRequest"),
         of::<village::Reply>("VillageReply"),
         of::<village::Event>("VillageEvent"),
+        of::<village::Difference>("Difference"),
+        of::<Edit>("Edit"),
+        of::<Field>("Field"),
         of::<DialogueOrder>("DialogueOrder"),
         of::<Heading>("Heading"),
         of::<access::Request>("AccessRequest"),

@@ -1,6 +1,8 @@
 //! What each version may ask and hear.
 
-use portside_protocol::{Code, Dialect, Encoding, Event, RoomEvent, ServerMessage, Version, hall};
+use portside_protocol::{
+    Code, Dialect, Encoding, Event, RoomEvent, ServerMessage, Version, hall, village,
+};
 
 use crate::golden::{Sample, framed, samples_of};
 
@@ -76,7 +78,8 @@ fn version_1_hears_the_other_new_events_as_older_ones_or_not_at_all() {
         recast[..],
         [
             ServerMessage::Event(Event::Hall(hall::Event::Challenged { .. })),
-            ServerMessage::Event(Event::Room(RoomEvent::Said { .. }))
+            ServerMessage::Event(Event::Room(RoomEvent::Said { .. })),
+            ServerMessage::Event(Event::Village(village::Event::Snapshot(_))),
         ]
     ));
     for sample in of_kind(Version::V2, "withheld") {

@@ -41,13 +41,11 @@ impl Kind {
         }
     }
 
-    /// Whether it can collect weapons.
     /// Whether it can collect a weapon.
     pub fn carries_weapons(self) -> bool {
         self == Self::Warrior
     }
 
-    /// Whether it can collect healing potions.
     /// Whether it can collect a potion.
     pub fn carries_potions(self) -> bool {
         matches!(self, Self::Wizard | Self::Alien)
@@ -90,6 +88,10 @@ pub struct StrengthError;
 impl Strength {
     /// The greatest strength.
     pub const MAX: u32 = 1_000_000;
+
+    pub(crate) fn from_byte(value: u8) -> Self {
+        Self(value.into())
+    }
 }
 
 impl Default for Strength {

@@ -67,6 +67,11 @@ impl<const MAX: usize> FromStr for Text<MAX> {
     type Err = TextError;
 
     fn from_str(text: &str) -> Result<Self, TextError> {
+        // Editors put these into right-to-left text unseen, and it reads well enough without them.
+        let is_direction_mark = |c| matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}');
+        if !text.is_ascii() && text.contains(is_direction_mark) {
+            return text.replace(is_direction_mark, "").parse();
+        }
         let text = text.trim();
         if let Some(c) = text.chars().find(|&c| is_control(c)) {
             return Err(TextError::Control(c));
@@ -130,6 +135,12 @@ mod tests {
             assert!(serde_json::from_value::<PlayerName>(json).is_err());
             assert!(printable(text).parse::<ChatLine>().is_ok());
         }
+    }
+
+    #[test]
+    fn a_direction_mark_is_dropped() {
+        assert_eq!("\u{200f}שלום! \u{200e}".parse::<ChatLine>().unwrap().as_str(), "שלום!");
+        assert_eq!("דנה\u{200f}".parse::<PlayerName>().unwrap().as_str(), "דנה");
     }
 
     #[test]

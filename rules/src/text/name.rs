@@ -1,7 +1,7 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use unicode_security::skeleton;
 
 use super::{
@@ -34,11 +34,17 @@ pub struct NameKeys {
 impl NameKeys {
     /// The keys of any spelling.
     pub fn of(name: &str) -> Self {
-        NameForms::of(name).keys
+        Self {
+            by_case: skeleton(&fold(name)).collect(),
+            by_look: fold(&skeleton(name).collect::<String>()),
+        }
     }
 }
 
-/// Every form in which a name is compared.
+/// Every form in which the name of a character or an NPC is compared.
+///
+/// Its keys leave plain letters as they are. So Arnie and Amie are two names, though no two players
+/// could have them, and yet a letter from another script makes no new name.
 ///
 /// Working them out is the slow part of adding a name to a roster or a village, so it can be
 /// done ahead, away from any lock.
@@ -52,10 +58,7 @@ impl NameForms {
     /// The forms of any spelling.
     pub fn of(name: &str) -> Self {
         let folded = fold(name);
-        let keys = NameKeys {
-            by_case: skeleton(&folded).collect(),
-            by_look: fold(&skeleton(name).collect::<String>()),
-        };
+        let keys = NameKeys { by_case: latinised(&folded), by_look: fold(&latinised(name)) };
         Self { folded: folded.into(), keys }
     }
 
@@ -63,6 +66,18 @@ impl NameForms {
     pub fn keys(&self) -> &NameKeys {
         &self.keys
     }
+}
+
+fn latinised(text: &str) -> String {
+    let mut plain = String::new();
+    for c in text.nfd() {
+        if c.is_ascii() {
+            plain.push(c)
+        } else {
+            plain.extend(skeleton(c.encode_utf8(&mut [0; 4])))
+        }
+    }
+    plain
 }
 
 impl FromStr for Name {

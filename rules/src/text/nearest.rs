@@ -37,9 +37,12 @@ pub(crate) fn nearest_folded<'a>(
     let distance = |folded: &str| {
         let folded_length = folded.chars().count();
         if length >= 3 && folded.starts_with(&word) {
-            Some(folded_length - length)
+            // Whole words at the start of a name are likelier meant than any slip.
+            let is_whole = matches!(folded.as_bytes().get(word.len()), None | Some(b' '));
+            Some((!is_whole, folded_length - length))
         } else if folded_length.abs_diff(length) <= most_edits {
-            comparator.distance_with_args(folded.chars(), &Args::default().score_cutoff(most_edits))
+            let cutoff = Args::default().score_cutoff(most_edits);
+            comparator.distance_with_args(folded.chars(), &cutoff).map(|edits| (edits > 0, edits))
         } else {
             None
         }
@@ -65,5 +68,6 @@ mod tests {
     #[test]
     fn a_word_cut_short_finds_its_shortest_completion() {
         assert_eq!(nearest("old", ["Old Ferryman", "Old Tobin"]), Some("Old Tobin"));
+        assert_eq!(nearest("marta", ["Mira", "Marta the Smith"]), Some("Marta the Smith"));
     }
 }

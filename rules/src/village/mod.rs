@@ -1,11 +1,13 @@
 //! The village: NPCs, who made them, and where each listener is in their dialogue.
 
+mod edit;
 mod founders;
 mod map;
 mod npc;
 mod position;
 mod register;
 
+pub use edit::{Edit, EditError, Field};
 pub use founders::founders;
 pub use map::{Map, Mark};
 pub use npc::{Dialogue, DialogueError, DialogueLine, DialogueOrder, Npc, Race};

@@ -7,7 +7,7 @@ use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 use super::{DialogueOrder, Npc, Position};
-use crate::text::{Name, NameForms, NameKeys, excerpt, nearest_folded, suggest};
+use crate::text::{Name, NameForms, NameKeys, excerpt, fold, nearest_folded, suggest};
 
 /// Listeners whose place one NPC remembers. Past that, one of them starts again.
 const REMEMBERED_LISTENERS: usize = 1_000;
@@ -78,6 +78,8 @@ pub enum VillageError {
     Gone,
     #[error("no NPC is named {name}; {}", suggestion.as_deref().unwrap_or("the village's menu lists who is here"))]
     Unknown { name: String, suggestion: Option<String> },
+    #[error("{name} could be {one} or {other}; give more of the name")]
+    Ambiguous { name: String, one: Name, other: Name },
 }
 
 /// The names in a village at one moment. Taking it is free, so that the search for a near
@@ -86,6 +88,28 @@ pub enum VillageError {
 pub struct NameList(Arc<Vec<(Name, Arc<str>)>>);
 
 impl NameList {
+    /// The one name that holds these whole words, as "Marta the Smith" holds "marta".
+    pub fn holding(&self, words: &Name) -> Result<&Name, VillageError> {
+        let folded = fold(words.as_str());
+        let holds = |name: &str| {
+            let is_edge = |byte: Option<&u8>| matches!(byte, None | Some(b' '));
+            name.match_indices(&folded).any(|(at, found)| {
+                is_edge(name.as_bytes()[..at].last())
+                    && is_edge(name.as_bytes().get(at + found.len()))
+            })
+        };
+        let mut found = self.0.iter().filter(|(_, name)| holds(name)).map(|(name, _)| name);
+        match (found.next(), found.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(one), Some(other)) => Err(VillageError::Ambiguous {
+                name: excerpt(words.as_str()),
+                one: one.clone(),
+                other: other.clone(),
+            }),
+            (None, _) => Err(self.unknown(words)),
+        }
+    }
+
     /// The error for a name that nobody has, with a suggestion if one is near.
     pub fn unknown(&self, name: &Name) -> VillageError {
         let names = self.0.iter().map(|(name, folded)| (name.as_str(), folded));
@@ -104,6 +128,8 @@ pub struct Village<P> {
     names: NameList,
     /// The NPC that holds each listener's place, by its serial.
     places: BTreeMap<u64, NpcId>,
+    max_places: usize,
+    by_folded: HashMap<Arc<str>, NpcId>,
     by_case: HashMap<String, NpcId>,
     by_look: HashMap<String, NpcId>,
     created: u64,
@@ -116,10 +142,17 @@ impl<P: Ord> Village<P> {
             residents: Vec::new(),
             names: NameList::default(),
             places: BTreeMap::new(),
+            max_places: REMEMBERED_PLACES,
+            by_folded: HashMap::new(),
             by_case: HashMap::new(),
             by_look: HashMap::new(),
             created,
         }
+    }
+
+    /// Lowers the number of listeners' places that all NPCs together remember.
+    pub fn limit_places(&mut self, places: usize) {
+        self.max_places = places;
     }
 
     /// How many NPCs were ever created here. Only creation changes it.
@@ -137,14 +170,25 @@ impl<P: Ord> Village<P> {
         Ok(&self.residents[self.index(id)?])
     }
 
-    /// The NPC whose name is this one but for case or look-alike letters.
+    /// The NPC whose name is this one but for letter case. A look-alike is never taken for it.
     pub fn named(&self, name: &Name) -> Option<&Resident<P>> {
-        self.with_keys(&NameKeys::of(name.as_str()))
+        self.get(*self.by_folded.get(fold(name.as_str()).as_str())?).ok()
     }
 
-    /// The NPC whose name shares either of these keys.
-    pub fn with_keys(&self, keys: &NameKeys) -> Option<&Resident<P>> {
-        self.get(*self.by_case.get(&keys.by_case).or(self.by_look.get(&keys.by_look))?).ok()
+    /// [`Self::named`], given the forms of the name.
+    pub fn named_with(&self, forms: &NameForms) -> Option<&Resident<P>> {
+        self.get(*self.by_folded.get(&forms.folded)?).ok()
+    }
+
+    /// An NPC that keeps a name from being given: one that has it, or one that looks like it.
+    pub fn twin(&self, forms: &NameForms, but: Option<NpcId>) -> Option<&Resident<P>> {
+        let NameKeys { by_case, by_look } = &forms.keys;
+        let twins = [
+            self.by_folded.get(&forms.folded),
+            self.by_case.get(by_case),
+            self.by_look.get(by_look),
+        ];
+        self.get(*twins.into_iter().flatten().find(|&&id| Some(id) != but)?).ok()
     }
 
     /// [`Self::named`], with an error that suggests a near name.
@@ -159,18 +203,13 @@ impl<P: Ord> Village<P> {
 
     /// Whether `name` is free, or belongs to the NPC `own`.
     pub fn check_name(&self, name: &Name, own: Option<NpcId>) -> Result<(), VillageError> {
-        let keys = NameKeys::of(name.as_str());
-        match [self.by_case.get(&keys.by_case), self.by_look.get(&keys.by_look)]
-            .into_iter()
-            .flatten()
-            .find(|&&id| Some(id) != own)
-        {
-            Some(&twin) => Err(VillageError::Duplicate(self.get(twin)?.npc.name.clone())),
+        match self.twin(&NameForms::of(name.as_str()), own) {
+            Some(twin) => Err(VillageError::Duplicate(twin.npc.name.clone())),
             None => Ok(()),
         }
     }
 
-    /// Moves an NPC in under `id`, which must be higher than any here.
+    /// Moves an NPC in under `id`, which nobody here may have. The list stays in the order of ids.
     ///
     /// The name is not checked again, so that a stored village opens whole even if a
     /// later Unicode finds two of its names alike.
@@ -182,18 +221,21 @@ impl<P: Ord> Village<P> {
     /// [`Self::admit`], given the forms of the NPC's name.
     pub fn admit_with(&mut self, id: NpcId, npc: Npc, maker: Option<P>, forms: NameForms) {
         self.created = self.created.max(id.0);
-        self.list_name(forms.keys, id);
-        Arc::make_mut(&mut self.names.0).push((npc.name.clone(), forms.folded));
-        self.residents.push(Resident { id, npc, maker, heard: BTreeMap::new() });
+        let index = self.residents.partition_point(|resident| resident.id < id);
+        Arc::make_mut(&mut self.names.0).insert(index, (npc.name.clone(), forms.folded.clone()));
+        self.list_name(forms, id);
+        self.residents.insert(index, Resident { id, npc, maker, heard: BTreeMap::new() });
     }
 
     /// Replaces an NPC. If its dialogue changes, every listener starts again.
     pub fn replace(&mut self, id: NpcId, npc: Npc) -> Result<(), VillageError> {
         let index = self.index(id)?;
-        let forms = NameForms::of(npc.name.as_str());
-        self.unlist_name(index);
-        self.list_name(forms.keys, id);
-        Arc::make_mut(&mut self.names.0)[index] = (npc.name.clone(), forms.folded);
+        if npc.name != self.residents[index].npc.name {
+            let forms = NameForms::of(npc.name.as_str());
+            self.unlist_name(index);
+            Arc::make_mut(&mut self.names.0)[index] = (npc.name.clone(), forms.folded.clone());
+            self.list_name(forms, id);
+        }
         let old = &self.residents[index].npc;
         if (&old.dialogue, old.order) != (&npc.dialogue, npc.order) {
             self.forget_listeners(index);
@@ -238,7 +280,7 @@ impl<P: Ord> Village<P> {
         let serial = self.places.last_key_value().map_or(0, |(last, _)| last + 1);
         heard.insert(listener, Place { last_line: line, serial });
         self.places.insert(serial, id);
-        if self.places.len() > REMEMBERED_PLACES
+        if self.places.len() > self.max_places
             && let Some((oldest, holder)) = self.places.pop_first()
         {
             let holder = self.index(holder)?;
@@ -259,13 +301,15 @@ impl<P: Ord> Village<P> {
             .map_err(|_| VillageError::Gone)
     }
 
-    fn list_name(&mut self, keys: NameKeys, id: NpcId) {
+    fn list_name(&mut self, NameForms { folded, keys }: NameForms, id: NpcId) {
+        self.by_folded.insert(folded, id);
         self.by_case.insert(keys.by_case, id);
         self.by_look.insert(keys.by_look, id);
     }
 
     fn unlist_name(&mut self, index: usize) {
-        let keys = NameKeys::of(self.residents[index].npc.name.as_str());
+        let NameForms { folded, keys } = NameForms::of(self.residents[index].npc.name.as_str());
+        self.by_folded.remove(&folded);
         self.by_case.remove(&keys.by_case);
         self.by_look.remove(&keys.by_look);
     }

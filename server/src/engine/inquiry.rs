@@ -1,4 +1,4 @@
-//! Hall requests that need something from the store first, which no lock may wait for.
+//! Requests that need something from the store first, which no lock may wait for.
 
 use portside_protocol::{Code, Refusal, hall::Request, lobby::Rating};
 use portside_rules::text::{ChatLine, PlayerName, fold};
@@ -6,13 +6,14 @@ use portside_rules::text::{ChatLine, PlayerName, fold};
 use super::hall::{Addressee, SeekRequest};
 use crate::{
     common::{ids::Player, time::Moment},
-    store::{DbError, Letter, Reader},
+    store::{Account, DbError, Letter, Reader},
 };
 
 #[derive(Debug)]
 pub(crate) enum Inquiry {
     Seek(SeekRequest),
     Tell { name: PlayerName, text: ChatLine },
+    Share { name: PlayerName, is_allowed: bool },
 }
 
 /// An [`Inquiry`], with what the store said.
@@ -20,6 +21,7 @@ pub(crate) enum Inquiry {
 pub(crate) enum Informed {
     Seek(SeekRequest, Rating),
     Tell(Addressee, Letter),
+    Share { colleague: Player, is_allowed: bool },
 }
 
 impl Inquiry {
@@ -48,22 +50,23 @@ impl Inquiry {
             Self::Seek(seek) => {
                 return Ok(Ok(Informed::Seek(seek, Rating::of(&reader.stats(me.id, now)?))));
             }
+            Self::Share { name, is_allowed } => {
+                let share =
+                    |account: Account| Informed::Share { colleague: account.player, is_allowed };
+                return Ok(account_named(reader, &name)?.map(share));
+            }
             Self::Tell { name, text } => (name, text),
         };
-        let account = match reader.account(&name)? {
-            None => {
-                return Ok(
-                    Err(Code::NotFound.because(format_args!("nobody here is named {name}"))),
-                );
-            }
-            Some(account) if account.player.id == me.id => {
+        let account = match account_named(reader, &name)? {
+            Err(unknown) => return Ok(Err(unknown)),
+            Ok(account) if account.player.id == me.id => {
                 return Ok(Err(Code::Illegal.because("you cannot tell yourself")));
             }
-            Some(account) if account.credentials.is_empty() => {
+            Ok(account) if account.credentials.is_empty() => {
                 return Ok(Err(Code::Illegal
                     .because(format_args!("{name} is a built-in bot, and cannot read"))));
             }
-            Some(account) => account,
+            Ok(account) => account,
         };
         let mut kept = reader.letters(account.player.id, now)?;
         kept.retain(|stored| !stored.letter.is_from_game);
@@ -75,4 +78,19 @@ impl Inquiry {
         };
         Ok(Ok(Informed::Tell(to, Letter { from: me.name.clone(), text, is_from_game: false })))
     }
+}
+
+/// The account of this name, in any letter case. A look-alike is only suggested, never acted on.
+pub(crate) fn account_named(
+    reader: &dyn Reader,
+    name: &PlayerName,
+) -> Result<Result<Account, Refusal>, DbError> {
+    Ok(match reader.account(name)? {
+        Some(account) if fold(account.player.name.as_str()) == fold(name.as_str()) => Ok(account),
+        near => {
+            let advice = near.map(|near| format!("; did you mean \"{}\"?", near.player.name));
+            Err(Code::NotFound
+                .because(format_args!("nobody here is named {name}{}", advice.unwrap_or_default())))
+        }
+    })
 }

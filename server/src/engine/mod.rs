@@ -38,6 +38,7 @@ pub(crate) mod peer;
 mod quota;
 pub(crate) mod recipients;
 pub(crate) mod registry;
+mod request_kinds;
 pub(crate) mod rooms;
 pub(crate) mod session;
 pub(crate) mod stall;

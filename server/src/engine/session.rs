@@ -5,9 +5,7 @@
 
 use std::{hint::black_box, sync::Arc, time::Duration};
 
-use portside_protocol::{
-    Code, Refusal, Reply, Request, ServerMessage, access, combat, hall, tournament, village,
-};
+use portside_protocol::{Code, Refusal, Reply, Request, ServerMessage, access, hall, village};
 
 use super::{
     Engine,
@@ -17,7 +15,8 @@ use super::{
     job::{Computation, Computed},
     pacing,
     peer::Peer,
-    rooms::{Answer, DynRoom, SharedRoom, left_room, misplaced},
+    request_kinds::{is_chat, makes_or_plays, speaks},
+    rooms::{Answer, Command, DynRoom, SharedRoom, Summary, left_room, misplaced},
     transaction::answer_message,
 };
 use crate::{
@@ -169,6 +168,14 @@ impl Session {
                     listings::arenas(&engine.read_hall(|hall| hall.arenas()), &engine.rooms);
                 self.answer(id, Ok(arenas.into()), cx)
             }
+            Request::Hall(hall::Request::Villages) => {
+                let villages =
+                    listings::villages(&engine.read_hall(|hall| hall.villages()), &engine.rooms);
+                self.answer(id, Ok(villages.into()), cx)
+            }
+            Request::Village(village::Request::Share { name, allowed }) => {
+                Next::Inquire(Box::new(Inquiry::Share { name, is_allowed: allowed }))
+            }
             Request::Hall(request) => match Inquiry::of(request) {
                 Ok(inquiry) => Next::Inquire(Box::new(inquiry)),
                 Err(request) => {
@@ -203,6 +210,25 @@ impl Session {
             Ok(Informed::Tell(to, letter)) => self.in_hall(engine, id, cx, |hall, peer, cx| {
                 hall.send_letter(peer, to, letter, cx).map(Reply::Hall)
             }),
+            Ok(Informed::Share { colleague, is_allowed }) => {
+                let is_in_village = self
+                    .room(engine)
+                    .is_some_and(|room| matches!(room.lock().summary(), Summary::Village { .. }));
+                if !is_in_village {
+                    return self.answer(
+                        id,
+                        Err(misplaced(&village::Request::Colleagues.into())),
+                        cx,
+                    );
+                }
+                self.in_room(engine, id, cx, |room, peer, cx| {
+                    room.command(
+                        Command::Share { player: &peer.player, colleague, is_allowed },
+                        cx,
+                    )?;
+                    Ok(Answer::Now(Reply::Done))
+                })
+            }
             Err(refusal) => self.answer(id, Err(refusal), cx),
         }
     }
@@ -299,57 +325,4 @@ impl Session {
 /// During a stall only the records can be asked.
 fn check_store(request: &Request, cx: &Context<'_>) -> Result<(), Refusal> {
     if matches!(request, Request::Records(_)) { Ok(()) } else { cx.services.stall.check() }
-}
-
-/// Whether a request could leave anything behind under the player's name.
-fn makes_or_plays(request: &Request) -> bool {
-    use hall::Request::{
-        Accept, Arena, Bot, Bout, Challenge, Invite, Join, Offer, Play, Seek, Tournament,
-    };
-    matches!(
-        request,
-        Request::Hall(
-            Play { .. }
-                | Seek { .. }
-                | Offer { .. }
-                | Invite { .. }
-                | Join { .. }
-                | Challenge { .. }
-                | Accept { .. }
-                | Bot { .. }
-                | Bout { .. }
-                | Tournament(tournament::Request::New { .. })
-                | Arena { name: Some(_) }
-        ) | Request::Combat(combat::Request::Spawn { .. })
-            | Request::Village(village::Request::Create { .. } | village::Request::Import { .. })
-    )
-}
-
-fn is_chat(request: &Request) -> bool {
-    use hall::Request::{Challenge, Offer, Tell, Tournament, Watch};
-    matches!(
-        request,
-        Request::Say(_)
-            | Request::Hall(
-                Challenge { .. }
-                    | Offer { name: Some(_), .. }
-                    | Tell { .. }
-                    | Watch { .. }
-                    | Tournament(tournament::Request::Say { .. } | tournament::Request::Leave)
-            )
-    )
-}
-
-/// Whether a request puts the player's own words before others, or prepares to.
-fn speaks(request: &Request) -> bool {
-    use village::Request::{Check, Create, Edit, Import};
-    matches!(
-        request,
-        Request::Say(_)
-            | Request::Hall(
-                hall::Request::Tell { .. }
-                    | hall::Request::Tournament(tournament::Request::Say { .. })
-            )
-            | Request::Village(Check { .. } | Create { .. } | Edit { .. } | Import { .. })
-    )
 }

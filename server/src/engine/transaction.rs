@@ -29,6 +29,8 @@ pub(crate) enum Effect {
     Failed(RoomId),
     /// A game that this player has parked needs them.
     Called(PlayerId, RoomId),
+    /// A player has begun another game with a clock, and cannot be called away from it.
+    Engaged(PlayerId),
     /// A tournament's game has ended.
     Decided(RoomId, Outcome),
     /// A player gave up a match with a stranger before it was under way.
@@ -107,9 +109,10 @@ impl Transaction {
         !self.effects.is_empty()
     }
 
-    /// The oldest effect that the hall has not acted on.
-    pub(super) fn take_effect(&mut self) -> Option<Effect> {
-        self.has_effects().then(|| self.effects.remove(0))
+    /// The oldest of the wanted effects that the hall has not acted on.
+    pub(super) fn take_effect(&mut self, is_wanted: fn(&Effect) -> bool) -> Option<Effect> {
+        let oldest = self.effects.iter().position(is_wanted)?;
+        Some(self.effects.remove(oldest))
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -89,12 +89,20 @@ enum Kind {
 impl Kind {
     fn of(request: &Request) -> Self {
         use battleships::Request::{Fire, Rematch, Reset};
-        use hall::Request::{Accept, Bot, Bout, Join, Play, Seek};
+        use hall::Request::{Accept, Bot, Bout, Join, JoinMelee, Melee, Play, Seek};
         match request {
             Request::Battleships(Fire { .. }) => Self::Shot,
             Request::Hall(
-                Play { .. } | Seek { .. } | Join { .. } | Accept { .. } | Bot { .. } | Bout { .. },
+                Play { .. }
+                | Seek { .. }
+                | Join { .. }
+                | Accept { .. }
+                | Bot { .. }
+                | Bout { .. }
+                | Melee { .. }
+                | JoinMelee { .. },
             )
+            | Request::Melee(portside_protocol::melee::Request::Rematch { .. })
             | Request::Battleships(Rematch | Reset) => Self::NewGame,
             Request::Village(village::Request::Export { .. })
             | Request::Combat(combat::Request::Status | combat::Request::Script { .. }) => {

@@ -15,7 +15,7 @@ use super::{Runtime, pool::Finished, unreadable};
 use crate::{
     common::{ids::Player, origin::Tenant, time::Moment},
     engine::{
-        inquiry::{Informed, Inquiry},
+        inquiry::{Informed, Inquiry, account_named},
         peer::Peer,
     },
     store::{Account, DbError, Perspective, Reader, StoredGame, format},
@@ -27,7 +27,7 @@ type Answer<T> = Result<Result<T, Refusal>, DbError>;
 impl Runtime {
     /// An account, for the operator.
     pub(crate) async fn account(&self, name: PlayerName) -> Result<Account, Refusal> {
-        self.read(Tenant::Server, move |reader| account(reader, &name)).await?
+        self.read(Tenant::Server, move |reader| account_named(reader, &name)).await?
     }
 
     pub(super) async fn answer(
@@ -61,7 +61,7 @@ fn answer(reader: &dyn Reader, me: Player, query: Query, now: Moment) -> Answer<
         | Query::Profile { name: Some(name) }
         | Query::Score { name }
         | Query::HistoryOf { name, .. }
-        | Query::RecordOf { name, .. } => match account(reader, name)? {
+        | Query::RecordOf { name, .. } => match account_named(reader, name)? {
             Ok(account) => account.player,
             Err(refusal) => return Ok(Err(refusal)),
         },
@@ -124,11 +124,6 @@ fn profile(reader: &dyn Reader, whose: Perspective, now: Moment) -> Result<Profi
         }
     }
     Ok(Profile { stats, against_bots: reader.against_bots(whose.player)?, ratings, recent })
-}
-
-fn account(reader: &dyn Reader, name: &PlayerName) -> Answer<Account> {
-    let unknown = || Code::NotFound.because(format_args!("nobody here is named {name}"));
-    Ok(reader.account(name)?.ok_or_else(unknown))
 }
 
 pub(crate) fn past_game(game: StoredGame) -> Result<PastGame, DbError> {

@@ -1,7 +1,7 @@
 //! Holding what players were told against what the store and the rooms say.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     time::Duration,
 };
 
@@ -10,6 +10,7 @@ use portside_protocol::{
     battleships::{self, GameId},
     combat::BoutEvent,
     hall::{self, PastGame},
+    melee,
 };
 use portside_rules::battleships::{Abort, Ending, Victory};
 use rand::{SeedableRng, rngs::SmallRng};
@@ -17,7 +18,7 @@ use rand::{SeedableRng, rngs::SmallRng};
 use super::{line::Line, network::Network, place::Place, rig::Rig};
 use crate::{
     common::ids::{Player, PlayerId, RoomId},
-    engine::hall::Hall,
+    engine::rooms::Summary,
     runtime::queries::past_game,
     store::{Account, Perspective},
 };
@@ -36,10 +37,17 @@ pub(super) fn check_against_store<'a>(
     for line in lines {
         let Some(told) = &line.place else { continue };
         let watched = told.game().filter(|view| view.you.is_none());
-        let visiting = watched.map(|view| RoomId(view.game.room as i64));
+        let visiting = match told {
+            Place::Melee(view) => view.you.is_none().then_some(view.bout),
+            _ => watched.map(|view| view.game),
+        };
+        let visiting = visiting.map(|game| RoomId(game.room as i64));
         let way_back = match told {
             Place::Arena(arena) => Some(hall::Request::Arena { name: arena.name.clone() }),
-            Place::Village(_) => Some(hall::Request::Village),
+            Place::Village(None, _) => Some(hall::Request::Village),
+            Place::Village(Some(name), _) => {
+                Some(hall::Request::NamedVillage { name: name.clone() })
+            }
             _ => None,
         };
         let mut fresh = twin.execute(rig.now, &mut SmallRng::seed_from_u64(0), |cx| {
@@ -88,6 +96,14 @@ pub(super) fn time_charged(event: &Event, place: &Place, away: Duration) -> Opti
         (Event::Bout(BoutEvent::Withdrew { timed_out: true, .. }), Place::Bout(view)) => {
             view.clock_seconds.into()
         }
+        (Event::Melee(melee::Event::Withdrew { timed_out: true, .. }), Place::Melee(view)) => {
+            view.clock_seconds.into()
+        }
+        (Event::Melee(melee::Event::Resolved { late, .. }), Place::Melee(view))
+            if !late.is_empty() =>
+        {
+            view.clock_seconds.into()
+        }
         _ => return None,
     };
     Some(Duration::from_secs(seconds))
@@ -99,11 +115,24 @@ pub(super) struct Ledger {
     wins: HashMap<(PlayerId, GameId), Ending>,
     /// The score that each player was told after a game.
     scores: HashMap<(PlayerId, GameId), [u32; 2]>,
-    bouts: BTreeSet<(RoomId, PlayerId)>,
+    /// Each bout that a player has been seen in, by its room and its number there.
+    bouts: BTreeSet<(RoomId, u32, PlayerId)>,
+    /// Bouts after which somebody asked for another, which a player may have had without hearing.
+    rematches: HashSet<GameId>,
 }
 
 impl Ledger {
     pub(super) fn note(&mut self, player: &Player, event: &Event, place: &Place) {
+        if let Event::Melee(melee::Event::Offered { .. }) = event
+            && let Place::Melee(view) = place
+        {
+            self.rematches.insert(view.bout);
+        }
+        if let Place::Melee(view) = place
+            && view.you.is_some()
+        {
+            self.bouts.insert((RoomId(view.bout.room as i64), view.bout.number, player.id));
+        }
         let Some(view) = place.game().filter(|view| view.you.is_some()) else { return };
         let key = (player.id, view.game);
         let is_news = match event {
@@ -120,14 +149,16 @@ impl Ledger {
     }
 
     pub(super) fn note_bouts(&mut self, rig: &Rig) {
-        for (peer, place) in rig.engine.read_hall(Hall::everyone) {
-            let bout = peer.room().filter(|_| place == hall::Place::Bout);
-            self.bouts.extend(bout.map(|room| (room, peer.player.id)));
+        for room in rig.engine.rooms.iter() {
+            let room = room.lock();
+            if matches!(room.summary(), Summary::Bout { .. } | Summary::Melee { .. }) {
+                self.bouts.extend(room.seats().iter().map(|player| (room.id(), 1, player.id)));
+            }
         }
     }
 
     pub(super) fn forget_rooms_after(&mut self, last: RoomId) {
-        self.bouts.retain(|&(room, _)| room <= last);
+        self.bouts.retain(|&(room, ..)| room <= last);
     }
 
     /// For when every game is over and stored.
@@ -150,9 +181,13 @@ impl Ledger {
         assert_eq!(stats.rating, 1500 + changes.iter().sum::<i32>(), "{name}'s rating");
 
         let failed: Vec<_> = rig.quarantine().into_iter().map(|(room, _)| room).collect();
-        let own = self.bouts.iter().filter(|(_, who)| *who == player.id);
-        let sound = own.clone().filter(|(room, _)| !failed.contains(room));
-        let bouts = sound.count()..=own.count();
+        let own = self.bouts.iter().filter(|(.., who)| *who == player.id);
+        let sound = own.clone().filter(|(room, ..)| !failed.contains(room));
+        let may_go_on = |&&(room, number, _): &&(RoomId, u32, _)| {
+            self.rematches.contains(&GameId { room: room.0 as u64, number })
+                && !self.bouts.contains(&(room, number + 1, player.id))
+        };
+        let bouts = sound.count()..=own.clone().count() + own.filter(may_go_on).count();
         assert!(bouts.contains(&(stats.bouts as usize)), "{name} had {bouts:?} bouts: {stats:?}");
     }
 }

@@ -8,15 +8,16 @@ use portside_protocol::{
     combat::{self, BoutView},
     hall::{self, InviteCode},
     lobby::Visibility,
-    tournament,
+    melee, tournament,
     village::{self, Page},
 };
 use portside_rules::{
     battleships::{Level, Settings},
     combat::{Action, Kind, Order, Profile},
+    melee::Move as Choice,
     text::{ChatLine, Name, PlayerName},
     tournament::Format,
-    village::{Heading, Npc, founders},
+    village::{Edit as NpcEdit, Heading, Npc, founders},
 };
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
@@ -58,7 +59,8 @@ impl Habits<'_> {
             Some(Place::Match(view)) => self.in_match(view),
             Some(Place::Arena(arena)) => self.in_arena(arena).map(Request::from),
             Some(Place::Bout(view)) => self.in_bout(view),
-            Some(Place::Village(page)) => self.in_village(page).map(Request::from),
+            Some(Place::Melee(view)) => self.in_melee(view).map(Request::from),
+            Some(Place::Village(_, page)) => self.in_village(page).map(Request::from),
             None => None,
         };
         sensible.unwrap_or_else(|| self.anything())
@@ -147,6 +149,7 @@ impl Habits<'_> {
     fn go_somewhere(&mut self) -> hall::Request {
         use hall::Request::*;
         let (name, terms) = (self.other.clone(), self.terms());
+        let is_new = self.version > Version::V1;
         match (self.rng.random_range(0..16), self.invites.choose(self.rng).cloned()) {
             (0..2, _) => Play { terms: short_game(60) },
             (2, _) => Play { terms: self.pick(&[Terms::default(), short_game(0)]) },
@@ -158,7 +161,20 @@ impl Habits<'_> {
             (9, _) => Bot { level: self.pick(&Level::ALL), terms },
             (10..12, _) => Watch { name },
             (12, _) => Arena { name: self.pick(&[None, "The Pit".parse().ok()]) },
+            (13, _) if is_new && self.rng.random_bool(0.5) => {
+                NamedVillage { name: "Bree".parse().unwrap() }
+            }
             (13, _) => Village,
+            _ if is_new && self.rng.random_bool(0.8) => {
+                let (seats, bots) =
+                    self.pick(&[(Some(2), None), (Some(2), Some(1)), (Some(3), Some(1))]);
+                Melee {
+                    kind: self.pick(&Kind::ALL),
+                    seats,
+                    bots,
+                    private: self.rng.random_bool(0.1),
+                }
+            }
             _ => {
                 let (seats, bots) = self.pick(&[(Some(3), None), (None, None), (None, Some(2))]);
                 Bout { kind: self.pick(&Kind::ALL), seats, bots }
@@ -214,11 +230,37 @@ impl Habits<'_> {
         view.winner.is_none().then(|| self.order(self.me.clone().into(), target).into())
     }
 
+    fn in_melee(&mut self, view: &melee::View) -> Option<melee::Request> {
+        if view.winner.is_some() {
+            let kind = self.pick(&[None, Some(Kind::Alien)]);
+            return self.rng.random_bool(0.7).then_some(melee::Request::Rematch { kind });
+        }
+        let target = self.pick(&view.standing().collect::<Vec<_>>());
+        let choice = self.pick(&[
+            Choice::Attack(target),
+            Choice::Feint(target),
+            Choice::Guard,
+            Choice::Find,
+            Choice::Drink,
+        ]);
+        let is_resigning = self.rng.random_bool(0.05);
+        Some(if is_resigning {
+            melee::Request::Resign
+        } else {
+            melee::Request::Choose { round: view.round, choice }
+        })
+    }
+
     fn in_village(&mut self, page: &Page) -> Option<village::Request> {
         use village::Request::*;
         let id = page.entries.choose(self.rng)?.id;
         let npc = Npc { name: self.name(), ..self.pick(&founders()) };
-        Some(match self.rng.random_range(0..6) {
+        let kinds = if self.version > Version::V1 { 10 } else { 6 };
+        Some(match self.rng.random_range(0..kinds) {
+            6 => Amend { id, edits: vec![NpcEdit::X(npc.position.x())] },
+            7 => Update { npcs: vec![npc], apply: true },
+            8 => Restore,
+            9 => Share { name: self.other.clone(), allowed: self.rng.random_bool(0.8) },
             0 => Talk { id },
             1 => Walk { id, heading: self.pick(&Heading::ALL) },
             2 => Create { npc },

@@ -399,3 +399,16 @@ fn with_no_clock_an_absence_gets_the_true_answer_at_once() {
     let ending = Ending::Won { winner: Side::B, by: Victory::Resignation };
     assert_eq!(rig.game(&mut ann).ending(), Some(ending));
 }
+
+#[test]
+fn a_rematch_with_a_clock_ends_a_wait_and_holds_nobody_up() {
+    let mut rig = Rig::new(1);
+    let [mut ann, mut bob, mut cat] = rig.gather(["ann", "bob", "cat"]);
+    rig.ask(&mut ann, Hall::Bot { level: Level::Easy, terms: short_game(300) }).unwrap();
+    rig.ask(&mut ann, Move::Resign).unwrap();
+    rig.ask(&mut ann, Hall::Seek { terms: short_game(60), people: false, stay: true }).unwrap();
+    let events = rig.events_of(&mut ann, Move::Rematch);
+    assert!(events.iter().any(|event| matches!(event, Event::Hall(hall::Event::GaveUp { .. }))));
+    rig.meet([&mut bob, &mut cat], &short_game(60));
+    assert_eq!(rig.game(&mut bob).game, rig.game(&mut cat).game);
+}

@@ -7,6 +7,7 @@ mod habits;
 mod line;
 mod lobby_scenarios;
 mod mail;
+mod melee_scenarios;
 mod network;
 mod place;
 mod results;

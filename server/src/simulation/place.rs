@@ -5,6 +5,7 @@ use portside_protocol::{
     battleships::{self, View},
     combat::{ArenaEvent, BoutEvent, BoutView},
     hall::{self, InviteCode, Waiting},
+    melee,
     village::{self, Page},
 };
 use portside_rules::{
@@ -15,11 +16,15 @@ use portside_rules::{
 /// It holds only what must outlast the server: not a queue, or the seconds on a clock.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Place {
-    Hall { invite: Option<InviteCode> },
+    Hall {
+        invite: Option<InviteCode>,
+    },
     Match(Box<View>),
     Arena(Arena),
     Bout(Box<BoutView>),
-    Village(Page),
+    Melee(Box<melee::View>),
+    /// Without `removed`, which events cannot keep up: one that is restored is told as created.
+    Village(Option<Name>, Page),
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -45,11 +50,15 @@ impl Place {
             (_, Event::Room(_) | Event::Hall(_) | Event::Notice(_)) => {}
             (Some(Self::Match(view)), Event::Battleships(event)) => view.follow(event),
             (Some(Self::Arena(arena)), Event::Arena(event)) => arena.follow(event),
-            (Some(Self::Village(page)), Event::Village(event)) => follow_village(page, event),
+            (Some(Self::Village(_, page)), Event::Village(event)) => follow_village(page, event),
             (Some(Self::Bout(view)), Event::Bout(event)) => {
                 if let BoutEvent::Acted { now, .. } | BoutEvent::Withdrew { now, .. } = event {
                     view.clone_from(now);
                 }
+            }
+            (Some(Self::Melee(view)), Event::Melee(event)) => {
+                view.follow(event);
+                view.seconds_left = None;
             }
             (place, _) => panic!("heard {event:?} while in {place:?}"),
         }
@@ -76,7 +85,15 @@ impl Place {
                 length: view.length,
             }),
             Event::Bout(BoutEvent::Snapshot(view)) => Self::Bout(view),
-            Event::Village(village::Event::Snapshot(page)) => Self::Village(page),
+            Event::Village(village::Event::Snapshot(page)) => {
+                Self::Village(None, Page { removed: 0, ..page })
+            }
+            Event::Village(village::Event::NamedSnapshot { name, page, .. }) => {
+                Self::Village(Some(name), Page { removed: 0, ..page })
+            }
+            Event::Melee(melee::Event::Snapshot(view)) => {
+                Self::Melee(Box::new(melee::View { seconds_left: None, ..*view }))
+            }
             _ => return None,
         })
     }
@@ -100,14 +117,14 @@ impl Arena {
 /// The simulated village is kept small enough for one page.
 fn follow_village(page: &mut Page, event: &village::Event) {
     match event {
-        village::Event::Created { npcs, .. } => page.entries.extend_from_slice(npcs),
+        village::Event::Created { npcs, .. } => {
+            page.entries.extend_from_slice(npcs);
+            page.entries.sort_by_key(|entry| entry.id);
+        }
         village::Event::Edited { npc, .. } => {
             *page.entries.iter_mut().find(|entry| entry.id == npc.id).unwrap() = npc.clone()
         }
-        village::Event::Removed { npc, .. } => {
-            page.entries.retain(|entry| entry != npc);
-            page.removed += 1;
-        }
+        village::Event::Removed { npc, .. } => page.entries.retain(|entry| entry != npc),
         _ => {}
     }
     page.residents = page.entries.len() as u32;

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use portside_protocol::{
-    Event, Request, Version, battleships, combat::BoutEvent, hall, tournament,
+    Event, Request, Version, battleships, combat::BoutEvent, hall, melee, tournament, village,
 };
 use portside_rules::{
     battleships::{Abort, Ending, Victory},
@@ -34,7 +34,11 @@ const NAMES: [&str; 7] = ["ann", "bob", "cat", "dan", "eve", "fay", "gus"];
 pub(super) type Tally = BTreeMap<&'static str, u64>;
 
 /// Without these, the checks would pass for want of anything to check.
-pub(super) const MUST_HAPPEN: [&str; 28] = [
+pub(super) const MUST_HAPPEN: [&str; 32] = [
+    "a melee won",
+    "a melee rematch",
+    "a melee watched",
+    "a named village",
     "a tournament game played",
     "a walkover",
     "a tournament won",
@@ -112,7 +116,10 @@ impl World {
         for player in &self.players {
             self.ledger.check(&self.rig, player);
         }
-        assert!(self.rig.count_rooms() <= 2, "only the village and the public arena last for ever");
+        assert!(
+            self.rig.count_rooms() <= 3,
+            "only the two villages and the public arena last so long"
+        );
         assert_eq!(self.rig.count_tournaments(), 0, "every tournament ends, and is cleared away");
         assert!(self.results.replayed.len() <= self.rig.quarantine().len(), "a game was doubled");
         self.tally
@@ -398,6 +405,10 @@ fn milestone(event: &Event, place: &Place) -> Option<&'static str> {
             "a shot watched"
         }
         Event::Bout(BoutEvent::Acted { now, .. }) if now.winner.is_some() => "a bout won",
+        Event::Melee(melee::Event::Resolved { now, .. }) if now.you.is_none() => "a melee watched",
+        Event::Melee(melee::Event::Resolved { now, .. }) if now.winner.is_some() => "a melee won",
+        Event::Melee(melee::Event::Snapshot(view)) if view.bout.number > 1 => "a melee rematch",
+        Event::Village(village::Event::NamedSnapshot { .. }) => "a named village",
         Event::Hall(hall::Event::Notice { .. }) => "a notice in version 1",
         Event::Hall(hall::Event::Tournament(tournament::Event::Over(_))) => "a tournament won",
         Event::Hall(hall::Event::Tournament(tournament::Event::Game(game))) => {

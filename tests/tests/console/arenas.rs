@@ -100,3 +100,17 @@ async fn a_bout_against_a_bot_ends_and_is_counted() {
     }
     assert!(alice.ask("wait\nstats", "  Bouts: ").await.ends_with(" won of 1"));
 }
+
+#[tokio::test]
+async fn friends_fight_a_private_bout_and_then_another() {
+    let (_server, _machine, mut alice, mut bob) = alice_and_bob().await;
+    let code = alice.ask("bout basic private", "Invite code: ").await;
+    bob.ask(&format!("bout warrior {code}"), "Your turn").await;
+    alice.ask("wait\nguard", "Your turn").await;
+    assert_eq!(bob.ask("attack", "  alice blocks bob").await, ", and hits back for 40.");
+    bob.ask("resign", "Bout over: alice wins").await;
+    bob.send("rematch wizard").await;
+    alice.expect("bob asks for a rematch.").await;
+    alice.ask("rematch", "A bout of ").await;
+    bob.expect("Wizard: strikes for 30").await;
+}

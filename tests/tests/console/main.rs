@@ -23,3 +23,4 @@ mod resuming;
 mod terminal;
 mod tournaments;
 mod village;
+mod writing;

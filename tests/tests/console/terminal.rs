@@ -167,3 +167,15 @@ async fn ctrl_z_suspends_and_the_console_goes_on_afterwards() {
     terminal.press("quit\r").await;
     terminal.until_prompt_is("ready$").await;
 }
+
+#[tokio::test]
+async fn an_arena_shows_damage_and_an_old_line_is_put_in_the_editor() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut terminal = Terminal::join(&machine, &server).await;
+    terminal.press("arena\rspawn basic Tom\rspawn basic Sue 100\rattack Tom\r").await;
+    terminal.until_shown("dies").await;
+    terminal.press("village\rcreate\rPip\rElf\r1\r2\rrandom\r1\rHello\redit Pip line 1\r").await;
+    terminal.until_prompt_is("village> edit Pip line 1 Hello").await;
+    terminal.press(" there\rtalk Pip\r").await;
+    terminal.until_shown("Pip says: Hello there").await;
+}

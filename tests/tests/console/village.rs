@@ -4,7 +4,7 @@ use portside_tests::TestServer;
 
 use crate::program::{Machine, alice_and_bob};
 
-fn creation(name: &str) -> String {
+pub(crate) fn creation(name: &str) -> String {
     format!("create\n{name}\nElf\n1\n2\nsequential\n1\nHello")
 }
 

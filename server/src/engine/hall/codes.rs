@@ -1,4 +1,4 @@
-//! Codes, which invites and tournaments draw from one stock.
+//! Codes, which invites, tournaments and private bouts draw from one stock.
 
 use portside_protocol::{Code, Refusal, hall::InviteCode};
 
@@ -9,7 +9,9 @@ pub(super) const WRONG_CODES: Rate = Rate { per_second: 0.1, burst: 10.0 };
 
 impl Hall {
     fn is_in_use(&self, code: &InviteCode) -> bool {
-        self.invites.with_code(code).is_some() || self.tournaments.get(code).is_some()
+        self.invites.with_code(code).is_some()
+            || self.tournaments.get(code).is_some()
+            || self.bout_queues.with_code(code).is_some()
     }
 
     pub(super) fn unused_code(&self, cx: &mut HallContext<'_>) -> InviteCode {

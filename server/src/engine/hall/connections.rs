@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use portside_protocol::{Code, Refusal, ServerMessage, Version, Welcome, hall::Event};
 
-use super::{Hall, context::HallContext};
+use super::{Hall, context::HallContext, directory::RoomInfo, matchmaking::Pool};
 use crate::{
     common::ids::{PlayerId, RoomId},
     engine::{peer::Peer, transaction::Content},
@@ -57,16 +57,26 @@ impl Hall {
         if older.is_none() {
             self.ignoring.add(id, login.ignored);
         }
-        let place = match &older {
+        let mut place = match &older {
             Some(older) if older.room().is_some() || older.can_park() == peer.can_park() => {
                 older.room()
             }
             Some(_) => self.last_place(peer, None, cx),
             None => self.last_place(peer, login.visiting, cx),
         };
-        // Such a client could not be called away from there.
-        if place.is_some() && !peer.can_park() {
-            self.cancel_wait(id, cx);
+        if !peer.can_park() {
+            let is_melee = |&mut room: &mut _| {
+                matches!(self.directory.info(room), Some(RoomInfo::Melee { .. }))
+            };
+            if let Some(room) = place.take_if(is_melee) {
+                self.evict_from_melee(peer, room, older.as_deref(), cx);
+            }
+            // Such a client could not be called away from a room, nor into a melee.
+            if place.is_some()
+                || self.bout_queues.format_of(id).is_some_and(|format| format.pool != Pool::Turns)
+            {
+                self.cancel_wait(id, cx);
+            }
         }
         peer.set_muted(login.muted);
         self.presence.add(peer, place);

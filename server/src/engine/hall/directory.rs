@@ -21,6 +21,8 @@ const ROOMS: Quota = Quota { limit: 100_000, things: "rooms", advice: "try later
 const BOT_GAMES: Quota = Quota { limit: 5_000, things: "bot games", advice: "try later" };
 const ARENAS: Quota = Quota { limit: 500, things: "arenas", advice: "type arenas" };
 const MAX_ARENAS_EACH: usize = 20;
+const VILLAGES: Quota = Quota { limit: 200, things: "villages", advice: "type villages" };
+const MAX_VILLAGES_EACH: usize = 5;
 
 /// What never changes about a room.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,7 +37,64 @@ pub(super) enum RoomInfo {
         maker: Option<PlayerId>,
     },
     Bout,
-    Village,
+    Melee {
+        is_private: bool,
+    },
+    /// The public village has neither a key nor a maker.
+    Village {
+        key: Option<String>,
+        maker: Option<PlayerId>,
+    },
+}
+
+/// The arenas, or the villages.
+#[derive(Default)]
+pub(super) struct Named {
+    /// By folded name. The public one has none, and so comes first.
+    by_key: BTreeMap<Option<String>, RoomId>,
+    by_maker: BTreeSet<(PlayerId, RoomId)>,
+    usage: Usage,
+}
+
+impl Named {
+    /// By name, with the public one first.
+    pub(super) fn all(&self) -> Vec<RoomId> {
+        self.by_key.values().copied().collect()
+    }
+
+    pub(super) fn get(&self, name: Option<&Name>) -> Option<RoomId> {
+        self.by_key.get(&key_of(name)).copied()
+    }
+
+    fn made_by(&self, maker: PlayerId) -> usize {
+        self.by_maker.range((maker, RoomId(0))..=(maker, RoomId(i64::MAX))).count()
+    }
+
+    fn add(
+        &mut self,
+        id: RoomId,
+        key: Option<String>,
+        maker: Option<PlayerId>,
+        from: Option<AddressDigest>,
+    ) {
+        self.by_key.insert(key, id);
+        self.by_maker.extend(maker.map(|maker| (maker, id)));
+        self.usage.add(from, 1);
+    }
+
+    fn remove(
+        &mut self,
+        id: RoomId,
+        key: &Option<String>,
+        maker: Option<PlayerId>,
+        from: Option<AddressDigest>,
+    ) {
+        self.by_key.remove(key);
+        if let Some(maker) = maker {
+            self.by_maker.remove(&(maker, id));
+        }
+        self.usage.remove(from, 1);
+    }
 }
 
 struct Entry {
@@ -51,17 +110,14 @@ pub(super) struct Directory {
     seats: HashMap<PlayerId, RoomId>,
     parked: BTreeSet<(PlayerId, RoomId)>,
     public_matches: BTreeSet<RoomId>,
-    /// By folded name. The public arena has none, and so comes first.
-    arenas: BTreeMap<Option<String>, RoomId>,
-    arenas_by_maker: BTreeSet<(PlayerId, RoomId)>,
-    village: Option<RoomId>,
+    pub(super) arenas: Named,
+    pub(super) villages: Named,
     room_usage: Usage,
     bot_game_usage: Usage,
-    arena_usage: Usage,
     last: RoomId,
 }
 
-fn arena_key(name: Option<&Name>) -> Option<String> {
+fn key_of(name: Option<&Name>) -> Option<String> {
     name.map(|name| fold(name.as_str()))
 }
 
@@ -71,11 +127,13 @@ impl From<Summary> for RoomInfo {
             Summary::Match(game) => {
                 Self::Match { is_private: game.is_private, has_built_in_bot: game.has_built_in_bot }
             }
-            Summary::Arena { name, maker, .. } => {
-                Self::Arena { key: arena_key(name.as_ref()), maker }
-            }
+            Summary::Arena { name, maker, .. } => Self::Arena { key: key_of(name.as_ref()), maker },
             Summary::Bout { .. } => Self::Bout,
-            Summary::Village => Self::Village,
+            Summary::Melee { is_private, .. } => Self::Melee { is_private },
+            Summary::Village { named, .. } => {
+                let (name, maker) = named.unzip();
+                Self::Village { key: key_of(name.as_ref()), maker: maker.map(|maker| maker.id) }
+            }
         }
     }
 }
@@ -87,12 +145,10 @@ impl Directory {
             seats: HashMap::new(),
             parked: BTreeSet::new(),
             public_matches: BTreeSet::new(),
-            arenas: BTreeMap::new(),
-            arenas_by_maker: BTreeSet::new(),
-            village: None,
+            arenas: Named::default(),
+            villages: Named::default(),
             room_usage: Usage::default(),
             bot_game_usage: Usage::default(),
-            arena_usage: Usage::default(),
             last,
         }
     }
@@ -111,19 +167,6 @@ impl Directory {
 
     pub(super) fn public_matches(&self) -> &BTreeSet<RoomId> {
         &self.public_matches
-    }
-
-    /// By name, with the public one first.
-    pub(super) fn arenas(&self) -> impl Iterator<Item = RoomId> {
-        self.arenas.values().copied()
-    }
-
-    pub(super) fn arena(&self, name: Option<&Name>) -> Option<RoomId> {
-        self.arenas.get(&arena_key(name)).copied()
-    }
-
-    pub(super) fn village(&self) -> Option<RoomId> {
-        self.village
     }
 
     pub(super) fn seat_of(&self, player: PlayerId) -> Option<RoomId> {
@@ -166,13 +209,25 @@ impl Directory {
         maker: PlayerId,
         address: Option<AddressDigest>,
     ) -> Result<(), Refusal> {
-        let own = self.arenas_by_maker.range((maker, RoomId(0))..=(maker, self.last));
-        if own.count() >= MAX_ARENAS_EACH {
+        if self.arenas.made_by(maker) >= MAX_ARENAS_EACH {
             return Err(Code::Limit.because(format_args!(
                 "the limit is {MAX_ARENAS_EACH} arenas each; reset and reuse one of yours"
             )));
         }
-        ARENAS.check(&self.arena_usage, address)
+        ARENAS.check(&self.arenas.usage, address)
+    }
+
+    pub(super) fn check_space_for_village(
+        &self,
+        maker: PlayerId,
+        address: Option<AddressDigest>,
+    ) -> Result<(), Refusal> {
+        if self.villages.made_by(maker) >= MAX_VILLAGES_EACH {
+            return Err(Code::Limit.because(format_args!(
+                "the limit is {MAX_VILLAGES_EACH} villages each; type villages for yours"
+            )));
+        }
+        VILLAGES.check(&self.villages.usage, address)
     }
 
     pub(super) fn add(
@@ -197,13 +252,11 @@ impl Directory {
                     self.bot_game_usage.add(opened_from, 1);
                 }
             }
-            RoomInfo::Arena { key, maker } => {
-                self.arenas.insert(key.clone(), id);
-                self.arenas_by_maker.extend(maker.map(|maker| (maker, id)));
-                self.arena_usage.add(opened_from, 1);
+            RoomInfo::Arena { key, maker } => self.arenas.add(id, key.clone(), *maker, opened_from),
+            RoomInfo::Village { key, maker } => {
+                self.villages.add(id, key.clone(), *maker, opened_from)
             }
-            RoomInfo::Village => self.village = Some(id),
-            RoomInfo::Bout => {}
+            RoomInfo::Bout | RoomInfo::Melee { .. } => {}
         }
         self.entries.insert(id, Entry { info, opened_from, players });
     }
@@ -224,15 +277,9 @@ impl Directory {
                     self.bot_game_usage.remove(opened_from, 1);
                 }
             }
-            RoomInfo::Arena { key, maker } => {
-                self.arenas.remove(&key);
-                if let Some(maker) = maker {
-                    self.arenas_by_maker.remove(&(maker, id));
-                }
-                self.arena_usage.remove(opened_from, 1);
-            }
-            RoomInfo::Village => self.village = None,
-            RoomInfo::Bout => {}
+            RoomInfo::Arena { key, maker } => self.arenas.remove(id, &key, maker, opened_from),
+            RoomInfo::Village { key, maker } => self.villages.remove(id, &key, maker, opened_from),
+            RoomInfo::Bout | RoomInfo::Melee { .. } => {}
         }
     }
 }

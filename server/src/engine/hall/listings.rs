@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use portside_protocol::hall::{Listing, OpenArena, OpenGame, Place, Presence, Reply};
+use portside_protocol::hall::{Listing, OpenArena, OpenGame, OpenVillage, Place, Presence, Reply};
+use portside_rules::village::founders;
 
 use super::{Hall, directory::RoomInfo};
 use crate::{
@@ -33,10 +34,13 @@ impl Hall {
             Some(RoomInfo::Match { .. }) if self.directory.seat_of(peer.player.id).is_some() => {
                 Place::Playing
             }
-            Some(RoomInfo::Match { .. }) => Place::Watching,
+            Some(RoomInfo::Melee { .. }) if self.directory.seat_of(peer.player.id).is_some() => {
+                Place::Bout
+            }
+            Some(RoomInfo::Match { .. } | RoomInfo::Melee { .. }) => Place::Watching,
             Some(RoomInfo::Arena { .. }) => Place::Arena,
             Some(RoomInfo::Bout) => Place::Bout,
-            Some(RoomInfo::Village) => Place::Village,
+            Some(RoomInfo::Village { .. }) => Place::Village,
         }
     }
 
@@ -61,7 +65,11 @@ impl Hall {
     }
 
     pub(in crate::engine) fn arenas(&self) -> Vec<RoomId> {
-        self.directory.arenas().collect()
+        self.directory.arenas.all()
+    }
+
+    pub(in crate::engine) fn villages(&self) -> Vec<RoomId> {
+        self.directory.villages.all()
     }
 }
 
@@ -100,4 +108,26 @@ pub(in crate::engine) fn arenas(ids: &[RoomId], rooms: &Registry) -> Reply {
         items.insert(0, OpenArena { name: None, characters: 0, present: 0 });
     }
     Reply::Arenas(Listing { total: items.len() as u32, items })
+}
+
+pub(in crate::engine) fn villages(ids: &[RoomId], rooms: &Registry) -> Reply {
+    let describe = |room: SharedRoom| {
+        let room = room.lock();
+        let Summary::Village { named, npcs } = room.summary() else { return None };
+        let (name, maker) = named.unzip();
+        Some(OpenVillage {
+            name,
+            maker: maker.map(|maker| maker.name),
+            npcs,
+            present: room.present() as u32,
+        })
+    };
+    let mut villages: Vec<_> = ids.iter().filter_map(|&id| describe(rooms.get(id)?)).collect();
+    if villages.first().is_none_or(|first| first.name.is_some()) {
+        villages.insert(
+            0,
+            OpenVillage { name: None, maker: None, npcs: founders().len() as u32, present: 0 },
+        );
+    }
+    Reply::Villages(villages)
 }

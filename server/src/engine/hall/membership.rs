@@ -13,7 +13,7 @@ use crate::{
     },
     engine::{
         peer::Peer,
-        rooms::{self, Arena, ArenaOpening, Leaving, Room, SharedRoom, VillageRoom},
+        rooms::{self, Arena, ArenaOpening, Leaving, Room, SharedRoom, VillageFact, VillageRoom},
         transaction::Effect,
     },
     store::{StoredRoom, Write},
@@ -46,8 +46,18 @@ impl Hall {
         opened_from: Option<AddressDigest>,
         cx: &mut HallContext<'_>,
     ) -> Result<RoomId, Refusal> {
+        self.open_from::<R>((opening, Vec::new()), players, opened_from, cx)
+    }
+
+    fn open_from<R: Room>(
+        &mut self,
+        checkpoint: (R::Opening, Vec<R::Fact>),
+        players: &[Player],
+        opened_from: Option<AddressDigest>,
+        cx: &mut HallContext<'_>,
+    ) -> Result<RoomId, Refusal> {
         let id = self.directory.next_id();
-        let room = rooms::open::<R>(id, opening, opened_from, cx)
+        let room = rooms::open::<R>(id, checkpoint, opened_from, cx)
             .map_err(|fault| Code::Internal.because(fault))?;
         tracing::debug!(room = id.0, kind = R::KIND, "opened");
         self.list(id, room, opened_from, cx);
@@ -84,7 +94,11 @@ impl Hall {
 
     /// Acts on all that has happened in rooms during this transaction.
     pub(in crate::engine) fn handle_effects(&mut self, cx: &mut HallContext<'_>) {
-        while let Some(effect) = cx.transaction.take_effect() {
+        self.handle_some_effects(|_| true, cx);
+    }
+
+    fn handle_some_effects(&mut self, is_wanted: fn(&Effect) -> bool, cx: &mut HallContext<'_>) {
+        while let Some(effect) = cx.transaction.take_effect(is_wanted) {
             match effect {
                 Effect::Closed(id) => self.clear_away(id, &Notice::RoomClosed, cx),
                 Effect::Failed(id) => {
@@ -93,6 +107,7 @@ impl Hall {
                 }
                 Effect::Decided(id, outcome) => self.note_tournament_result(id, outcome, cx),
                 Effect::Called(player, room) => self.call_back(player, room, cx),
+                Effect::Engaged(player) => self.give_up_wait(player, cx),
                 Effect::Dodged(player) => self.note_dodge(player, cx),
                 Effect::Missed { from, to, letter } => self.pass_on_chat(from, to, *letter, cx),
             }
@@ -187,7 +202,8 @@ impl Hall {
             self.presence.move_to(&peer, None);
         }
         cx.transaction.changes.write(Write::Visit(player, None));
-        self.handle_effects(cx);
+        // The rest wait for the end of the transaction, as the caller may be changing a tournament.
+        self.handle_some_effects(|effect| matches!(effect, Effect::Closed(_)), cx);
         Ok(())
     }
 
@@ -209,10 +225,37 @@ impl Hall {
 
     /// The village, founded if this is its first use.
     pub(super) fn village(&mut self, cx: &mut HallContext<'_>) -> Result<RoomId, Refusal> {
-        match self.directory.village() {
+        match self.directory.villages.get(None) {
             Some(village) => Ok(village),
             None => self.open::<VillageRoom>(Default::default(), &[], None, cx),
         }
+    }
+
+    pub(super) fn enter_village(
+        &mut self,
+        peer: &Peer,
+        name: Name,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        let village = match self.directory.villages.get(Some(&name)) {
+            Some(village) => village,
+            None if fold(name.as_str()) == "public" => self.village(cx)?,
+            None if peer.is_muted() => {
+                return Err(Code::Muted.because("the operator has muted you"));
+            }
+            None => {
+                self.directory.check_space_for_village(peer.player.id, peer.origin.digest())?;
+                self.move_on(peer, cx)?;
+                let named = vec![VillageFact::Named(name, peer.player.clone())];
+                self.open_from::<VillageRoom>(
+                    (Default::default(), named),
+                    &[],
+                    peer.origin.digest(),
+                    cx,
+                )?
+            }
+        };
+        self.visit(peer, village, cx)
     }
 
     pub(super) fn enter_arena(
@@ -222,7 +265,7 @@ impl Hall {
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
         let name = name.filter(|name| fold(name.as_str()) != "public");
-        if let Some(arena) = self.directory.arena(name.as_ref()) {
+        if let Some(arena) = self.directory.arenas.get(name.as_ref()) {
             return self.visit(peer, arena, cx);
         }
         let opened_from = peer.origin.digest().filter(|_| name.is_some());

@@ -36,7 +36,7 @@ use self::{
     codes::WRONG_CODES,
     directory::Directory,
     ignoring::Ignoring,
-    matchmaking::{BoutQueues, Challenges, Invites, Seeks, SpectateRequests},
+    matchmaking::{BoutFormat, BoutQueues, Challenges, Invites, Pool, Seeks, SpectateRequests},
     messages::KEPT_LETTERS,
     presence::Presence,
     seeking::Conduct,
@@ -149,7 +149,18 @@ impl Hall {
             Request::Bot { level, terms } => self.play_bot(peer, level, terms, cx)?,
             Request::Watch { name } => self.watch(peer, &name, cx)?,
             Request::Arena { name } => self.enter_arena(peer, name, cx)?,
-            Request::Bout { kind, seats, bots } => self.enter_bout(peer, kind, seats, bots, cx)?,
+            Request::Bout { kind, seats, bots } => {
+                self.enter_bout(peer, kind, &BoutFormat::new(Pool::Turns, seats, bots)?, cx)?
+            }
+            Request::Melee { kind, seats, bots, private } => {
+                let pool = if private { Pool::Private(self.unused_code(cx)) } else { Pool::Melee };
+                self.enter_bout(peer, kind, &BoutFormat::new(pool, seats, bots)?, cx)?
+            }
+            Request::JoinMelee { code, kind } => {
+                self.guess_code(peer, &code, cx)?;
+                self.join_melee(peer, &code, Some(kind), cx)?
+            }
+            Request::NamedVillage { name } => self.enter_village(peer, name, cx)?,
             Request::Village => {
                 let village = self.village(cx)?;
                 self.visit(peer, village, cx)?;
@@ -202,7 +213,7 @@ impl Hall {
             self.end_wait_with(host, Notice::InviteExpired, cx);
         }
         for format in self.bout_queues.due(cx.now) {
-            self.start_bout_or_cancel(format, cx);
+            self.start_bout_or_cancel(&format, cx);
         }
         for _ in 0..AT_ONCE {
             let Some((_, seeker)) = self.seeks.next_retry().filter(|&(at, _)| at <= cx.now) else {

@@ -138,6 +138,9 @@ impl Hall {
             return Err(Code::NotFound
                 .because(format_args!("no invite has the code {code}; each code works once")));
         }
+        if self.bout_queues.with_code(code).is_some() {
+            return self.join_melee(peer, code, None, cx);
+        }
         let Some(Invite { host, rules, clock_seconds, first, visibility, .. }) =
             self.invites.with_code(code).cloned()
         else {
@@ -181,7 +184,7 @@ impl Hall {
             Some(Summary::Match(game)) => {
                 game.is_running() && (game.has_clock || !asked.can_park())
             }
-            Some(Summary::Bout { is_running }) => is_running,
+            Some(Summary::Bout { is_running } | Summary::Melee { is_running, .. }) => is_running,
             _ => false,
         };
         if is_busy {

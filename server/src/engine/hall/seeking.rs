@@ -131,6 +131,12 @@ impl Hall {
             if self.start_match(opening, &waiters, opened_from, cx).is_ok() {
                 return self.seeks.note_meeting(waiters);
             }
+            // Somebody who cannot be called away must not hold up those behind them.
+            for waiter in waiters {
+                if self.check_leave(waiter, Leaving::Parking, cx).is_err() {
+                    self.give_up_wait(waiter, cx);
+                }
+            }
             at = cx.now + RETRY_AFTER;
         }
         self.seeks.set_retry(id, self.seeks.of(id).map(|_| at));
@@ -157,7 +163,7 @@ impl Hall {
         may
     }
 
-    pub(super) fn gathering(&self, format: BoutFormat) -> Gathering {
+    pub(super) fn gathering(&self, format: &BoutFormat) -> Gathering {
         let fighters = self.bout_queues.fighters(format).iter();
         let fighters =
             fighters.filter_map(|&(id, _)| Some(self.presence.get(id)?.player.identity()));
@@ -179,7 +185,7 @@ impl Hall {
         };
         let items: Vec<_> = self.seeks.all().take(MAX_LISTED).filter(is_open).map(listed).collect();
         let total = (items.len() + self.seeks.all().len().saturating_sub(MAX_LISTED)) as u32;
-        let bouts = self.bout_queues.formats().map(|format| self.gathering(format)).collect();
+        let bouts = self.bout_queues.open_melees().map(|format| self.gathering(format)).collect();
         Reply::Overview(Box::new(Overview { online, seeks: Listing { total, items }, bouts }))
     }
 }

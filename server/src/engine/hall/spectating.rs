@@ -1,4 +1,4 @@
-//! Watching a match, and asking to watch a private one.
+//! Watching a match or a melee, and asking to watch a private one.
 
 use portside_protocol::{Code, Refusal, hall::Event};
 use portside_rules::text::PlayerName;
@@ -16,12 +16,14 @@ impl Hall {
         let player = self.presence.named(name)?.player.clone();
         let name = player.name;
         let seat = self.directory.seat_of(player.id);
-        let (Some(room), Some(&RoomInfo::Match { is_private, .. })) =
-            (seat, seat.and_then(|room| self.directory.info(room)))
-        else {
-            return Err(Code::NotFound.because(format_args!(
-                "{name} is not playing Battleships; type games to see who is"
-            )));
+        let (room, is_private) = match seat.zip(seat.and_then(|room| self.directory.info(room))) {
+            Some((room, &RoomInfo::Match { is_private, .. })) => (room, is_private),
+            Some((room, &RoomInfo::Melee { is_private })) if peer.can_park() => (room, is_private),
+            _ => {
+                return Err(Code::NotFound.because(format_args!(
+                    "{name} is not playing Battleships; type games to see who is"
+                )));
+            }
         };
         let me = peer.player.id;
         if self.directory.seat_of(me) == Some(room)
@@ -33,7 +35,7 @@ impl Hall {
             return self.visit(peer, room, cx);
         }
         let players = cx.with_room(room, |room, _| room.seats())?;
-        if players.len() < 2 {
+        if players.len() < 2 && matches!(self.directory.info(room), Some(RoomInfo::Match { .. })) {
             return Err(Code::NotFound.because(format_args!("{name}'s match is over")));
         }
         self.free(peer, cx)?;

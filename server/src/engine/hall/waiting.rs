@@ -79,7 +79,7 @@ impl Hall {
     pub(super) fn cancel_wait(&mut self, player: PlayerId, cx: &mut HallContext<'_>) {
         let challenged = self.challenges.of(player).map(|challenge| challenge.opponent.id);
         let awaited = self.spectate_requests.of(player).map(|request| request.awaited.clone());
-        let format = self.bout_queues.format_of(player);
+        let format = self.bout_queues.format_of(player).cloned();
         self.end_wait(player, cx);
         if let Some(asker) = self.presence.get(player) {
             for asked in challenged.into_iter().chain(awaited.unwrap_or_default()) {
@@ -87,7 +87,7 @@ impl Hall {
             }
         }
         if let Some(format) = format {
-            self.show_bout_queue(format, cx);
+            self.show_bout_queue(&format, cx);
         }
     }
 

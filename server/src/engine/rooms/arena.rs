@@ -245,7 +245,9 @@ impl Room for Arena {
             Command::Clock | Command::Expire => {
                 Decision::facts([if self.is_public() { Fact::Cleared } else { Fact::Closed }])
             }
-            Command::Leave { .. } | Command::Remove(_) => Decision::facts([]),
+            Command::Leave { .. } | Command::Remove(_) | Command::Share { .. } => {
+                Decision::facts([])
+            }
         }
     }
 

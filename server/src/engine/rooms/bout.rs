@@ -1,4 +1,4 @@
-//! A bout: seats, a turn clock and bots around [`Bout`].
+//! The bout of protocol version 1: seats, a turn clock and bots around [`Bout`].
 
 use std::time::Duration;
 
@@ -188,7 +188,7 @@ impl Room for BoutRoom {
             }
             Command::Clock => Decision::facts(self.follow_clock(cx)),
             Command::Expire => Decision::facts([Fact::Closed]),
-            Command::Remove(_) => Decision::facts([]),
+            Command::Remove(_) | Command::Share { .. } => Decision::facts([]),
         }
     }
 

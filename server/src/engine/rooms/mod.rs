@@ -9,6 +9,7 @@ mod battleships;
 mod bout;
 mod countdown;
 mod dyn_room;
+mod melee;
 mod phrases;
 mod replay;
 mod room;
@@ -25,9 +26,10 @@ pub(crate) use self::{
     battleships::{Access, Match, Opening as MatchOpening, PLACING_TURNS, built_in_bot},
     bout::{BoutRoom, Entrant},
     dyn_room::{Answer, DynRoom, Unsaved},
+    melee::{Contestant, MeleeRoom, Opening as MeleeOpening},
     phrases::check_phrase,
     room::{Command, Leaving, Room, Summary, left_room, misplaced},
-    village::VillageRoom,
+    village::{Fact as VillageFact, VillageRoom},
 };
 use super::{context::Context, fault::Fault};
 use crate::{
@@ -38,14 +40,14 @@ use crate::{
 /// A room of any kind. [`super`] says how it is locked.
 pub(crate) type SharedRoom = Arc<Mutex<dyn DynRoom>>;
 
-/// Makes a room, and adds its first checkpoint to the transaction.
+/// Makes a room from its first checkpoint, and adds that to the transaction.
 pub(super) fn open<R: Room>(
     id: RoomId,
-    opening: R::Opening,
+    checkpoint: (R::Opening, Vec<R::Fact>),
     opened_from: Option<AddressDigest>,
     cx: &mut Context<'_>,
 ) -> Result<SharedRoom, Fault> {
-    Ok(Arc::new(Mutex::new(Runner::<R>::open(id, opening, opened_from, cx)?)))
+    Ok(Arc::new(Mutex::new(Runner::<R>::open(id, checkpoint, opened_from, cx)?)))
 }
 
 /// Brings a stored room back. A new kind of room needs a line here.
@@ -57,6 +59,7 @@ pub(super) fn recover(stored: &StoredRoom, cx: &Context<'_>) -> Result<SharedRoo
         Match::KIND => as_kind::<Match>(stored, cx),
         Arena::KIND => as_kind::<Arena>(stored, cx),
         BoutRoom::KIND => as_kind::<BoutRoom>(stored, cx),
+        MeleeRoom::KIND => as_kind::<MeleeRoom>(stored, cx),
         VillageRoom::KIND => as_kind::<VillageRoom>(stored, cx),
         kind => Err(Fault::new(format_args!("unknown kind of room {kind:?}"))),
     }

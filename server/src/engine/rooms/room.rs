@@ -156,6 +156,12 @@ pub(crate) enum Command<'a> {
     },
     /// The operator removes what bears this name.
     Remove(&'a Name),
+    /// A request to let somebody change one's work, once the store has said who they are.
+    Share {
+        player: &'a Player,
+        colleague: Player,
+        is_allowed: bool,
+    },
     Clock,
     Expire,
 }
@@ -234,7 +240,8 @@ pub(crate) enum Summary {
     Match(Box<MatchSummary>),
     Arena { name: Option<Name>, maker: Option<PlayerId>, characters: u32 },
     Bout { is_running: bool },
-    Village,
+    Melee { is_running: bool, is_private: bool },
+    Village { named: Option<(Name, Player)>, npcs: u32 },
 }
 
 pub(crate) struct MatchSummary {
@@ -266,6 +273,7 @@ pub(crate) fn misplaced(request: &Request) -> Refusal {
     Code::WrongPlace.because(match request {
         Request::Battleships(_) => "you are not in a game; start one with play or bot",
         Request::Combat(_) => "you are not in an arena; enter one with arena",
+        Request::Melee(_) => "you are not in a bout; start one with bout",
         Request::Village(_) => "you are not in the village; enter it with village",
         _ => "that cannot be done here",
     })

@@ -178,7 +178,7 @@ impl Display for Terminal {
         let state = &mut *self.state.lock();
         output.style.has_colour = state.style.has_colour;
         let is_new_prompt = state.prompt != output.prompt;
-        if output.blocks.is_empty() && !output.ring && !is_new_prompt {
+        if output.blocks.is_empty() && !output.ring && !is_new_prompt && output.draft.is_none() {
             return Ok(());
         }
         let pastes = match (state.prompt.is_empty(), output.prompt.is_empty()) {
@@ -189,6 +189,9 @@ impl Display for Terminal {
         state.prompt.clone_from(&output.prompt);
         let text = match state.mode {
             Mode::Editor => {
+                for c in output.draft.iter().flat_map(|draft| draft.chars()) {
+                    state.editor.press(Key::Char(c));
+                }
                 let lines =
                     output.render(Some(state.width())).into_iter().map(|line| line + "\r\n");
                 let bell = if output.ring { "\x07" } else { "" };

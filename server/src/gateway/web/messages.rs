@@ -56,6 +56,7 @@ pub(crate) enum ToPage<'a> {
         blocks: &'a [Block],
         ring: bool,
         millis_left: Option<u64>,
+        draft: Option<&'a str>,
     },
     /// Each of `choices` may follow `head`, in place of `line`.
     Completions {

@@ -242,7 +242,13 @@ impl Display for Page {
     fn show(&mut self, output: Output) -> io::Result<()> {
         let millis_left = output.time_left.map(|time| time.as_millis() as u64);
         self.backlog.push(
-            &ToPage::Output { blocks: &output.blocks, ring: output.ring, millis_left }.to_line(),
+            &ToPage::Output {
+                blocks: &output.blocks,
+                ring: output.ring,
+                millis_left,
+                draft: output.draft.as_deref(),
+            }
+            .to_line(),
         )
     }
 }

@@ -9,7 +9,7 @@ mod spectate_requests;
 
 pub(crate) use self::invites::Invite;
 pub(super) use self::{
-    bout_queues::{BoutFormat, BoutQueues},
+    bout_queues::{BoutFormat, BoutQueues, Pool},
     challenges::{Challenge, Challenges},
     invites::Invites,
     seeks::{Seek, Seeks},

@@ -422,6 +422,9 @@ impl Room for Match {
             Fact::Ended(ending) if self.opening.access == Access::Tournament => {
                 return add(Effect::Decided(self.id, self.outcome(ending)));
             }
+            Fact::Begun if self.opening.clock_seconds.is_some() => {
+                return Side::BOTH.into_iter().for_each(|side| add(Effect::Engaged(player(side))));
+            }
             // The built-in bot's answer is no news.
             _ if self.parked == [false; 2] || self.bot(Side::B).is_some() => return,
             Fact::Fired(..) | Fact::Readied { .. } => [self.due().map(|due| due.side), None],

@@ -88,12 +88,15 @@ impl<R: Room> Runner<R> {
 
     pub(super) fn open(
         id: RoomId,
-        opening: R::Opening,
+        (opening, facts): (R::Opening, Vec<R::Fact>),
         opened_from: Option<AddressDigest>,
         cx: &mut Context<'_>,
     ) -> Result<Self, Fault> {
-        let checkpoint = format::encode(&(&opening, Vec::<R::Fact>::new()));
-        let room = catch_panic(|| R::open(id, opening, cx.now))?;
+        let checkpoint = format::encode(&(&opening, &facts));
+        let room = catch_panic(|| {
+            let mut room = R::open(id, opening, cx.now)?;
+            facts.iter().try_for_each(|fact| room.apply(fact, cx.now)).map(|()| room)
+        })?;
         cx.transaction.changes.write(Write::OpenRoom(Box::new(StoredRoom {
             id,
             kind: R::KIND.into(),

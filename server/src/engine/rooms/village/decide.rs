@@ -4,16 +4,17 @@ use std::collections::HashSet;
 
 use portside_protocol::{
     Code, Refusal,
-    village::{self as wire, Details, MAX_PAGE, Reply, Request},
+    village::{Details, Difference, MAX_PAGE, Reply, Request},
 };
 use portside_rules::{
     text::{Name, NameForms},
-    village::{Heading, Map, Npc, NpcId, Resident, VillageError},
+    village::{Edit, Heading, Map, Npc, NpcId, Resident, VillageError},
 };
 
 use super::{
     Fact, VillageRoom,
     holdings::{Author, text_bytes},
+    reading::refuse,
 };
 use crate::{
     common::{ids::Player, origin::AddressDigest},
@@ -37,12 +38,8 @@ impl Newcomer {
     }
 }
 
-pub(super) fn refuse(error: VillageError) -> Refusal {
-    match error {
-        VillageError::Duplicate(_) => Code::Duplicate.because(error),
-        _ => Code::NotFound.because(error),
-    }
-}
+/// Enough to change every field and line.
+const MAX_EDITS: usize = 64;
 
 fn check_page(length: usize) -> Result<(), Refusal> {
     if length > MAX_PAGE.into() {
@@ -61,7 +58,8 @@ impl VillageRoom {
         request: Request,
         cx: &mut DecideContext<'_>,
     ) -> Decided<Self> {
-        let author = Author { id: player.id, address };
+        // Its maker may fill a named village, whose whole size counts against their address.
+        let author = Author { id: player.id, address: address.filter(|_| !self.is_owner(&player)) };
         match request {
             Request::List { from, count } => Decision::reply(Reply::Page(self.page(from, count))),
             Request::Find { name } => self.find(name),
@@ -74,7 +72,7 @@ impl VillageRoom {
             Request::Create { npc } => Decision::compute(
                 |_| Newcomer::prepare(npc),
                 move |room: &Self, newcomer, cx| {
-                    if let Some(twin) = room.village.with_keys(newcomer.forms.keys()) {
+                    if let Some(twin) = room.village.twin(&newcomer.forms, None) {
                         return Err(refuse(VillageError::Duplicate(twin.npc().name.clone())));
                     }
                     Decision::facts(room.create(player, author, vec![newcomer], cx)?)
@@ -82,11 +80,61 @@ impl VillageRoom {
             ),
             Request::Edit { id, npc } => Decision::compute(
                 |_| Newcomer::prepare(npc),
-                move |room: &Self, changed, _| room.edit(&player, author, id, changed),
+                move |room: &Self, changed, _| {
+                    let edits = room.resident(id)?.npc().edits_to(&changed.npc);
+                    room.amend(player, author, id, &edits, Some(&changed))
+                },
             ),
+            Request::Amend { edits, .. } if edits.len() > MAX_EDITS => {
+                Err(Code::Limit
+                    .because(format_args!("the limit is {MAX_EDITS} edits in one request")))
+            }
+            Request::Amend { id, edits } => {
+                let resident = self.resident(id)?;
+                self.check_may_edit(resident, &player)?;
+                if edits.is_empty() {
+                    return Decision::facts([]);
+                }
+                let edited =
+                    resident.npc().edited(&edits).map_err(|error| Code::Illegal.because(error))?;
+                let is_renamed = edits.iter().any(|edit| matches!(edit, Edit::Name(_)));
+                Decision::compute(
+                    move |_| is_renamed.then(|| Newcomer::prepare(edited)),
+                    move |room: &Self, renamed, _| {
+                        room.amend(player, author, id, &edits, renamed.as_ref())
+                    },
+                )
+            }
+            Request::Update { npcs, apply } => {
+                check_page(npcs.len())?;
+                Decision::compute(
+                    |_| npcs.into_iter().map(Newcomer::prepare).collect::<Vec<_>>(),
+                    move |room: &Self, rows, cx| {
+                        let differences = room.compare(&player, &rows);
+                        let facts = if apply {
+                            room.update(player, author, rows, &differences, cx)?
+                        } else {
+                            Vec::new()
+                        };
+                        Ok(Decision::Apply { facts, reply: Reply::Compared(differences).into() })
+                    },
+                )
+            }
             Request::Remove { id } => {
-                let name = self.own_resident(id, &player)?.npc().name.clone();
-                Decision::facts([Fact::Removed { id, name, by: Some(player) }])
+                let resident = self.resident(id)?;
+                self.check_may_remove(resident, &player)?;
+                Decision::facts([Fact::Removed {
+                    id,
+                    name: resident.npc().name.clone(),
+                    by: Some(player),
+                }])
+            }
+            Request::Restore => self.restore(player, author, cx),
+            Request::Match { words } => self.find_by_words(words),
+            Request::Search { text } => self.search(text),
+            Request::Around { id, steps } => self.map_around(id, steps),
+            Request::Colleagues => {
+                Decision::reply(Reply::Colleagues(self.colleagues_of(player.id).cloned().collect()))
             }
             Request::Map => {
                 let npcs = self.village.residents().iter().map(Resident::npc);
@@ -105,42 +153,6 @@ impl VillageRoom {
         }
     }
 
-    fn resident(&self, id: NpcId) -> Result<&Resident<Player>, Refusal> {
-        self.village.get(id).map_err(refuse)
-    }
-
-    fn own_resident(&self, id: NpcId, player: &Player) -> Result<&Resident<Player>, Refusal> {
-        let resident = self.resident(id)?;
-        let name = &resident.npc().name;
-        match resident.maker() {
-            Some(maker) if maker.id == player.id => Ok(resident),
-            Some(maker) => Err(Code::NotYours.because(format_args!(
-                "only {}, who made {name}, may change or remove them",
-                maker.name
-            ))),
-            None => Err(Code::NotYours.because(format_args!(
-                "{name} founded the village; you may change only NPCs that you made"
-            ))),
-        }
-    }
-
-    fn find(&self, name: Name) -> Decided<Self> {
-        if let Some(resident) = self.village.named(&name) {
-            return self.describe(resident);
-        }
-        let names = self.village.names();
-        Decision::compute(move |_| names.unknown(&name), |_, unknown, _| Err(refuse(unknown)))
-    }
-
-    fn describe(&self, resident: &Resident<Player>) -> Decided<Self> {
-        Decision::reply(Reply::Npc(Box::new(Details {
-            id: resident.id(),
-            npc: resident.npc().clone(),
-            maker: resident.maker().map(|maker| maker.name.clone()),
-            total_created: self.village.created(),
-        })))
-    }
-
     fn walk(&self, by: Player, id: NpcId, heading: Heading) -> Decided<Self> {
         let npc = self.resident(id)?.npc();
         let to = npc.position.step(heading).ok_or_else(|| {
@@ -152,21 +164,13 @@ impl VillageRoom {
         Decision::facts([Fact::Walked { id, by, heading, to }])
     }
 
-    fn export(&self, after: NpcId) -> Decided<Self> {
-        let residents = self.village.residents();
-        let rest = &residents[residents.partition_point(|resident| resident.id() <= after)..];
-        let page = &rest[..wire::page_length(rest.iter().map(Resident::npc))];
-        let npcs = page.iter().map(|resident| resident.npc().clone()).collect();
-        Decision::reply(Reply::Exported { npcs, last: page.last().map_or(after, Resident::id) })
-    }
-
     fn check(author: Author, names: Vec<Name>) -> Decided<Self> {
         check_page(names.len())?;
         let prepare = |name: &Name| check_phrase(name).map(|()| NameForms::of(name.as_str()));
         Decision::compute(
             move |_| names.iter().map(prepare).collect::<Result<Vec<_>, _>>(),
             move |room: &Self, forms, cx| {
-                let is_taken = |forms: &NameForms| room.village.with_keys(forms.keys()).is_some();
+                let is_taken = |forms: &NameForms| room.village.twin(forms, None).is_some();
                 let space = room.holdings.space(author, cx.config);
                 Decision::reply(Reply::Checked {
                     taken: forms?.iter().map(is_taken).collect(),
@@ -187,7 +191,7 @@ impl VillageRoom {
         let (mut by_case, mut by_look) = (HashSet::new(), HashSet::new());
         newcomers.retain(|newcomer| {
             let keys = newcomer.forms.keys();
-            self.village.with_keys(keys).is_none()
+            self.village.twin(&newcomer.forms, None).is_none()
                 && by_case.insert(keys.by_case.clone())
                 && by_look.insert(keys.by_look.clone())
         });
@@ -213,15 +217,103 @@ impl VillageRoom {
         Ok(self.attributed(author, Fact::Created(Some(maker), self.numbered(npcs), forms)))
     }
 
-    fn edit(&self, player: &Player, author: Author, id: NpcId, changed: Newcomer) -> Decided<Self> {
-        let before = self.own_resident(id, player)?.npc();
-        if changed.npc.name != before.name {
-            self.village.check_name(&changed.npc.name, Some(id)).map_err(refuse)?;
+    /// `renamed` has the work done on any new name.
+    fn amend(
+        &self,
+        by: Player,
+        author: Author,
+        id: NpcId,
+        edits: &[Edit],
+        renamed: Option<&Newcomer>,
+    ) -> Decided<Self> {
+        let resident = self.resident(id)?;
+        self.check_may_edit(resident, &by)?;
+        let npc = resident.npc().edited(edits).map_err(|error| Code::Illegal.because(error))?;
+        if let Some(renamed) = renamed.filter(|_| npc.name != resident.npc().name) {
+            if let Some(twin) = self.village.twin(&renamed.forms, Some(id)) {
+                return Err(refuse(VillageError::Duplicate(twin.npc().name.clone())));
+            }
+            renamed.phrase_check.clone()?;
         }
-        changed.phrase_check?;
-        let growth = text_bytes(&changed.npc).saturating_sub(text_bytes(before));
+        self.holdings
+            .check_bytes(author, text_bytes(&npc).saturating_sub(text_bytes(resident.npc())))?;
+        let is_own = resident.maker().is_some_and(|maker| maker.id == by.id);
+        let amended = Fact::Amended { id, npc, by };
+        Decision::facts(if is_own { self.attributed(author, amended) } else { vec![amended] })
+    }
+
+    fn compare(&self, player: &Player, rows: &[Newcomer]) -> Vec<Difference> {
+        let (mut by_case, mut by_look) = (HashSet::new(), HashSet::new());
+        let difference = |Newcomer { npc, forms, .. }: &Newcomer| {
+            if !(by_case.insert(forms.keys().by_case.clone())
+                && by_look.insert(forms.keys().by_look.clone()))
+            {
+                return Difference::Resembles(npc.name.clone());
+            }
+            match (self.village.named_with(forms), self.village.twin(forms, None)) {
+                (Some(resident), _) if resident.npc() == npc => Difference::Same,
+                (Some(resident), _) if self.check_may_edit(resident, player).is_err() => {
+                    Difference::NotYours
+                }
+                (Some(resident), _) => {
+                    let mut fields: Vec<_> =
+                        resident.npc().edits_to(npc).iter().map(Edit::field).collect();
+                    fields.dedup();
+                    Difference::Changed(fields)
+                }
+                (None, Some(twin)) => Difference::Resembles(twin.npc().name.clone()),
+                (None, None) => Difference::New,
+            }
+        };
+        rows.iter().map(difference).collect()
+    }
+
+    fn update(
+        &self,
+        by: Player,
+        author: Author,
+        rows: Vec<Newcomer>,
+        differences: &[Difference],
+        cx: &DecideContext<'_>,
+    ) -> Result<Vec<Fact>, Refusal> {
+        let (mut facts, mut newcomers, mut growth) = (Vec::new(), Vec::new(), 0);
+        for (row, difference) in rows.into_iter().zip(differences) {
+            match (difference, self.village.named_with(&row.forms)) {
+                (Difference::Changed(_), Some(resident)) => {
+                    growth += text_bytes(&row.npc).saturating_sub(text_bytes(resident.npc()));
+                    facts.push(Fact::Amended { id: resident.id(), npc: row.npc, by: by.clone() });
+                }
+                (Difference::New, _) => {
+                    growth += text_bytes(&row.npc);
+                    newcomers.push(row);
+                }
+                _ => {}
+            }
+        }
         self.holdings.check_bytes(author, growth)?;
-        Decision::facts(self.attributed(author, Fact::Edited(id, changed.npc)))
+        facts.extend(self.create(by, author, newcomers, cx)?);
+        Ok(facts)
+    }
+
+    fn restore(&self, by: Player, author: Author, cx: &DecideContext<'_>) -> Decided<Self> {
+        let Some(removal) = self.removals.of(by.id).cloned() else {
+            return Err(
+                Code::NotFound.because("there is no removal of yours to undo in this village")
+            );
+        };
+        self.village.check_name(&removal.npc.name, None).map_err(refuse)?;
+        self.holdings.check_count(author, 1, cx.config)?;
+        self.holdings.check_bytes(author, text_bytes(&removal.npc))?;
+        let details = Details {
+            id: removal.id,
+            npc: removal.npc.clone(),
+            maker: removal.maker.as_ref().map(|maker| maker.name.clone()),
+            total_created: self.village.created(),
+        };
+        Ok(Decision::Apply {
+            facts: self.attributed(author, Fact::Restored(removal, by)),
+            reply: Reply::Npc(details.into()).into(),
+        })
     }
 
     /// `fact`, after the one that says which address its author counts against, if that is new.

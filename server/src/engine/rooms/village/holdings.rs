@@ -14,6 +14,9 @@ use crate::{
 const MIB: usize = 1024 * 1024;
 /// The text of all NPCs together. With the bound on listeners' places, this bounds a checkpoint.
 const MAX_TEXT_BYTES: usize = 60 * MIB;
+/// A named village is smaller, since there may be many.
+const MAX_NAMED_TEXT_BYTES: usize = 2 * MIB;
+const MAX_NAMED_NPCS: usize = 1_000;
 
 /// Someone who is making or changing NPCs.
 #[derive(Debug, Clone, Copy)]
@@ -25,6 +28,7 @@ pub(super) struct Author {
 
 #[derive(Debug, Default)]
 pub(super) struct Holdings {
+    pub(super) is_named: bool,
     npcs: Usage,
     bytes: Usage,
     /// Everyone who has an NPC here.
@@ -51,12 +55,16 @@ pub(super) fn text_bytes(npc: &Npc) -> usize {
     npc.name.as_str().len() + npc.race.as_str().len() + lines.sum::<usize>()
 }
 
-/// Never less than one player may have.
-fn npcs_per_address(config: &Config) -> usize {
-    share_of(config.max_npcs as usize).max(config.max_npcs_per_player as usize)
-}
-
 impl Holdings {
+    fn max_npcs(&self, config: &Config) -> usize {
+        (config.max_npcs as usize).min(if self.is_named { MAX_NAMED_NPCS } else { usize::MAX })
+    }
+
+    /// Never less than one player may have.
+    fn npcs_per_address(&self, config: &Config) -> usize {
+        share_of(self.max_npcs(config)).max(config.max_npcs_per_player as usize)
+    }
+
     /// The founders have no maker.
     pub(super) fn add(&mut self, maker: Option<PlayerId>, npc: &Npc) {
         let mut address = None;
@@ -111,8 +119,8 @@ impl Holdings {
         Space {
             for_player: (config.max_npcs_per_player as usize)
                 .saturating_sub(self.maker(author).npcs),
-            for_address: npcs_per_address(config).saturating_sub(by_address),
-            in_village: (config.max_npcs as usize).saturating_sub(self.npcs.total()),
+            for_address: self.npcs_per_address(config).saturating_sub(by_address),
+            in_village: self.max_npcs(config).saturating_sub(self.npcs.total()),
         }
     }
 
@@ -127,10 +135,12 @@ impl Holdings {
         Err(Code::Limit.because(if count > space.for_player {
             let limit = config.max_npcs_per_player;
             format!("the limit is {limit} NPCs for each player (max_npcs_per_player)")
+        } else if count > space.in_village && self.is_named {
+            format!("a named village's limit is {} NPCs", self.max_npcs(config))
         } else if count > space.in_village {
             format!("the village's limit is {} NPCs (max_npcs)", config.max_npcs)
         } else if count > space.for_address {
-            format!("the limit is {} NPCs from one address", npcs_per_address(config))
+            format!("the limit is {} NPCs from one address", self.npcs_per_address(config))
         } else {
             return Ok(());
         }))
@@ -141,12 +151,13 @@ impl Holdings {
     pub(super) fn check_bytes(&self, author: Author, bytes: usize) -> Result<(), Refusal> {
         let by_address =
             self.bytes.held_by(self.charged_address(author)) + self.unattributed(author).bytes;
+        let most = if self.is_named { MAX_NAMED_TEXT_BYTES } else { MAX_TEXT_BYTES };
         Err(Code::Limit.because(if bytes == 0 {
             return Ok(());
-        } else if self.bytes.total() + bytes > MAX_TEXT_BYTES {
-            format!("the village's limit is {} MiB of text", MAX_TEXT_BYTES / MIB)
-        } else if by_address + bytes > share_of(MAX_TEXT_BYTES) {
-            let limit = share_of(MAX_TEXT_BYTES) / MIB;
+        } else if self.bytes.total() + bytes > most {
+            format!("the village's limit is {} MiB of text", most / MIB)
+        } else if by_address + bytes > share_of(most) {
+            let limit = (share_of(most) as f64 / MIB as f64 * 10.0).round() / 10.0;
             format!("the limit is {limit} MiB of NPCs' text from one address")
         } else {
             return Ok(());

@@ -1,7 +1,12 @@
-//! The one shared village.
+//! A village: the public one, or one that a player has named.
 
 mod decide;
 mod holdings;
+mod reading;
+mod removals;
+mod rights;
+
+use std::{collections::BTreeMap, time::Duration};
 
 use portside_protocol::{
     Event, Request,
@@ -13,7 +18,11 @@ use portside_rules::{
 };
 use serde::{Deserialize, Serialize};
 
-use self::{decide::refuse, holdings::Holdings};
+use self::{
+    holdings::Holdings,
+    reading::refuse,
+    removals::{Removal, Removals},
+};
 use super::room::{
     Command, Deadline, DecideContext, Decided, Decision, Room, Summary, Viewer, misplaced,
 };
@@ -21,10 +30,15 @@ use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
         origin::AddressDigest,
-        time::Moment,
+        time::{DAY, Moment},
     },
     engine::{fault::Fault, pacing::EVENT_BYTES},
 };
+
+/// How many listeners' places a named village remembers.
+const NAMED_PLACES: usize = 5_000;
+const IDLE_TIMEOUT_WHEN_EMPTY: Duration = DAY;
+const IDLE_TIMEOUT: Duration = DAY.saturating_mul(365);
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Opening {
@@ -47,6 +61,7 @@ pub(crate) enum Fact {
         heading: Heading,
         to: Position,
     },
+    /// By its maker. Only release 1 wrote this.
     Edited(NpcId, Npc),
     Removed {
         id: NpcId,
@@ -58,12 +73,33 @@ pub(crate) enum Fact {
         maker: PlayerId,
         address: AddressDigest,
     },
+    /// The first fact of a named village, with its maker.
+    Named(Name, Player),
+    Amended {
+        id: NpcId,
+        npc: Npc,
+        by: Player,
+    },
+    Shared {
+        maker: PlayerId,
+        colleague: Player,
+        is_allowed: bool,
+    },
+    /// In a checkpoint: a removal that can still be undone.
+    Kept(Removal),
+    Restored(Removal, Player),
+    Closed,
 }
 
 pub(crate) struct VillageRoom {
     village: Village<Player>,
+    named: Option<(Name, Player)>,
     holdings: Holdings,
+    /// By maker and colleague.
+    colleagues: BTreeMap<(PlayerId, PlayerId), Player>,
+    removals: Removals,
     removed: u64,
+    is_closed: bool,
 }
 
 fn entry(resident: &Resident<Player>) -> Entry {
@@ -100,20 +136,42 @@ impl VillageRoom {
                 self.village.hear(*id, listener.clone(), *line)?
             }
             Fact::Walked { id, to, .. } => self.village.relocate(*id, *to)?,
-            Fact::Edited(id, npc) => {
+            Fact::Edited(id, npc) | Fact::Amended { id, npc, .. } => {
                 let resident = self.village.get(*id)?;
                 let maker = resident.maker().map(|maker| maker.id);
                 self.holdings.add(maker, npc);
                 self.holdings.remove(maker, resident.npc());
                 self.village.replace(*id, npc.clone())?;
             }
-            Fact::Removed { id, .. } => {
+            Fact::Removed { id, by, .. } => {
                 let resident = self.village.get(*id)?;
+                if let Some(by) = by {
+                    let (npc, maker) = (resident.npc().clone(), resident.maker().cloned());
+                    self.removals.add(Removal { by: by.id, id: *id, npc, maker });
+                }
                 self.holdings.remove(resident.maker().map(|maker| maker.id), resident.npc());
                 self.village.remove(*id)?;
                 self.removed += 1;
             }
             Fact::Attributed { maker, address } => self.holdings.attribute(*maker, *address),
+            Fact::Named(name, maker) => {
+                (self.named, self.holdings.is_named) = (Some((name.clone(), maker.clone())), true);
+                self.village.limit_places(NAMED_PLACES);
+            }
+            Fact::Shared { maker, colleague, is_allowed: true } => {
+                self.colleagues.insert((*maker, colleague.id), colleague.clone());
+            }
+            Fact::Shared { maker, colleague, .. } => {
+                _ = self.colleagues.remove(&(*maker, colleague.id))
+            }
+            Fact::Kept(removal) => self.removals.add(removal.clone()),
+            Fact::Restored(Removal { by, id, npc, maker }, _) => {
+                self.removals.forget(*by);
+                self.holdings.add(maker.as_ref().map(|maker| maker.id), npc);
+                self.village.admit(*id, npc.clone(), maker.clone());
+                self.removed += 1;
+            }
+            Fact::Closed => self.is_closed = true,
         }
         Ok(())
     }
@@ -121,7 +179,17 @@ impl VillageRoom {
     fn event(&self, fact: &Fact) -> Option<wire::Event> {
         let get = |id: &NpcId| self.village.get(*id).ok();
         Some(match fact {
-            Fact::Attributed { .. } => return None,
+            Fact::Attributed { .. }
+            | Fact::Named(..)
+            | Fact::Shared { .. }
+            | Fact::Kept(_)
+            | Fact::Closed => return None,
+            Fact::Amended { id, by, .. } => {
+                wire::Event::Edited { npc: entry(get(id)?), by: by.name.clone() }
+            }
+            Fact::Restored(removal, by) => {
+                wire::Event::Created { by: by.name.clone(), npcs: vec![entry(get(&removal.id)?)] }
+            }
             Fact::Created(maker, npcs, _) => wire::Event::Created {
                 by: maker.as_ref()?.name.clone(),
                 npcs: npcs.iter().filter_map(|(id, _)| get(id).map(entry)).collect(),
@@ -153,7 +221,15 @@ impl Room for VillageRoom {
     type Fact = Fact;
 
     fn open(_: RoomId, Opening { created, removed }: Opening, _: Moment) -> Result<Self, Fault> {
-        Ok(Self { village: Village::new(created), holdings: Holdings::default(), removed })
+        Ok(Self {
+            village: Village::new(created),
+            named: None,
+            holdings: Holdings::default(),
+            colleagues: BTreeMap::new(),
+            removals: Removals::default(),
+            removed,
+            is_closed: false,
+        })
     }
 
     fn decide(&self, command: Command<'_>, cx: &mut DecideContext<'_>) -> Decided<Self> {
@@ -169,7 +245,11 @@ impl Room for VillageRoom {
             Command::Clock => {
                 Decision::facts([Fact::Created(None, self.numbered(founders()), Vec::new())])
             }
-            Command::Leave { .. } | Command::Expire => Decision::facts([]),
+            Command::Share { player, colleague, is_allowed } => {
+                self.share(player, colleague, is_allowed)
+            }
+            Command::Expire => Decision::facts([Fact::Closed]),
+            Command::Leave { .. } => Decision::facts([]),
         }
     }
 
@@ -184,12 +264,26 @@ impl Room for VillageRoom {
     }
 
     fn view(&self, _: Viewer, _: Moment) -> Event {
-        wire::Event::Snapshot(self.page(0, MENU_PAGE)).into()
+        let page = self.page(0, MENU_PAGE);
+        match self.named.clone() {
+            Some((name, maker)) => {
+                wire::Event::NamedSnapshot { name, maker: maker.name, page }.into()
+            }
+            None => wire::Event::Snapshot(page).into(),
+        }
     }
 
     fn checkpoint(&self) -> (Opening, Vec<Fact>) {
         let attributed = |(maker, address)| Fact::Attributed { maker, address };
-        let mut facts: Vec<_> = self.holdings.attributions().map(attributed).collect();
+        let mut facts: Vec<_> =
+            self.named.iter().cloned().map(|(name, maker)| Fact::Named(name, maker)).collect();
+        facts.extend(self.holdings.attributions().map(attributed));
+        facts.extend(self.colleagues.iter().map(|(&(maker, _), colleague)| Fact::Shared {
+            maker,
+            colleague: colleague.clone(),
+            is_allowed: true,
+        }));
+        facts.extend(self.removals.all().cloned().map(Fact::Kept));
         for resident in self.village.residents() {
             let (id, npc) = (resident.id(), resident.npc().clone());
             facts.push(Fact::Created(resident.maker().cloned(), vec![(id, npc)], Vec::new()));
@@ -203,16 +297,25 @@ impl Room for VillageRoom {
     }
 
     fn summary(&self) -> Summary {
-        Summary::Village
+        Summary::Village { named: self.named.clone(), npcs: self.village.residents().len() as u32 }
     }
 
-    /// The founders move in before anyone else can.
+    /// The founders move into the public village before anyone else can.
     fn deadline(&self) -> Option<Deadline> {
-        (self.village.created() == 0).then_some(Deadline::Now)
+        (self.village.created() == 0 && self.named.is_none()).then_some(Deadline::Now)
+    }
+
+    fn idle_timeout(&self) -> Option<Duration> {
+        let is_empty = self.village.residents().is_empty();
+        self.named.as_ref().map(|_| if is_empty { IDLE_TIMEOUT_WHEN_EMPTY } else { IDLE_TIMEOUT })
+    }
+
+    fn is_closed(&self) -> bool {
+        self.is_closed
     }
 
     fn output_bytes(&self, request: &Request) -> usize {
-        use wire::Request::{Create, Edit, Import, Remove, Talk, Walk};
+        use wire::Request::{Amend, Create, Edit, Import, Remove, Restore, Talk, Update, Walk};
         /// An event with the names of an NPC and a player.
         const NAMED_EVENT_BYTES: usize = 2 * EVENT_BYTES;
         match request {
@@ -222,14 +325,14 @@ impl Room for VillageRoom {
                     lines.unwrap_or_default().iter().map(|line| line.as_str().len()).max();
                 NAMED_EVENT_BYTES + longest.unwrap_or(0)
             }
-            Request::Village(Import { npcs }) => npcs
+            Request::Village(Import { npcs } | Update { npcs, apply: true }) => npcs
                 .iter()
                 .take(MAX_PAGE.into())
                 .map(|npc| EVENT_BYTES + npc.name.as_str().len())
                 .sum(),
-            Request::Village(Walk { .. } | Create { .. } | Edit { .. } | Remove { .. }) => {
-                NAMED_EVENT_BYTES
-            }
+            Request::Village(
+                Walk { .. } | Create { .. } | Edit { .. } | Amend { .. } | Remove { .. } | Restore,
+            ) => NAMED_EVENT_BYTES,
             _ => 0,
         }
     }

@@ -62,6 +62,13 @@ export class CommandLine {
     return [];
   }
 
+  /** @param {string} line For the player to change, and send. */
+  offer(line) {
+    this.#setChat(false);
+    this.#input.value = line;
+    this.#input.focus();
+  }
+
   /** @returns {boolean} */
   #canComplete() {
     return !this.#isChat() && this.#input.value !== "" && this.#input.value !== this.#completed;

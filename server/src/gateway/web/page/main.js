@@ -77,7 +77,8 @@ function hear(message) {
 }
 
 /** @param {Output} output */
-function show({ blocks, ring, millis_left }) {
+function show({ blocks, ring, millis_left, draft }) {
+  if (draft !== null) commandLine.offer(draft);
   deadline = millis_left === null ? null : performance.now() + millis_left;
   drawClock();
   if (ring && "vibrate" in navigator && navigator.userActivation.hasBeenActive)

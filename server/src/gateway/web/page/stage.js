@@ -147,7 +147,8 @@ function drawStage({ stage }, controls) {
           : `And ${stage.unlisted} more. Type status to see everyone.`;
       const advice =
         cards.length === 0 || stage.unlisted > 0 ? html("p", { class: "advice" }, note) : null;
-      return html("div", {}, html("ul", { class: "fighters" }, ...cards), advice);
+      const reminder = stage.advice === null ? null : html("p", { class: "advice" }, stage.advice);
+      return html("div", {}, reminder, html("ul", { class: "fighters" }, ...cards), advice);
     }
     case "menu":
       return html(

@@ -9,7 +9,7 @@ export type Message =
   | { kind: "pong" }
   | Goodbye;
 
-export type Output = { kind: "output"; blocks: Block[]; ring: boolean; millis_left: number | null };
+export type Output = { kind: "output"; blocks: Block[]; ring: boolean; millis_left: number | null; draft: string | null };
 export type Completions = { kind: "completions"; line: string; head: string; choices: string[] };
 export type Goodbye = { kind: "goodbye"; code: string | null; message: string };
 export type Who = { known: string } | { typed: string };
@@ -34,7 +34,7 @@ export type Stage =
   | { kind: "placing"; grid: Grid }
   | Battle
   | Replay
-  | { kind: "combat"; fighters: Combatant[]; unlisted: number }
+  | { kind: "combat"; fighters: Combatant[]; unlisted: number; advice: string | null }
   | { kind: "menu"; choices: Action[] }
   | { kind: "npc"; speech: string | null; actions: Action[]; walks: Action[] }
   | Form;

@@ -1,0 +1,242 @@
+//! Changing one part of an NPC, undoing a removal, and sharing one's NPCs.
+
+use portside_protocol::{
+    Code, Reply,
+    village::{self, Details, Request},
+};
+use portside_rules::{
+    text::{Name, excerpt},
+    village::{Dialogue, Edit, EditError, Npc, NpcId},
+};
+
+use super::with_npc;
+use crate::{
+    CommandError, Console, Outcome, Step, arguments,
+    notation::{read_coordinate, read_dialogue_order, read_text},
+    screen::listed,
+    words,
+};
+
+pub(crate) const EDIT_USAGE: [[&str; 2]; 5] = [
+    ["edit NAME", "Go through every question"],
+    ["edit NAME line N [TEXT]", "With no text, you get the old to change"],
+    ["edit NAME PART [VALUE]", "PART is name, race, x, y or order"],
+    ["edit NAME add [line N] TEXT", "A new line, last or as line N"],
+    ["edit NAME drop [line] N", "Take a line out"],
+];
+const PARTS: [&str; 8] = ["line", "name", "race", "x", "y", "order", "add", "drop"];
+
+/// One way to take a line apart: an NPC's name, and what is to be done to it.
+struct Reading {
+    name: Name,
+    change: String,
+}
+
+/// Every reading of `text`, with the longest name last.
+fn readings(text: &str) -> Vec<Reading> {
+    let is_part = |&at: &usize| {
+        PARTS.iter().any(|part| words::first(&text[at..]).0.eq_ignore_ascii_case(part))
+    };
+    let ends = text.match_indices(' ').map(|(at, _)| at).filter(is_part).chain([text.len()]);
+    let reading = |at| {
+        Some(Reading {
+            name: words::unquoted(&text[..at]).parse().ok()?,
+            change: text[at..].trim().into(),
+        })
+    };
+    ends.filter_map(reading).collect()
+}
+
+/// Goes on with the longest name that is an NPC's, so that a whole name wins over these words.
+fn resolve(mut readings: Vec<Reading>) -> Outcome {
+    let Reading { name, change } =
+        readings.pop().ok_or_else(|| arguments::missing("a name", "edit"))?;
+    Ok(Step::Ask(
+        Request::Find { name }.into(),
+        Box::new(move |console, answer| match answer {
+            Ok(Reply::Village(village::Reply::Npc(details))) if change.is_empty() => {
+                console.open_form(*details)
+            }
+            Ok(Reply::Village(village::Reply::Npc(details))) => console.change(*details, &change),
+            Err(refusal) if refusal.code == Code::NotFound && !readings.is_empty() => {
+                resolve(readings)
+            }
+            Err(refusal) => Err(refusal.into()),
+            Ok(_) => Err(CommandError::odd_reply()),
+        }),
+    ))
+}
+
+/// A line's number, and the text after it.
+fn numbered(text: &str) -> Result<(u8, &str), CommandError> {
+    let (number, rest) = words::first(text);
+    let parsed = number.trim_end_matches([':', '.']).parse().map_err(|_| {
+        CommandError::new(format_args!(
+            "{} is not a line's number, from 1 to {}",
+            excerpt(number),
+            Dialogue::MAX_LINES
+        ))
+    });
+    Ok((parsed?, rest))
+}
+
+/// What follows a leading "line", if a number does.
+fn after_line(text: &str) -> Option<&str> {
+    let (word, rest) = words::first(text);
+    (word.eq_ignore_ascii_case("line") && numbered(rest).is_ok()).then_some(rest)
+}
+
+/// What a player asks to have done to an NPC.
+enum Asked {
+    Edit(Edit),
+    /// No new value was given, so this old one is offered for changing.
+    Present(String),
+}
+
+fn read_change(npc: &Npc, change: &str) -> Result<Asked, CommandError> {
+    let (part, value) = words::first(change);
+    let line = |text| read_text("that line", text);
+    let present = |value: &dyn ToString| Ok(Asked::Present(value.to_string()));
+    Ok(Asked::Edit(match (part.to_lowercase().as_str(), value) {
+        ("name", "") => return present(&npc.name),
+        ("race", "") => return present(&npc.race),
+        ("x", "") => return present(&npc.position.x()),
+        ("y", "") => return present(&npc.position.y()),
+        ("order", "") => return present(&npc.order),
+        ("name", _) => Edit::Name(read_text("the name", words::unquoted(value))?),
+        ("race", _) => Edit::Race(read_text("the race", value)?),
+        ("x", _) => Edit::X(read_coordinate("x", value)?),
+        ("y", _) => Edit::Y(read_coordinate("y", value)?),
+        ("order", _) => Edit::Order(read_dialogue_order(value)?),
+        ("drop", _) => {
+            let (number, rest) = numbered(after_line(value).unwrap_or(value))?;
+            words::nothing_more(rest, "drop")?;
+            Edit::DropLine { number }
+        }
+        ("add", _) => match (after_line(value).map(numbered).transpose()?, words::first(value)) {
+            (Some((number, text)), _) => Edit::AddLine { number: Some(number), text: line(text)? },
+            (None, ("line", text)) => Edit::AddLine { number: None, text: line(text)? },
+            (None, _) => Edit::AddLine { number: None, text: line(value)? },
+        },
+        _ => match numbered(value)? {
+            (number, "") => {
+                let lines = npc.dialogue.lines();
+                let old = lines.get(usize::from(number).wrapping_sub(1));
+                return present(old.ok_or(EditError::NoSuchLine { number, lines: lines.len() })?);
+            }
+            (number, text) => Edit::Line { number, text: line(text)? },
+        },
+    }))
+}
+
+impl Console {
+    pub(crate) fn edit(&mut self, text: &str) -> Outcome {
+        let readings = readings(text);
+        if readings.is_empty() {
+            // It says what is wrong with the name.
+            arguments::name(text, "edit")?;
+        }
+        resolve(readings)
+    }
+
+    fn change(&mut self, details: Details, change: &str) -> Outcome {
+        match read_change(&details.npc, change)? {
+            Asked::Edit(edit) => {
+                Ok(Step::send(self.amendment(details.id, &details.npc, vec![edit])?))
+            }
+            Asked::Present(value) => {
+                let line = format!("edit {} {change} {value}", details.npc.name);
+                self.if_editable(&details, move |console| {
+                    console.screen.offer(line);
+                    Ok(Step::Done)
+                })
+            }
+        }
+    }
+
+    /// Finds out now, rather than after the typing, that the player may not change an NPC.
+    pub(super) fn if_editable(
+        &mut self,
+        details: &Details,
+        then: impl FnOnce(&mut Self) -> Outcome + Send + 'static,
+    ) -> Outcome {
+        if details.maker.as_ref() == Some(&self.me) {
+            then(self)
+        } else if self.has_lobby() {
+            Ok(Step::ask(Request::Amend { id: details.id, edits: Vec::new() }, |console, _| {
+                then(console)
+            }))
+        } else {
+            Err(CommandError::new(format_args!(
+                "only the maker of {} may change them",
+                details.npc.name
+            )))
+        }
+    }
+
+    /// An older server can only be sent the whole NPC.
+    pub(super) fn amendment(
+        &self,
+        id: NpcId,
+        before: &Npc,
+        edits: Vec<Edit>,
+    ) -> Result<Request, CommandError> {
+        Ok(if self.has_lobby() {
+            Request::Amend { id, edits }
+        } else {
+            Request::Edit { id, npc: before.edited(&edits)? }
+        })
+    }
+
+    pub(crate) fn move_npc(&mut self, rest: &str) -> Outcome {
+        let (rest, y) = words::last(rest);
+        let (name, x) = words::last(rest.trim_end_matches(','));
+        if name.is_empty() {
+            return Err(arguments::missing("a name, an x and a y", "move"));
+        }
+        let (x, y) = (
+            read_coordinate("x", x.trim_start_matches('('))?,
+            read_coordinate("y", y.trim_end_matches(')'))?,
+        );
+        Ok(with_npc(
+            Request::Find { name: arguments::name(name, "move")? },
+            move |console, details| {
+                let request =
+                    console.amendment(details.id, &details.npc, vec![Edit::X(x), Edit::Y(y)])?;
+                Ok(Step::ask(request, move |console, _| {
+                    console
+                        .screen
+                        .line(format_args!("{} now stands at ({x}, {y}).", details.npc.name));
+                    Ok(Step::Done)
+                }))
+            },
+        ))
+    }
+
+    pub(crate) fn undo(&mut self) -> Outcome {
+        self.check_lobby("undo")?;
+        Ok(with_npc(Request::Restore, |console, details| {
+            console.screen.good(format_args!("Restored {}.", details.npc.name));
+            Ok(Step::Done)
+        }))
+    }
+
+    pub(crate) fn share(&mut self, name: &str, allowed: bool) -> Outcome {
+        self.check_lobby("shared NPCs")?;
+        let list = Step::ask(Request::Colleagues, |console, reply| {
+            let Reply::Village(village::Reply::Colleagues(names)) = reply else {
+                return Err(CommandError::odd_reply());
+            };
+            let who = if names.is_empty() { "Nobody else".into() } else { listed(names) };
+            console.screen.line(format_args!("{who} may edit your NPCs in this village."));
+            Ok(Step::Done)
+        });
+        if name.is_empty() && allowed {
+            return Ok(list);
+        }
+        Ok(Step::ask(
+            Request::Share { name: arguments::player(name, "unshare")?, allowed },
+            |_, _| Ok(list),
+        ))
+    }
+}

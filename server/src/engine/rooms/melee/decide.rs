@@ -1,0 +1,102 @@
+//! What comes of each command in a melee.
+
+use portside_protocol::{Code, Refusal, Request, melee::Request as Ask};
+use portside_rules::{
+    combat::Kind,
+    melee::{MeleeError, Move, Seat},
+};
+use rand::RngExt;
+
+use super::{Fact, MeleeRoom};
+use crate::engine::rooms::room::{Command, DecideContext, Decided, Decision, Leaving, misplaced};
+
+fn not_now<T>(cause: impl std::fmt::Display) -> Result<T, Refusal> {
+    Err(Code::WrongPlace.because(cause))
+}
+
+impl MeleeRoom {
+    pub(super) fn decide_command(
+        &self,
+        command: Command<'_>,
+        cx: &mut DecideContext<'_>,
+    ) -> Decided<Self> {
+        match command {
+            Command::Ask { player, request: Request::Melee(request), .. } => {
+                let Some((seat, _)) = self.people().find(|(_, seated)| seated.id == player.id)
+                else {
+                    return Err(Code::NotYours.because("you are only watching this bout"));
+                };
+                match request {
+                    Ask::Choose { round, choice } => self.choose(seat, round, choice),
+                    Ask::Rematch { kind } => self.offer(seat, kind),
+                    Ask::Resign if self.is_fighting(seat) => {
+                        Decision::facts([Fact::Withdrew { seat, timed_out: false }])
+                    }
+                    _ => not_now("you are no longer fighting; type leave"),
+                }
+            }
+            Command::Ask { request, .. } => Err(misplaced(&request)),
+            Command::Leave { seat, how } => self.leave(Seat(seat), how),
+            Command::Clock => Decision::facts([self.follow_clock(cx)]),
+            Command::Expire => Decision::facts([Fact::Closed]),
+            Command::Remove(_) | Command::Share { .. } => Decision::facts([]),
+        }
+    }
+
+    fn choose(&self, seat: Seat, round: u8, choice: Move) -> Decided<Self> {
+        match self.melee.check(seat, choice) {
+            Err(error @ (MeleeError::Over | MeleeError::Out)) => not_now(error),
+            _ if round != self.melee.round() => Err(Code::Stale.because(format_args!(
+                "that was for round {round}, but this is round {}; choose again",
+                self.melee.round()
+            ))),
+            _ if self.seats[seat.index()].choice.is_some() => Err(Code::OutOfTurn
+                .because("it is not your turn: you have chosen already, and the others have not")),
+            Err(error) => Err(Code::Illegal.because(error)),
+            Ok(()) => Decision::facts([Fact::Chose(seat, choice)]),
+        }
+    }
+
+    fn offer(&self, seat: Seat, kind: Option<Kind>) -> Decided<Self> {
+        if self.melee.winner().is_none() {
+            return not_now("this bout is not over");
+        }
+        if let Some((gone, _)) =
+            self.opening.contestants.iter().zip(&self.seats).find(|(_, seat)| seat.has_left)
+        {
+            return not_now(format_args!("{} has left; type bout TYPE for another", gone.name));
+        }
+        let offer = Some(kind.unwrap_or(self.opening.contestants[seat.index()].kind));
+        Decision::facts(
+            (offer != self.seats[seat.index()].offer).then_some(Fact::Offered(seat, offer)),
+        )
+    }
+
+    fn leave(&self, seat: Seat, how: Leaving) -> Decided<Self> {
+        if !self.is_fighting(seat) {
+            return Decision::facts([Fact::Left(seat)]);
+        }
+        let others_fight = self.people().any(|(other, _)| other != seat && self.is_fighting(other));
+        if how != Leaving::OnPurpose || others_fight {
+            return not_now("you are in a running bout; resign first");
+        }
+        Decision::facts([Fact::Withdrew { seat, timed_out: false }, Fact::Left(seat)])
+    }
+
+    fn follow_clock(&self, cx: &mut DecideContext<'_>) -> Fact {
+        if self.melee.winner().is_some() {
+            return Fact::Begun { lot: cx.rng.random() };
+        }
+        let late: Vec<_> = self.awaited().collect();
+        if !late.is_empty() && !self.countdown.has_warned() {
+            return Fact::Warned;
+        }
+        if let Some(&seat) = late.iter().find(|seat| self.seats[seat.index()].was_late) {
+            return Fact::Withdrew { seat, timed_out: true };
+        }
+        let seats = (0..).map(Seat).zip(&self.seats);
+        let moves = seats
+            .map(|(seat, state)| state.choice.or_else(|| self.melee.advise(seat, &mut cx.rng)));
+        Fact::Resolved { moves: moves.collect(), late }
+    }
+}
