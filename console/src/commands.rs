@@ -161,7 +161,7 @@ pub(super) const GROUPS: &[Group] = &[
         command("tournament ...", "Hold a knockout or a round robin", "tournament new knockout", Console::tournament).yielding(),
         command("arena [NAME]", "Enter the public arena, or a named one", "arena The Pit", Console::go_to_arena),
         call!("arenas", "List the arenas", Console::arenas),
-        command("bout TYPE [seats=N] [bots=N]", "Outguess 1 to 7 others; see help bout", "bout wizard bots=3", Console::enter_bout),
+        command("bout TYPE [seats=N] [bots=N]", "Outguess 1 to 7 others in a fight", "bout wizard bots=3", Console::enter_bout),
         command("village [NAME]", "Visit the NPCs, or a village of your own", "village Dockside", Console::go_to_village),
     ] },
     Group { title: "Anywhere", scopes: &[], commands: &[

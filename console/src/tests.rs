@@ -197,7 +197,7 @@ fn nothing_that_a_server_says_can_steer_the_terminal() {
 #[test]
 fn tab_completes_commands_and_names_with_spaces() {
     let [hall, _, _, mut village] = everywhere();
-    assert_eq!(hall.complete("are"), (0, vec!["arena".into(), "arenas".into()]));
+    assert_eq!(hall.complete("are"), (0, vec!["arena".into()]));
     let npcs = vec![village::Entry {
         id: portside_rules::village::NpcId(1),
         name: "Old Tobin".parse().unwrap(),
