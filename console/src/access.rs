@@ -164,7 +164,8 @@ impl Console {
         let (address, me) = (self.best_address(), self.me.clone());
         let minutes = counted(seconds / 60, "minute");
         self.screen.line(format_args!("It lets one more device play as {me}, within {minutes}:"));
-        self.screen.line(format_args!("  portside join {address} --passcode {code}"));
+        self.screen
+            .line(format_args!("  portside join {} --passcode {code}", address.as_argument()));
         if let Some(link) = self.page_link(None) {
             self.screen.line(format_args!("  {link}, and type it in place of a name"));
         }

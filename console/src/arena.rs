@@ -66,6 +66,11 @@ impl Console {
     }
 
     pub(super) fn hear_arena(&mut self, event: ArenaEvent) {
+        let is_hidden = match (&event, self.arena()) {
+            (ArenaEvent::Acted(line), Some(arena)) => self.hides(line, &arena.view),
+            (ArenaEvent::Spawned { owner, .. }, _) => self.ignores(owner),
+            _ => false,
+        };
         match (event, &mut self.place) {
             (ArenaEvent::Snapshot(view), _) => self.enter_arena(*view),
             (ArenaEvent::Acted(line), Place::Arena(arena)) => {
@@ -79,6 +84,9 @@ impl Console {
                 };
                 let before = health(&arena.view);
                 arena.view.follow(&line);
+                if is_hidden {
+                    return;
+                }
                 // A pipe gets the transcript alone, as the simulation prints it.
                 let effect =
                     before.zip(health(&arena.view)).filter(|_| self.screen.style.is_interactive);
@@ -89,10 +97,12 @@ impl Console {
                 );
             }
             (ArenaEvent::Spawned { owner, profile }, Place::Arena(arena)) => {
-                self.screen.hint(format_args!(
-                    "{owner} spawned {} ({}, strength {}).",
-                    profile.name, profile.kind, profile.strength
-                ));
+                if !is_hidden {
+                    self.screen.hint(format_args!(
+                        "{owner} spawned {} ({}, strength {}).",
+                        profile.name, profile.kind, profile.strength
+                    ));
+                }
                 if owner == self.me {
                     arena.active = Some(profile.name.clone());
                 }
@@ -111,6 +121,16 @@ impl Console {
             }
             _ => {}
         }
+    }
+
+    /// A character's name is its owner's words, so a line that holds an ignored player's is hidden.
+    fn hides(&self, line: &Line<Name>, view: &ArenaView) -> bool {
+        let owner = |name: &Name| {
+            view.fighters.iter().find(|each| each.profile.name == *name)?.owner.as_ref()
+        };
+        let target = if let Deed::Attacks(target) = &line.deed { owner(target) } else { None };
+        let actor = owner(&line.actor);
+        actor != Some(&self.me) && actor.into_iter().chain(target).any(|owner| self.ignores(owner))
     }
 
     fn enter_arena(&mut self, view: ArenaView) {
@@ -138,7 +158,9 @@ impl Console {
                 shown => format!("The last {shown} of {} lines:", view.length),
             });
             for line in view.recent.iter().skip(view.recent.len().saturating_sub(unseen)) {
-                self.screen.line(line);
+                if !self.hides(line, &view) {
+                    self.screen.line(line);
+                }
             }
         }
         let newest = || {

@@ -171,6 +171,7 @@ pub(super) const GROUPS: &[Group] = &[
         call!("who", "List who is connected", Console::who),
         command("ignore NAME", "Never hear from someone, or be paired", "ignore bob", |console, rest| console.set_ignored(rest, true)),
         command("unignore NAME", "Stop ignoring them", "unignore bob", |console, rest| console.set_ignored(rest, false)),
+        command("report NAME REASON", "Tell the operator, with what you just saw", "report bob insults in chat", Console::report).yielding(),
         command("stats [NAME]", "A player's record and rating", "stats bob", Console::stats),
         command("top [bots]", "The leaderboard", "top bots", Console::top),
         call!("standings", "Your tournament's table or bracket", Console::standings).yielding(),

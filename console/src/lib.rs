@@ -60,12 +60,13 @@ mod village;
 mod wait;
 mod waiting;
 mod words;
+mod wrap;
 
 use std::collections::{BTreeSet, VecDeque};
 
 use jiff::tz::TimeZone;
 use portside_protocol::{
-    Address, Event, Request, Version, Welcome,
+    Address, Event, Notice, Request, Version, Welcome,
     access::Gateways,
     battleships::{GameId, View},
     combat::BoutView,
@@ -74,6 +75,7 @@ use portside_protocol::{
     melee::View as MeleeView,
     tournament::View as TournamentView,
 };
+use portside_rules::text::ChatLine;
 use portside_rules::text::PlayerName;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
@@ -163,6 +165,7 @@ pub struct Console {
     ratings: [Option<Rating>; 2],
     /// The folded names that the server keeps.
     ignored: BTreeSet<String>,
+    motd: Option<ChatLine>,
     /// The last message that was kept for the player and has been shown, until the server is told.
     read_up_to: Option<u64>,
     /// Who is waiting for `accept` or `decline`, and what they asked.
@@ -211,6 +214,7 @@ impl Console {
             tournament_game: None,
             ratings: [None; 2],
             ignored: BTreeSet::new(),
+            motd: None,
             read_up_to: None,
             questions: Vec::new(),
             absent: Vec::new(),
@@ -343,6 +347,7 @@ impl Console {
             Event::Bout(event) => self.hear_bout(event),
             Event::Melee(event) => self.hear_melee(event),
             Event::Village(event) => self.hear_village(event),
+            Event::Notice(Notice::Motd { text }) => self.hear_motd(text),
             Event::Notice(notice) => self.screen.warn(notice),
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! Words for one player, and not wanting somebody's.
 
 use portside_protocol::{
-    Reply,
+    Notice, Reply,
     hall::{self, Request},
     lobby::{Kept, MAX_IGNORED},
 };
@@ -27,6 +27,33 @@ impl Console {
             }
             Ok(Step::Done)
         }))
+    }
+
+    pub(super) fn report(&mut self, rest: &str) -> Outcome {
+        self.check_lobby("reports")?;
+        let (name, reason) = words::first(rest);
+        let name = arguments::player(name.trim_end_matches([':', ',']), "report")?;
+        if reason.is_empty() {
+            return Err(arguments::missing("a reason", "report"));
+        }
+        let request =
+            Request::Report { name: name.clone(), reason: arguments::message(reason, "report")? };
+        Ok(Step::ask(request, move |console, _| {
+            console.screen.good(format_args!(
+                "Reported {name} to the operator, with the last lines that you were sent."
+            ));
+            if !console.ignores(&name) {
+                console.screen.hint(format_args!("To hear no more from them, type ignore {name}."));
+            }
+            Ok(Step::Done)
+        }))
+    }
+
+    /// It comes again with each reconnection, and is shown again only if it has changed.
+    pub(super) fn hear_motd(&mut self, text: ChatLine) {
+        if self.motd.replace(text.clone()).as_ref() != Some(&text) {
+            self.screen.heading(Notice::Motd { text });
+        }
     }
 
     pub(super) fn hear_message(

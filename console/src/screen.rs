@@ -6,7 +6,8 @@ use portside_rules::text::printable;
 
 use crate::{
     figure::{Block, Choice},
-    text::{Line, Tone, wrap},
+    text::{Line, Tone},
+    wrap::{Guard, wrap},
 };
 
 /// On a narrower terminal, wrapping would do more harm than good.
@@ -55,11 +56,20 @@ impl Output {
         let render =
             |line: Line| if self.style.has_colour { line.to_ansi() } else { line.to_string() };
         let width = columns.unwrap_or(USUAL_COLUMNS).into();
-        let lines = self.blocks.iter().flat_map(|block| block.lines(width)).map(render);
-        match columns {
-            Some(_) => lines.flat_map(|line| wrap(line, width)).collect(),
-            None => lines.collect(),
+        let mut rows = Vec::new();
+        for block in &self.blocks {
+            let guard = match (block.is_drawing(), self.style.has_colour) {
+                (true, _) => Guard::None,
+                (_, true) => Guard::Clip,
+                (_, false) => Guard::Widest,
+            };
+            let lines = block.lines(width).into_iter().map(render);
+            match columns {
+                Some(_) => rows.extend(lines.flat_map(|line| wrap(line, width, guard))),
+                None => rows.extend(lines),
+            }
         }
+        rows
     }
 }
 

@@ -150,18 +150,6 @@ impl FromIterator<Span> for Line {
     }
 }
 
-/// Breaks a long line between words. The indent also means that no chat or dialogue can be
-/// padded so that its end passes for a line of its own.
-pub(crate) fn wrap(line: String, columns: usize) -> Vec<String> {
-    if textwrap::core::display_width(&line) <= columns {
-        return vec![line];
-    }
-    let options = textwrap::Options::new(columns)
-        .subsequent_indent("    ")
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(&line, options).into_iter().map(String::from).collect()
-}
-
 /// `text`, with spaces after it up to `width` columns.
 pub(crate) fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))

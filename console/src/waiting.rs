@@ -92,7 +92,7 @@ impl Console {
             return;
         }
         let command = match self.friends_address() {
-            Some(address) => format!("runs: portside join {address}"),
+            Some(address) => format!("runs: portside join {}", address.as_argument()),
             None => "types: join".into(),
         };
         self.screen.line(format_args!("Your friend {command} {code}"));

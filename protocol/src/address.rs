@@ -1,4 +1,7 @@
-use std::{fmt, net::IpAddr};
+use std::{
+    fmt,
+    net::{IpAddr, Ipv6Addr},
+};
 
 use portside_rules::text::excerpt;
 
@@ -22,8 +25,13 @@ pub enum AddressError {
     Host(String),
 }
 
+fn is_name(text: &str) -> bool {
+    (1..=253).contains(&text.len())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
+}
+
 impl Address {
-    /// Reads `name`, `name:port`, `1.2.3.4:port`, `::1` or `[::1]:port`.
+    /// Reads `name`, `name:port`, `1.2.3.4:port`, `::1`, `[::1]:port` or `[fe80::1%eth0]:port`.
     pub fn parse(text: &str, default_port: u16) -> Result<Self, AddressError> {
         let text = text.trim();
         let (host, port) = match text.rsplit_once(':') {
@@ -33,13 +41,19 @@ impl Address {
             _ => (text, default_port),
         };
         let host = host.strip_prefix('[').and_then(|host| host.strip_suffix(']')).unwrap_or(host);
-        let is_name = (1..=253).contains(&host.len())
-            && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
-        match host.parse::<IpAddr>() {
-            Ok(ip) => Ok(Self { host: ip.to_string(), port }),
-            Err(_) if is_name => Ok(Self { host: host.to_ascii_lowercase(), port }),
-            Err(_) => Err(AddressError::Host(excerpt(text))),
-        }
+        let host = match (host.parse::<IpAddr>(), host.split_once('%')) {
+            (Ok(ip), _) => Some(ip.to_string()),
+            (_, Some((ip, zone))) if is_name(zone) => {
+                ip.parse().ok().map(|ip: Ipv6Addr| format!("{ip}%{zone}"))
+            }
+            _ => is_name(host).then(|| host.to_ascii_lowercase()),
+        };
+        Ok(Self { host: host.ok_or_else(|| AddressError::Host(excerpt(text)))?, port })
+    }
+
+    /// As a word of a command line. A shell would take bare brackets for a pattern.
+    pub fn as_argument(&self) -> String {
+        if self.host.contains(':') { format!("\"{self}\"") } else { self.to_string() }
     }
 
     /// The name or IP address, without brackets.
@@ -79,10 +93,14 @@ mod tests {
             ("::1", "[::1]:7"),
             ("[::1]", "[::1]:7"),
             ("[::1]:9", "[::1]:9"),
+            ("[FE80::1%lo]:9", "[fe80::1%lo]:9"),
+            ("fe80::1%2", "[fe80::1%2]:7"),
         ] {
             assert_eq!(read(text).unwrap(), full);
         }
-        for text in ["", "a b", "host:", "host:65536", "http://host", "[::1"] {
+        for text in
+            ["", "a b", "host:", "host:65536", "http://host", "[::1", "host%lo", "::1%", "::1%../x"]
+        {
             assert!(read(text).is_err(), "{text}");
         }
     }

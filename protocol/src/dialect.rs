@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use portside_rules::text::omitting_joiners;
+
 use crate::{
     Call, Code, Encoding, Event, Refusal, Request, RoomEvent, ServerMessage, Version, hall, village,
 };
@@ -93,7 +95,8 @@ impl Version {
                 | R::Melee { .. }
                 | R::JoinMelee { .. }
                 | R::NamedVillage { .. }
-                | R::Villages,
+                | R::Villages
+                | R::Report { .. },
             ) => Self::V2,
             _ => Self::V1,
         }
@@ -110,7 +113,10 @@ pub struct Dialect {
 impl Dialect {
     /// Appends the frame that a client of this dialect is sent for `message`, if there is one.
     pub fn encode(self, message: &ServerMessage, out: &mut Vec<u8>) {
-        if let Some(message) = self.version.downgrade(message) {
+        let Some(message) = self.version.downgrade(message) else { return };
+        if self.version == Version::V1 {
+            omitting_joiners(|| self.encoding.encode(&*message, out));
+        } else {
             self.encoding.encode(&*message, out);
         }
     }

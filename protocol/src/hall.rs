@@ -140,6 +140,11 @@ pub enum Request {
         name: Name,
     },
     Villages,
+    /// Tells the operator about a player, with the last of what you were sent. Since version 2.
+    Report {
+        name: PlayerName,
+        reason: ChatLine,
+    },
 }
 
 /// A question about finished games. It can be asked anywhere.

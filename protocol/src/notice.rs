@@ -36,6 +36,10 @@ pub enum Notice {
     PairingDelayed { seconds: u32 },
     /// Your chat could not be kept for a player who is away.
     NotKept { refusal: Refusal },
+    /// The message of the day, which follows the first snapshot.
+    Motd { text: ChatLine },
+    /// The operator has just muted you. This is the refusal that your words will meet.
+    Muted { refusal: Refusal },
 }
 
 impl fmt::Display for Notice {
@@ -57,6 +61,8 @@ impl fmt::Display for Notice {
                 "You have left several games before they were under way, so pairing starts in {seconds} s."
             ),
             Self::NotKept { refusal } => write!(f, "That was not kept for later: {refusal}."),
+            Self::Motd { text } => write!(f, "Message of the day: {text}"),
+            Self::Muted { refusal } => write!(f, "You can play, but not chat or write: {refusal}."),
         }
     }
 }

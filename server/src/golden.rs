@@ -120,6 +120,7 @@ fn arenas() {
         (acted(json!("use_potion")), "010705"),
         (json!("Cleared"), "02"),
         (json!("Closed"), "03"),
+        (json!({"Purged": 300}), "04fb5802"),
     ]);
 }
 
@@ -182,6 +183,7 @@ fn named_and_shared_villages() {
             "0afb580204044d69726103456c6614fbe703010102486900fb580203616e6e00",
         ),
         (json!("Closed"), "0b"),
+        (json!({"Forgotten": 300}), "0cfb5802"),
     ]);
 }
 

@@ -9,7 +9,7 @@ use portside_rules::text::PlayerName;
 use tokio::net::TcpListener;
 
 use crate::{
-    admin,
+    admin::{self, Admin},
     config::Config,
     engine::hall::listings::running_game,
     gateway::Router,
@@ -27,6 +27,9 @@ pub struct Server {
     address: SocketAddr,
     state: Arc<ListenerState>,
     router: Arc<Router>,
+    /// Served whenever the operator has no certificate.
+    generated_tls: Arc<Tls>,
+    admin: Arc<Admin>,
     tasks: Tasks,
 }
 
@@ -90,26 +93,26 @@ impl Server {
         let (listener, address) = listen(config.listen)?;
         config.listen = address;
         let metrics = config.metrics.map(listen).transpose()?;
-        let tls = operators_tls.map_or_else(|| generated_tls(&mut *store), Ok)?;
+        let generated_tls = Arc::new(generated_tls(&mut *store)?);
+        let tls = operators_tls.map_or_else(|| generated_tls.clone(), Arc::new);
         let router = Arc::new(Router::new(&config, &mut *store)?);
-        if config.public_url.is_some() && !config.serves_public_url() {
-            tracing::warn!(
-                "invitations will print no link: public_url needs trusted_proxies, or else \
-                 tls_cert for https and plain_access for http"
-            );
-        }
         let mut tasks = Tasks::start(config, store)?;
+        let state = Arc::new(ListenerState::new(tasks.runtime().clone(), tls));
+        let admin = Arc::new(Admin {
+            listener: state.clone(),
+            ssh_fingerprints: router.ssh_fingerprints(),
+        });
+        admin.log_keys_and_warnings();
         if let Some((listener, address)) = metrics {
             tracing::info!(%address, "serving /metrics and /healthz");
-            tasks.spawn("metrics listener", |runtime| admin::serve_http(listener, runtime));
+            tasks.spawn("metrics listener", |_| admin::serve_http(listener, admin.clone()));
         }
         #[cfg(unix)]
-        match admin::AdminSocket::bind(&tasks.runtime().services().config.data_dir) {
-            Ok(socket) => tasks.spawn("admin listener", |runtime| socket.serve(runtime)),
+        match admin::AdminSocket::bind(&state.runtime.config().data_dir) {
+            Ok(socket) => tasks.spawn("admin listener", |_| socket.serve(admin.clone())),
             Err(error) => tracing::warn!(%error, "admin commands are unavailable"),
         }
-        let state = Arc::new(ListenerState::new(tasks.runtime().clone(), tls));
-        Ok(Self { listener, address, state, router, tasks })
+        Ok(Self { listener, address, state, router, generated_tls, admin, tasks })
     }
 
     /// Where it listens, with the real port even if port 0 was asked for.
@@ -138,16 +141,23 @@ impl Server {
         Stopped { paused: paused.collect::<Vec<_>>().into_iter().rev().collect(), failure }
     }
 
-    /// Something that reads the operator's certificate again each time it is called.
-    pub(crate) fn certificate_reloader(&self) -> impl Fn() + use<> {
-        let state = self.state.clone();
-        move || match Tls::from_files(&state.runtime.services().config) {
-            Ok(Some(tls)) => {
-                state.tls.replace(tls);
-                tracing::info!("reloaded the certificate");
-            }
-            Ok(None) => tracing::info!("no tls_cert is set, so there is nothing to reload"),
-            Err(error) => tracing::error!(%error, "keeping the old certificate"),
+    /// Something that puts newer settings in force, with their certificate read afresh, and
+    /// returns the keys that changed. If it fails, nothing has.
+    pub(crate) fn reloader(
+        &self,
+    ) -> impl Fn(Config) -> Result<Vec<&'static str>, TlsError> + use<> {
+        let (state, generated_tls, admin) =
+            (self.state.clone(), self.generated_tls.clone(), self.admin.clone());
+        move |newer| {
+            let running = state.runtime.config();
+            let config = running.reloaded(newer);
+            let tls =
+                Tls::from_files(&config)?.inspect(|_| tracing::info!("reloaded the certificate"));
+            let changed = running.differences(&config);
+            state.tls.store(tls.map_or_else(|| generated_tls.clone(), Arc::new));
+            state.runtime.set_config(config);
+            admin.log_keys_and_warnings();
+            Ok(changed)
         }
     }
 }

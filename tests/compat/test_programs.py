@@ -69,6 +69,17 @@ class MixedReleases(Scenario):
     def test_an_old_client_meets_a_new_one(self):
         self.play_everything(NEW, OLD, NEW)
 
+    def test_an_old_client_hears_of_a_name_that_holds_a_joiner(self):
+        self.serve(NEW)
+        old, new = self.join(OLD, "li"), self.join(NEW, "علی\u200cرضا")
+        new.send("say می\u200cروم")
+        old.expect("<علیرضا> می\u200cروم")
+        old.send("who")
+        old.expect("علیرضا")
+        play_rated_game(old, new)
+        old.send("leave", "history")
+        old.expect("علیرضا")
+
     def test_new_clients_on_the_old_server(self):
         self.play_everything(OLD, NEW, NEW)
 

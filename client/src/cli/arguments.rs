@@ -8,7 +8,11 @@ use std::{
 
 use clap::{Args, Parser, Subcommand};
 use portside_protocol::{Address, DEFAULT_PORT, battleships::Terms, hall::InviteCode};
-use portside_rules::{battleships::Level, text::PlayerName};
+use portside_rules::{
+    Bytes32,
+    battleships::Level,
+    text::{PlayerName, nearest, printable},
+};
 
 use crate::{
     files::combat::{ACTIONS_FILE, INFO_FILE},
@@ -103,10 +107,13 @@ pub(super) enum Command {
     )]
     Identity(IdentityCommand),
     /// Accept a server's changed key, keeping your names there
-    #[command(after_help = "Example:\n  portside trust example.org")]
+    #[command(after_help = "Example:\n  portside trust example.org --key 9f86d081…")]
     Trust {
         #[arg(value_name = "HOST[:PORT]", value_parser = address)]
         address: Address,
+        /// Accept only this key: the TLS fingerprint that the operator gives you
+        #[arg(long, value_name = "HASH", value_parser = fingerprint)]
+        key: Option<Bytes32>,
     },
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(portside completions bash)")]
@@ -196,10 +203,27 @@ pub(super) enum IdentityCommand {
 pub(super) fn default_port() -> Result<u16, String> {
     match std::env::var("PORTSIDE_PORT").as_deref().map(str::trim) {
         Ok("") | Err(_) => Ok(DEFAULT_PORT),
+        // As Kubernetes sets it for a service named portside.
+        Ok(link) if link.contains("://") => Ok(DEFAULT_PORT),
         Ok(port) => {
             port.parse().map_err(|_| "PORTSIDE_PORT must be a number from 0 to 65535".into())
         }
     }
+}
+
+/// A warning for each variable that is nearly one of this program's. Others may be the server's.
+pub(super) fn mistyped_variables() -> impl Iterator<Item = String> {
+    const KEYS: [&str; 2] = ["HOME", "PORT"];
+    std::env::vars_os().filter_map(|(name, _)| {
+        let key = name.to_str()?.strip_prefix("PORTSIDE_").filter(|key| !KEYS.contains(key))?;
+        let (key, near) = (printable(key), nearest(key, KEYS)?);
+        Some(format!("PORTSIDE_{key} is no setting, and is ignored; did you mean PORTSIDE_{near}?"))
+    })
+}
+
+fn fingerprint(text: &str) -> Result<Bytes32, &'static str> {
+    let digits = text.to_lowercase().replace([':', ' '], "");
+    digits.parse().map_err(|_| "give the 64 hex digits of the TLS fingerprint, and not the SSH one")
 }
 
 fn player_name(text: &str) -> Result<PlayerName, String> {

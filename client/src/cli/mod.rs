@@ -19,19 +19,25 @@ use std::{
 
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
+use portside_console::Ended;
 
 use self::arguments::{Arguments, Command, IdentityCommand};
 use crate::{
     files::Problems,
     host::Serving,
-    link::{self, Home, Options},
+    link::{self, Home, LinkError, Options},
     terminal,
 };
 
 /// Runs the `portside` program with these arguments, the first being its name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let Err(error) = run(Arguments::parse_from(&arguments), &command_line(&arguments)) else {
+    let parsed = Arguments::parse_from(&arguments);
+    for warning in arguments::mistyped_variables() {
+        let _ = writeln!(io::stderr(), "portside: warning: {warning}");
+    }
+    let home = parsed.home.clone().map(Home::at).or_else(Home::standard);
+    let Err(error) = run(parsed, home.clone(), &command_line(&arguments)) else {
         return ExitCode::SUCCESS;
     };
     // Whoever was reading has had enough, as `head` does.
@@ -47,7 +53,19 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         None => format!("portside: {}", portside_rules::text::printable(&format!("{error:#}"))),
     };
     let _ = writeln!(io::stderr(), "{text}");
+    if let (Some(LinkError::KeyChanged(address)), Some(home)) = (link_error(&error), home)
+        && let Ok(keys) = block_on(async { Ok(link::compare_keys(&home, address).await?) })
+    {
+        let _ = writeln!(io::stderr(), "{keys}");
+    }
     ExitCode::FAILURE
+}
+
+fn link_error(error: &anyhow::Error) -> Option<&LinkError> {
+    match error.downcast_ref() {
+        Some(Ended::Link(cause)) => cause.downcast_ref(),
+        _ => error.downcast_ref(),
+    }
 }
 
 /// What to type to run the program this way again.
@@ -59,15 +77,10 @@ fn command_line(arguments: &[OsString]) -> String {
     format!("portside{}", arguments.iter().skip(1).map(quoted).collect::<String>())
 }
 
-fn run(arguments: Arguments, command_line: &str) -> anyhow::Result<()> {
-    let Arguments { name, home, plain, command } = arguments;
+fn run(arguments: Arguments, home: Option<Home>, command_line: &str) -> anyhow::Result<()> {
+    let Arguments { name, plain, command, .. } = arguments;
     let style = terminal::style(plain);
-    let home = || {
-        home.clone()
-            .map(Home::at)
-            .or_else(Home::standard)
-            .context("there is no home folder; give one with --home")
-    };
+    let home = || home.clone().context("there is no home folder; give one with --home");
     let options =
         |address| anyhow::Ok(Options { name: name.clone(), ..Options::new(address, home()?) });
     let port = || arguments::default_port().map_err(anyhow::Error::msg);
@@ -95,8 +108,8 @@ fn run(arguments: Arguments, command_line: &str) -> anyhow::Result<()> {
         }
         Some(Command::League(arguments)) => league::run(arguments),
         Some(Command::Demo) => block_on(demo::run(style)),
-        Some(Command::Trust { address }) => block_on(async {
-            Ok(writeln!(io::stdout(), "{}", link::trust(&home()?, &address).await?)?)
+        Some(Command::Trust { address, key }) => block_on(async {
+            Ok(writeln!(io::stdout(), "{}", link::trust(&home()?, &address, key).await?)?)
         }),
         Some(Command::Simulate { info, actions }) => offline::simulate(&info, &actions),
         Some(Command::Replay { files, step: true, .. }) => replay::step_through(&files, style),

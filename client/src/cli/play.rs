@@ -93,7 +93,9 @@ fn introduce(console: &mut Console, server: &Address, serving: Serving) {
         _ => "Hosting. Send your friend the line for the network you share:",
     });
     for address in &addresses {
-        console.screen.heading(format_args!("  portside join {address}"));
+        console
+            .screen
+            .heading(format_args!("  portside join {}", Address::from(*address).as_argument()));
     }
     if let Some(address) = addresses.first() {
         console.set_join_address((*address).into());

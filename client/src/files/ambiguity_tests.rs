@@ -127,3 +127,15 @@ fn a_file_that_is_all_one_line_or_all_tiny_items_is_refused() {
     let zeros = read(format!("[{}0]", "0,".repeat(200_000)), Format::Json).unwrap_err();
     assert_eq!(zeros, "f: there are too many NPCs: the limit for a file is 100000");
 }
+
+#[test]
+fn a_name_that_is_broken_over_two_lines_is_one_name() {
+    let file = format!("{HEADER}\"Old\nMoss\",Troll,1,2,random,Hello.\n");
+    assert_eq!(table(file)[0], "Old Moss 1 2 Hello.");
+}
+
+#[test]
+fn a_file_that_was_saved_again_in_the_wrong_encoding_is_refused() {
+    let file = format!("ï»¿{HEADER}ZoÃ«,Troll,1,2,random,Hello.\n");
+    assert!(read(file, Format::Csv).unwrap_err().contains("wrong encoding"));
+}

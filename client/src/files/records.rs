@@ -47,7 +47,8 @@ impl Record<'_> {
     }
 }
 
-/// Visits each record that is not blank. An open quote never swallows a line that `is_row`.
+/// Visits each record that is not blank. An open quote never swallows a line that `is_row`,
+/// unless that starts by closing it.
 pub(super) fn for_each(
     source: &Source,
     delimiter: u8,
@@ -60,7 +61,8 @@ pub(super) fn for_each(
     source.lines(|line, text| {
         let record = split(&mut splitters, line, text);
         if let Some((first, mut joined)) = open.take() {
-            if !is_row(record.cells()) && joined.len() < MAX_JOINED_BYTES {
+            let closes_quote = record.cells().first().is_some_and(|cell| cell.ends_with('"'));
+            if (closes_quote || !is_row(record.cells())) && joined.len() < MAX_JOINED_BYTES {
                 joined.extend([" ", text]);
                 let record = split(&mut splitters, first, &joined);
                 if record.cells.is_ok() {

@@ -66,11 +66,16 @@ struct Above {
 impl<'a, L: Layout> Table<'a, L> {
     pub(super) fn open(source: &'a Source, layout: L) -> Result<Self, Problem> {
         let mut table = Self { source, layout, start: Start::default() };
-        let mut declared = None;
+        let (mut declared, mut is_garbled) = (None, false);
         table.preview(b',', |record| {
             declared = record.declared_delimiter();
+            is_garbled = record.text.trim_start_matches('"').starts_with("ï»¿");
             ControlFlow::Break(())
         })?;
+        if is_garbled {
+            let cause = "it starts with ï»¿, so it was opened in the wrong encoding and saved again; open the original as UTF-8";
+            return Err(source.problem(Some(1), cause));
+        }
         let mut starts = Vec::new();
         for &delimiter in declared.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref) {
             starts.extend(table.find_start(delimiter)?);

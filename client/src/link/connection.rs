@@ -4,7 +4,7 @@ use std::{io, net::SocketAddr, time::Duration};
 
 use futures::{StreamExt, stream::FuturesUnordered};
 use portside_protocol::{
-    Address, Call, Encoding, FrameError, Framing, Hello, Request, ServerMessage, Welcome,
+    Address, Call, Encoding, Event, FrameError, Framing, Hello, Request, ServerMessage, Welcome,
 };
 use serde::Serialize;
 use tokio::{
@@ -84,6 +84,11 @@ impl Dialled {
         Self { is_loopback: false, ..self }
     }
 
+    #[cfg(test)]
+    pub(super) fn pretend_certified(self, flaw: Option<super::Flaw>) -> Self {
+        Self { proof: Proof { is_vouched_for: flaw.is_none(), flaw, ..self.proof }, ..self }
+    }
+
     /// Sends a first message, and waits for its answer.
     pub(super) async fn open_with(
         self,
@@ -136,6 +141,22 @@ impl Connection {
         self.last_id += 1;
         self.queue(self.last_id, request);
         self.last_id
+    }
+
+    pub(super) async fn first_snapshot(&mut self) -> Result<Event, LinkError> {
+        let snapshot = async {
+            loop {
+                match self.next().await? {
+                    ServerMessage::Event(event) if event.is_snapshot() => return Ok(event),
+                    _ => {}
+                }
+            }
+        };
+        let late = format!(
+            "it sent a welcome, and then no snapshot within {} seconds",
+            STEP_TIME.as_secs()
+        );
+        timeout(STEP_TIME, snapshot).await.unwrap_or(Err(LinkError::Protocol(late)))
     }
 
     fn queue(&mut self, id: u64, request: Request) {

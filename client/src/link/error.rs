@@ -1,6 +1,7 @@
 use std::{io, path::PathBuf};
 
 use portside_protocol::{Address, Code, Refusal};
+use portside_rules::Bytes32;
 
 /// Why there is no connection.
 #[derive(Debug, thiserror::Error)]
@@ -11,8 +12,8 @@ pub enum LinkError {
     #[error("what answers at {address} is not a Portside server, or is one that is full ({cause})")]
     Stranger { address: Address, cause: io::Error },
     #[error(
-        "the key of {0} has changed, so nothing was sent to it. Someone may be posing as the server. \
-         If its operator confirms the change, run: portside trust {0}"
+        "the key of {address} has changed, so nothing was sent to it. Someone may be posing as the server. \
+         If its operator confirms the change, run: portside trust {argument}", address = .0, argument = .0.as_argument()
     )]
     KeyChanged(Address),
     /// The server said goodbye, and why.
@@ -29,6 +30,30 @@ pub enum LinkError {
     #[cfg(feature = "cli")]
     #[error(transparent)]
     Serve(#[from] portside_server::StartError),
+    /// A server that an authority has vouched for before shows a certificate that is at fault.
+    #[error(
+        "the certificate of {address} {flaw}, so nothing was sent to it. Tell its operator; once that is mended, you can join as before"
+    )]
+    Certificate { address: Address, flaw: Flaw },
+    #[error(
+        "{address} shows the key {shown}, and not the one that you gave, so nothing was changed"
+    )]
+    WrongKey { address: Address, shown: Bytes32 },
+}
+
+/// Why no authority vouches for a certificate that claims to be from one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Flaw {
+    /// It was good in every other way.
+    #[error("has expired, unless this machine's date is wrong")]
+    Expired,
+    #[error("is not valid yet, unless this machine's date is wrong")]
+    NotYetValid,
+    #[error("lacks its chain, or is from an authority that this machine does not know")]
+    UnknownIssuer,
+    #[error("is for another name")]
+    WrongName,
 }
 
 impl LinkError {
@@ -44,7 +69,9 @@ impl LinkError {
                     | Code::Internal
                     | Code::TooLarge
             ),
-            Self::KeyChanged(_) | Self::File { .. } | Self::Protocol(_) => false,
+            Self::KeyChanged(_) | Self::WrongKey { .. } | Self::File { .. } | Self::Protocol(_) => {
+                false
+            }
             _ => true,
         }
     }

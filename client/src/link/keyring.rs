@@ -32,7 +32,7 @@ pub(super) enum ServerId {
 
 impl ServerId {
     pub(super) fn host(address: &Address) -> Self {
-        Self::Host(address.host().replace(':', "_"))
+        Self::Host(address.host().replace([':', '%'], "_"))
     }
 }
 
@@ -96,11 +96,17 @@ impl PlayerFiles {
     pub(crate) fn path(&self, extension: &str) -> PathBuf {
         self.stem.with_extension(extension)
     }
+
+    /// The console's list of ignored names, and its copy of the game for checking fair play.
+    pub(crate) fn memory(&self) -> PathBuf {
+        self.path("memory")
+    }
 }
 
 /// Marks a name as in use by this process, until it is dropped.
 pub(super) struct NameLock {
-    _file: File,
+    /// Absent in a home that cannot be written to.
+    _file: Option<File>,
     /// Whether no other running client had the name.
     pub(super) is_alone: bool,
     /// The same for each client that has the name alone, so that a restarted client can
@@ -171,7 +177,8 @@ impl Keyring {
         }
     }
 
-    pub(super) fn lock(&self, name: &PlayerName) -> Result<NameLock, LinkError> {
+    /// If the home allows no lock, the server alone decides whether the name is in use.
+    pub(super) fn lock(&self, name: &PlayerName) -> NameLock {
         let path = self.files(name).path("lock");
         let lock = || {
             match home::write(&path, &rand::random::<u32>().to_string(), Access::NewSecret) {
@@ -181,7 +188,8 @@ impl Keyring {
             // One client at a time, or two could both find the name free between these locks.
             let turn = File::create(self.folder.join("choosing"))?;
             turn.lock()?;
-            let file = File::open(&path)?;
+            // NFS gives an exclusive lock only on a file that is open for writing.
+            let file = File::options().read(true).write(true).open(&path)?;
             let is_alone = match file.try_lock() {
                 Err(TryLockError::Error(error)) => return Err(error),
                 outcome => outcome.is_ok(),
@@ -192,9 +200,13 @@ impl Keyring {
             // Shared, so that a client that takes the name over still holds it when this one exits.
             file.lock_shared()?;
             let own = io::read_to_string(&file)?.trim().parse().ok().filter(|_| is_alone);
-            Ok(NameLock { _file: file, is_alone, instance: own.unwrap_or_else(rand::random) })
+            Ok(NameLock { _file: Some(file), is_alone, instance: own.unwrap_or_else(rand::random) })
         };
-        lock().map_err(file_error(&path))
+        lock().unwrap_or_else(|_| NameLock {
+            _file: None,
+            is_alone: true,
+            instance: rand::random(),
+        })
     }
 
     pub(super) fn last_used(&self) -> Result<Option<PlayerName>, LinkError> {
@@ -206,10 +218,26 @@ impl Keyring {
         home::write(&path, name.as_str(), Access::Private).map_err(file_error(&path))
     }
 
-    /// Copies in the names of `other` that this lacks. Returns how many `other` has.
+    /// Whether this has every name of `other`, with the same secret.
+    pub(super) fn has_all_of(&self, other: &Self) -> Result<bool, LinkError> {
+        let own = self.all()?;
+        Ok(other.all()?.iter().all(|credential| own.contains(credential)))
+    }
+
+    /// Copies in the names of `other` that this lacks, each with what its console remembers.
+    /// Returns how many `other` has.
     pub(super) fn adopt(&self, other: &Self) -> Result<usize, LinkError> {
         let credentials = other.all()?;
-        credentials.iter().try_for_each(|credential| self.add(credential.clone()).map(drop))?;
+        for credential in &credentials {
+            self.add(credential.clone())?;
+            let [from, to] = [other, self].map(|keyring| keyring.files(&credential.name).memory());
+            let modified = |path| fs::metadata(path).and_then(|file| file.modified()).ok();
+            if modified(&from) > modified(&to)
+                && let Some(memory) = home::read(&from)?
+            {
+                home::write(&to, &memory, Access::Private).map_err(file_error(&to))?;
+            }
+        }
         if let (None, Some(name)) = (self.last_used()?, other.last_used()?) {
             self.note_used(&name)?;
         }

@@ -1,10 +1,10 @@
 //! Choosing a name and proving it.
 
-use portside_protocol::{Code, Event, Hello, ServerMessage};
+use portside_protocol::{Code, Hello};
 use portside_rules::text::PlayerName;
 
 use super::{
-    Arrival, Connection, Dialled, LinkError, Options,
+    Arrival, Connection, Dialled, Home, LinkError, Options,
     keyring::{Keyring, NameLock, ServerId},
     trust,
 };
@@ -16,6 +16,25 @@ pub(super) struct HeldName {
     server: ServerId,
     name: PlayerName,
     lock: NameLock,
+}
+
+impl HeldName {
+    /// Whether the name is held on `server`, which may be the same server under a new key.
+    fn follow(&mut self, home: &Home, server: &ServerId) -> Result<bool, LinkError> {
+        if self.server == *server {
+            return Ok(true);
+        }
+        let (old, new) = (Keyring::new(home, &self.server), Keyring::new(home, server));
+        let has_moved = new
+            .get(&self.name)?
+            .is_some_and(|kept| old.get(&self.name).is_ok_and(|had| had == Some(kept)));
+        if has_moved {
+            let instance = self.lock.instance;
+            (self.server, self.lock) = (server.clone(), new.lock(&self.name));
+            self.lock.instance = instance;
+        }
+        Ok(has_moved)
+    }
 }
 
 /// The system's name for the user, made legal.
@@ -57,7 +76,10 @@ pub(super) async fn log_in(
 ) -> Result<(Connection, Arrival), LinkError> {
     let server = trust::judge(&options.home, &options.address, &dialled)?;
     let keyring = Keyring::new(&options.home, &server);
-    if let Some(held) = held_name.as_ref().filter(|held| held.server == server) {
+    let flaw = dialled.proof().flaw;
+    if let Some(held) = held_name
+        && held.follow(&options.home, &server)?
+    {
         return greet(options, dialled, &keyring, held, false).await;
     }
 
@@ -65,7 +87,7 @@ pub(super) async fn log_in(
     let is_chosen = options.name.is_some();
     let (mut line, mut note, mut is_usual) = (Some(dialled), None, true);
     for name in (1..=MAX_FALLBACKS).map(|number| numbered(&wanted, number)) {
-        let held = HeldName { server: server.clone(), lock: keyring.lock(&name)?, name };
+        let held = HeldName { server: server.clone(), lock: keyring.lock(&name), name };
         let refused = if held.lock.is_alone || is_chosen {
             let dialled = match line.take() {
                 Some(dialled) => dialled,
@@ -79,13 +101,19 @@ pub(super) async fn log_in(
                 }
                 Err(error) => return Err(error),
                 Ok((connection, arrival)) => {
-                    // A second terminal's name must not become the first one's next time.
+                    // A second terminal's name must not become the first one's next time. Neither
+                    // note is worth failing for, in a home that is full or read-only.
                     if is_usual && !options.bot {
-                        keyring.note_used(&arrival.welcome.you.name)?;
+                        let _ = keyring.note_used(&arrival.welcome.you.name);
                     }
-                    trust::remember(&options.home, &options.address, &server, &held.name)?;
-                    *held_name = Some(held);
-                    return Ok((connection, Arrival { note, ..arrival }));
+                    let _ = trust::remember(
+                        &options.home,
+                        &options.address,
+                        (&server, flaw),
+                        &held.name,
+                    );
+                    let is_other_server = held_name.replace(held).is_some();
+                    return Ok((connection, Arrival { note, is_other_server, ..arrival }));
                 }
             }
         } else {
@@ -137,18 +165,13 @@ async fn greet(
             keyring.forget(&held.name);
         }
     })?;
-    let snapshot: Event = loop {
-        if let ServerMessage::Event(event) = connection.next().await?
-            && event.is_snapshot()
-        {
-            break event;
-        }
-    };
+    let snapshot = connection.first_snapshot().await?;
     let arrival = Arrival {
         address: options.address.clone(),
         welcome,
         snapshot,
         note: None,
+        is_other_server: false,
         files: keyring.files(&held.name),
     };
     Ok((connection, arrival))

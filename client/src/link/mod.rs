@@ -41,7 +41,7 @@ mod trust;
 mod types;
 
 pub use connection::{Connection, Dialled};
-pub use error::LinkError;
+pub use error::{Flaw, LinkError};
 pub use handle::Link;
 pub use home::Home;
 pub use passcode::redeem;
@@ -52,6 +52,6 @@ pub use types::{Arrival, Options, Update};
 #[cfg(feature = "cli")]
 pub(crate) use {
     transfer::{Identities, export_identities, import_identities},
-    trust::trust,
+    trust::{compare_keys, trust},
     types::LocalServer,
 };

@@ -2,10 +2,11 @@
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
+use futures::{StreamExt, stream::FuturesUnordered};
 use portside_protocol::{Code, Event, Request, ServerMessage, battleships};
 use tokio::{
     sync::mpsc,
-    time::{Instant, sleep, sleep_until, timeout},
+    time::{Instant, sleep, sleep_until},
 };
 
 use super::{
@@ -114,7 +115,8 @@ impl Reconnector {
     async fn connect_first(&mut self) -> Result<Arrival, LinkError> {
         let started = Instant::now();
         loop {
-            match self.connect(Duration::MAX).await {
+            let dialled = Dialled::new(&self.options.address).await;
+            match self.connect(dialled).await {
                 Err(error)
                     if self.local.as_ref().is_some_and(|local| local.is_handover(&error))
                         && started.elapsed() < HANDOVER =>
@@ -126,27 +128,38 @@ impl Reconnector {
         }
     }
 
+    /// A try that is slow is not given up for the next, as the line may only be slow. Nor is it
+    /// waited for, as the network may have swallowed it.
     async fn reconnect(&mut self) -> Result<Arrival, LinkError> {
         let lost = Instant::now();
-        let (mut tried, mut pause) = (lost, FIRST_PAUSE);
+        let (mut tried, mut pause, mut tries) = (lost, FIRST_PAUSE, FuturesUnordered::new());
         loop {
-            // Jitter, so that a server's clients do not all come back in one instant.
-            sleep_until(tried + pause.mul_f64(rand::random_range(0.5..=1.0))).await;
             let longest =
                 if lost.elapsed() < Duration::from_secs(60) { EARLY_PAUSE } else { LATE_PAUSE };
-            (tried, pause) = (Instant::now(), longest.min(2 * pause));
-            match self.connect(longest).await {
-                Err(error) if error.is_passing() && lost.elapsed() < self.options.patience => {}
-                outcome => return outcome,
+            // Jitter, so that a server's clients do not all come back in one instant.
+            let gap = if tries.is_empty() {
+                pause.mul_f64(rand::random_range(0.5..=1.0))
+            } else {
+                longest
+            };
+            tokio::select! {
+                () = sleep_until(tried + gap) => {
+                    (tried, pause) = (Instant::now(), longest.min(2 * pause));
+                    let address = self.options.address.clone();
+                    tries.push(async move { Dialled::new(&address).await });
+                }
+                Some(dialled) = tries.next() => match self.connect(dialled).await {
+                    Err(error) if error.is_passing() && lost.elapsed() < self.options.patience => {}
+                    outcome => return outcome,
+                }
             }
         }
     }
 
-    /// One try, in each version from the newest wanted until the server knows one.
-    async fn connect(&mut self, time_to_dial: Duration) -> Result<Arrival, LinkError> {
-        let mut version = self.options.version;
+    /// Finishes one try, in each version from the newest wanted until the server knows one.
+    async fn connect(&mut self, dialled: Result<Dialled, LinkError>) -> Result<Arrival, LinkError> {
+        let (mut version, mut dialled) = (self.options.version, self.or_serve(dialled).await?);
         loop {
-            let dialled = self.dial(time_to_dial).await?;
             let options = Options { version, ..self.options.clone() };
             match (log_in(&options, dialled, &mut self.held_name).await, version.previous()) {
                 (Ok((connection, arrival)), _) => {
@@ -156,17 +169,18 @@ impl Reconnector {
                 (Err(LinkError::Refused(refusal)), Some(older))
                     if refusal.code == Code::Version =>
                 {
-                    version = older;
+                    (version, dialled) = (older, Dialled::new(&self.options.address).await?);
                 }
                 (Err(error), _) => return Err(error),
             }
         }
     }
 
-    /// A network that swallows packets is given up after `time_to_dial`.
-    async fn dial(&mut self, time_to_dial: Duration) -> Result<Dialled, LinkError> {
-        let dialled = timeout(time_to_dial, Dialled::new(&self.options.address)).await;
-        let dialled = dialled.unwrap_or(Err(LinkError::Silent));
+    /// Starts the local server, if there is one and nothing answered.
+    async fn or_serve(
+        &mut self,
+        dialled: Result<Dialled, LinkError>,
+    ) -> Result<Dialled, LinkError> {
         if let (Err(LinkError::Unreachable { .. }), Some(local)) = (&dialled, &self.local)
             && let Some(address) = local.start_unless_running().await?
         {

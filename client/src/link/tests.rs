@@ -2,7 +2,11 @@ use std::{net::SocketAddr, path::Path};
 
 use portside_protocol::Address;
 
-use super::{Dialled, Home, LinkError, Options, login::log_in, trust};
+use super::{
+    Arrival, Dialled, Flaw, Home, LinkError, Options, compare_keys,
+    login::{HeldName, log_in},
+    trust,
+};
 use crate::host::Host;
 
 struct Hosted {
@@ -58,9 +62,102 @@ async fn trust_carries_names_over_to_a_new_key() {
     old.host.stop().await;
 
     let new = start(&folder.path().join("new"), address.port()).await;
-    assert!(trust(&home, &Address::from(address)).await.unwrap().ends_with("Names kept: 1."));
+    assert!(trust(&home, &Address::from(address), None).await.unwrap().ends_with("Names kept: 1."));
     greet(&new, &home).await.unwrap();
     assert_eq!(secrets(), [secret.clone(), secret]);
+}
+
+#[tokio::test]
+async fn trust_with_a_key_accepts_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = Home::at(folder.path().join("home"));
+    let old = start(&folder.path().join("old"), 0).await;
+    greet(&old, &home).await.unwrap();
+    let (address, port) = (Address::from(old.address), old.address.port());
+    let key = async || Dialled::new(&address).await.unwrap().proof().key;
+    let old_key = key().await;
+    old.host.stop().await;
+
+    let new = start(&folder.path().join("new"), port).await;
+    let shown = compare_keys(&home, &address).await.unwrap();
+    assert!(
+        shown.starts_with(&format!("  Old key: {old_key}\n  New key: {}\n", key().await)),
+        "{shown}"
+    );
+    assert!(matches!(trust(&home, &address, Some(old_key)).await, Err(LinkError::WrongKey { .. })));
+    assert!(matches!(greet(&new, &home).await, Err(LinkError::KeyChanged(_))));
+    trust(&home, &address, Some(key().await)).await.unwrap();
+    greet(&new, &home).await.unwrap();
+}
+
+/// As [`greet`], to a server that shows an authority's certificate, or one with a flaw.
+async fn greet_certified(
+    server: &Hosted,
+    home: &Home,
+    flaw: Option<Flaw>,
+    held: &mut Option<HeldName>,
+) -> Result<Arrival, LinkError> {
+    let options = Options::new(server.address.into(), home.clone());
+    let dialled = Dialled::new(&options.address).await?.pretend_remote().pretend_certified(flaw);
+    Ok(log_in(&options, dialled, held).await?.1)
+}
+
+#[tokio::test]
+async fn a_name_and_its_memory_move_to_an_authoritys_certificate() {
+    let folder = tempfile::tempdir().unwrap();
+    let (home, mut held) = (Home::at(folder.path().join("home")), None);
+    let server = start(&folder.path().join("server"), 0).await;
+    let before =
+        greet_certified(&server, &home, Some(Flaw::UnknownIssuer), &mut held).await.unwrap();
+    std::fs::write(before.files.memory(), "remembered").unwrap();
+    let after = greet_certified(&server, &home, None, &mut held).await.unwrap();
+    assert!(
+        after.files != before.files
+            && after.welcome.you == before.welcome.you
+            && !after.is_other_server
+    );
+    assert_eq!(std::fs::read_to_string(after.files.memory()).unwrap().trim(), "remembered");
+}
+
+#[tokio::test]
+async fn an_expired_certificate_is_named_and_its_renewal_shuts_nobody_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let [regular, impatient, newcomer] =
+        ["a", "b", "c"].map(|name| Home::at(folder.path().join(name)));
+    let old = start(&folder.path().join("old"), 0).await;
+    for home in [&regular, &impatient] {
+        greet_certified(&old, home, None, &mut None).await.unwrap();
+        let error = greet_certified(&old, home, Some(Flaw::Expired), &mut None).await.unwrap_err();
+        assert!(error.to_string().contains("has expired") && error.is_passing(), "{error}");
+    }
+    trust(&impatient, &old.address.into(), None).await.unwrap();
+    for home in [&impatient, &newcomer] {
+        greet_certified(&old, home, Some(Flaw::Expired), &mut None).await.unwrap();
+    }
+    old.host.stop().await;
+
+    let renewed = start(&folder.path().join("new"), old.address.port()).await;
+    for home in [&regular, &impatient, &newcomer] {
+        greet_certified(&renewed, home, None, &mut None).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_damaged_pin_is_named_and_mended_and_a_lock_is_not_needed() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = Home::at(folder.path().join("home"));
+    let server = start(&folder.path().join("server"), 0).await;
+    greet(&server, &home).await.unwrap();
+    let only_entry = |folder| std::fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    std::fs::write(only_entry(home.known_servers()), "").unwrap();
+    let error = greet(&server, &home).await.unwrap_err();
+    assert!(error.to_string().contains("damaged; to mend it, run: portside trust"), "{error}");
+    assert!(trust(&home, &server.address.into(), None).await.unwrap().ends_with("Names kept: 1."));
+    // Even root cannot write to these now.
+    for file in ["choosing", "alice.lock"].map(|name| only_entry(home.identities()).join(name)) {
+        std::fs::remove_file(&file).and_then(|()| std::fs::create_dir(file)).unwrap();
+    }
+    greet(&server, &home).await.unwrap();
 }
 
 #[tokio::test]
@@ -73,7 +170,7 @@ async fn trust_gives_no_secret_to_an_address_that_only_relayed_a_server() {
     let real_key = trust::pinned(&home, &real.address.into()).unwrap().unwrap();
     trust::pin(&home, &relay.address.into(), &real_key).unwrap();
 
-    let report = trust(&home, &relay.address.into()).await.unwrap();
+    let report = trust(&home, &relay.address.into(), None).await.unwrap();
     assert!(report.ends_with(&format!("still answers at {}.", real.address)), "{report}");
     let export = serde_json::json!(super::export_identities(&home, None).unwrap());
     assert_eq!(export["servers"].as_array().unwrap().len(), 1);

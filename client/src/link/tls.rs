@@ -8,7 +8,7 @@ use std::{
 use portside_protocol::Address;
 use portside_rules::Bytes32;
 use rustls::{
-    ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
     client::{
         Resumption, WebPkiServerVerifier,
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
@@ -20,6 +20,8 @@ use rustls::{
 use tokio::net::TcpStream;
 use tokio_rustls::{TlsConnector, client::TlsStream};
 
+use super::error::Flaw;
+
 /// What a server proved about itself in the handshake.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -28,6 +30,8 @@ pub struct Proof {
     pub key: Bytes32,
     /// Whether the system's roots vouch for it under the name that was dialled.
     pub is_vouched_for: bool,
+    /// Why they do not, unless the certificate is self-signed.
+    pub flaw: Option<Flaw>,
 }
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
@@ -68,7 +72,8 @@ pub(super) async fn secure(
     stream: TcpStream,
     address: &Address,
 ) -> io::Result<(TlsStream<TcpStream>, Proof)> {
-    let name = ServerName::try_from(address.host().to_owned()).map_err(io::Error::other)?;
+    let without_zone = address.host().split('%').next().unwrap_or_default();
+    let name = ServerName::try_from(without_zone.to_owned()).map_err(io::Error::other)?;
     let connector = TlsConnector::from(client_config().map_err(io::Error::other)?);
     let stream = connector.connect(name.clone(), stream).await?;
 
@@ -78,11 +83,32 @@ pub(super) async fn secure(
     let key = Bytes32::sha256(
         ParsedCertificate::try_from(own).map_err(io::Error::other)?.subject_public_key_info(),
     );
-    let vouches = |roots: &Arc<WebPkiServerVerifier>| {
-        roots.verify_server_cert(own, intermediates, &name, &[], UnixTime::now()).is_ok()
+    let verify = |at| match &*AUTHORITIES {
+        Some(roots) => roots.verify_server_cert(own, intermediates, &name, &[], at).map(drop),
+        None => Err(CertificateError::UnknownIssuer.into()),
     };
-    let proof = Proof { key, is_vouched_for: AUTHORITIES.as_ref().is_some_and(vouches) };
-    Ok((stream, proof))
+    let verdict = verify(UnixTime::now());
+    let is_self_signed =
+        webpki::EndEntityCert::try_from(own).is_ok_and(|own| own.issuer() == own.subject());
+    let is_vouched_for = verdict.is_ok();
+    let flaw = verdict.err().filter(|_| !is_self_signed).and_then(|error| match error {
+        // Its dates are looked at first, and could hide anything else.
+        rustls::Error::InvalidCertificate(CertificateError::ExpiredContext {
+            not_after, ..
+        }) => verify(not_after).map_or_else(flaw_of, |()| Some(Flaw::Expired)),
+        error => flaw_of(error),
+    });
+    Ok((stream, Proof { key, is_vouched_for, flaw }))
+}
+
+fn flaw_of(error: rustls::Error) -> Option<Flaw> {
+    let rustls::Error::InvalidCertificate(error) = error else { return None };
+    match error {
+        CertificateError::NotValidYetContext { .. } => Some(Flaw::NotYetValid),
+        CertificateError::UnknownIssuer => Some(Flaw::UnknownIssuer),
+        CertificateError::NotValidForNameContext { .. } => Some(Flaw::WrongName),
+        _ => None,
+    }
 }
 
 /// Takes any certificate, but still checks the handshake's signature, so that the server

@@ -3,10 +3,10 @@
 use std::{io, path::PathBuf};
 
 use portside_protocol::Address;
-use portside_rules::text::PlayerName;
+use portside_rules::{Bytes32, text::PlayerName};
 
 use super::{
-    Dialled, Home, LinkError,
+    Dialled, Flaw, Home, LinkError,
     home::{self, file_error},
     keyring::{Keyring, ServerId},
 };
@@ -18,9 +18,12 @@ fn pin_file(home: &Home, address: &Address) -> PathBuf {
 
 pub(super) fn pinned(home: &Home, address: &Address) -> Result<Option<ServerId>, LinkError> {
     let path = pin_file(home, address);
-    home::read(&path)?
-        .map(|text| text.parse().map_err(|cause| file_error(&path)(io::Error::other(cause))))
-        .transpose()
+    let damaged = |_| {
+        let advice =
+            format!("it is damaged; to mend it, run: portside trust {}", address.as_argument());
+        file_error(&path)(io::Error::other(advice))
+    };
+    home::read(&path)?.map(|text| text.parse().map_err(damaged)).transpose()
 }
 
 pub(super) fn pin(home: &Home, address: &Address, server: &ServerId) -> Result<(), LinkError> {
@@ -50,24 +53,32 @@ pub(super) fn judge(
     address: &Address,
     dialled: &Dialled,
 ) -> Result<ServerId, LinkError> {
-    let (server, proven_key) = (identify(address, dialled), ServerId::Key(dialled.proof().key));
-    if dialled.proof().is_vouched_for {
-        Keyring::new(home, &server).adopt(&Keyring::new(home, &proven_key))?;
+    let (proof, server) = (dialled.proof(), identify(address, dialled));
+    let (keyring, proven_key) = (Keyring::new(home, &server), ServerId::Key(proof.key));
+    // A home that cannot be written to goes on knowing the server by its key.
+    if proof.is_vouched_for && keyring.adopt(&Keyring::new(home, &proven_key)).is_err() {
+        return Ok(proven_key);
     }
     if dialled.is_loopback() {
         return Ok(server);
     }
-    match pinned(home, address)? {
-        Some(known) if known == server => return Ok(server),
-        None => {}
-        Some(known) if known == proven_key => {}
+    match (pinned(home, address)?, proof.flaw) {
+        (Some(known), _) if known == server => return Ok(server),
+        (None, _) => {}
+        (Some(known), _) if known == proven_key => {}
         // An authority vouches for the host, but not that it is the server whose key it once
         // showed: it may have been relaying another's. So only the user can move names to it.
-        Some(known)
-            if dialled.proof().is_vouched_for && Keyring::new(home, &known).all()?.is_empty() => {}
-        Some(_) => return Err(LinkError::KeyChanged(address.clone())),
+        (Some(known), _)
+            if proof.is_vouched_for && keyring.has_all_of(&Keyring::new(home, &known))? => {}
+        (Some(ServerId::Host(_)), Some(flaw)) => {
+            return Err(LinkError::Certificate { address: address.clone(), flaw });
+        }
+        (Some(_), _) => return Err(LinkError::KeyChanged(address.clone())),
     }
-    pin(home, address, &server).map(|()| server)
+    match pin(home, address, &server) {
+        Err(error) if keyring.all()?.is_empty() => Err(error),
+        _ => Ok(server),
+    }
 }
 
 /// Notes where a server welcomed `name`. On loopback this is never enforced, and only lets
@@ -75,10 +86,14 @@ pub(super) fn judge(
 pub(super) fn remember(
     home: &Home,
     address: &Address,
-    server: &ServerId,
+    (server, flaw): (&ServerId, Option<Flaw>),
     name: &PlayerName,
 ) -> Result<(), LinkError> {
-    match pinned(home, address)? {
+    // An authority did vouch for this key here, so the names may follow it to its renewal.
+    if flaw == Some(Flaw::Expired) {
+        Keyring::new(home, &ServerId::host(address)).adopt(&Keyring::new(home, server))?;
+    }
+    match pinned(home, address).unwrap_or(None) {
         Some(known) if Keyring::new(home, &known).get(name)?.is_none() => Ok(()),
         _ => pin(home, address, server),
     }
@@ -87,7 +102,7 @@ pub(super) fn remember(
 /// An address where `server` still proves its key.
 async fn find_elsewhere(home: &Home, server: &ServerId) -> Result<Option<Address>, LinkError> {
     for address in known_addresses(home)? {
-        if pinned(home, &address)?.as_ref() == Some(server)
+        if pinned(home, &address).is_ok_and(|known| known.as_ref() == Some(server))
             && Dialled::new(&address).await.is_ok_and(|line| identify(&address, &line) == *server)
         {
             return Ok(Some(address));
@@ -96,11 +111,33 @@ async fn find_elsewhere(home: &Home, server: &ServerId) -> Result<Option<Address
     Ok(None)
 }
 
-/// Accepts the key that a server shows now, and gives it the names held under its old one.
-pub(crate) async fn trust(home: &Home, address: &Address) -> Result<String, LinkError> {
+/// The key that was pinned for a server and the one that it shows now, for a person to compare.
+pub(crate) async fn compare_keys(home: &Home, address: &Address) -> Result<String, LinkError> {
+    let shown = Dialled::new(address).await?.proof().key;
+    let known = match pinned(home, address)? {
+        Some(ServerId::Key(key)) => key.to_string(),
+        _ => "any that an authority vouches for".into(),
+    };
+    Ok(format!(
+        "  Old key: {known}\n  New key: {shown}\nTo be safe, ask the operator for the fingerprint, and run:\n  portside trust {} --key FINGERPRINT",
+        address.as_argument()
+    ))
+}
+
+/// Accepts the key that a server shows now, if it is the one `wanted`, and gives it the names
+/// held under its old one.
+pub(crate) async fn trust(
+    home: &Home,
+    address: &Address,
+    wanted: Option<Bytes32>,
+) -> Result<String, LinkError> {
     let dialled = Dialled::new(address).await?;
-    let server = identify(address, &dialled);
-    let kept = match pinned(home, address)? {
+    let (server, shown) = (identify(address, &dialled), dialled.proof().key);
+    if wanted.is_some_and(|wanted| wanted != shown) {
+        return Err(LinkError::WrongKey { address: address.clone(), shown });
+    }
+    // A pin that is damaged is replaced.
+    let kept = match pinned(home, address).unwrap_or(None) {
         Some(known) if known == server => {
             return Ok(format!("The key of {address} is trusted already."));
         }
@@ -116,11 +153,8 @@ pub(crate) async fn trust(home: &Home, address: &Address) -> Result<String, Link
             }
             kept.to_string()
         }
-        None => "0".into(),
+        None => Keyring::new(home, &server).all()?.len().to_string(),
     };
     pin(home, address, &server)?;
-    Ok(format!(
-        "Now trusting {address}, with the key\n{}\nNames kept: {kept}.",
-        dialled.proof().key
-    ))
+    Ok(format!("Now trusting {address}, with the key\n{shown}\nNames kept: {kept}."))
 }

@@ -48,6 +48,8 @@ pub struct Arrival {
     pub snapshot: Event,
     /// Why the name is not the usual one, if it is not.
     pub note: Option<String>,
+    /// Whether the last arrival was at a server that knows nothing of this one's games.
+    pub(crate) is_other_server: bool,
     pub(crate) files: PlayerFiles,
 }
 

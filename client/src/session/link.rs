@@ -1,6 +1,6 @@
 //! A console's link: a connection that comes back by itself, and any server that it has started.
 
-use std::{net::Ipv4Addr, path::PathBuf, sync::Arc};
+use std::{net::Ipv4Addr, sync::Arc};
 
 use portside_console::{self as console, MemoryKey};
 use portside_protocol::{Request, Version};
@@ -14,8 +14,6 @@ use crate::{
 pub(crate) struct SessionLink {
     link: Link,
     host: Option<Arc<Host>>,
-    /// The folder of the last server's identities, which is named after its key.
-    server: Option<PathBuf>,
 }
 
 impl SessionLink {
@@ -37,7 +35,7 @@ impl SessionLink {
         };
         let host = host.map(Arc::new);
         let fallback = host.clone().map(|host| host as Arc<dyn LocalServer>);
-        let mut opened = Self { link: Link::open_with(options, fallback), host, server: None };
+        let mut opened = Self { link: Link::open_with(options, fallback), host };
         match opened.link.next().await {
             Ok(Update::Connected(arrival)) => {
                 let arrival = opened.describe(*arrival);
@@ -56,12 +54,10 @@ impl SessionLink {
         self.host?.stop().await
     }
 
-    fn describe(&mut self, arrival: Arrival) -> console::Arrival {
-        let Arrival { address, welcome, snapshot, note, files } = arrival;
+    fn describe(&self, arrival: Arrival) -> console::Arrival {
+        let Arrival { address, welcome, snapshot, note, is_other_server, files } = arrival;
         let is_serving = self.host.as_ref().is_some_and(|host| host.is_running());
-        let memory = MemoryKey(files.path("memory"));
-        let before = std::mem::replace(&mut self.server, memory.0.parent().map(PathBuf::from));
-        let is_other_server = before.is_some() && before != self.server;
+        let memory = MemoryKey(files.memory());
         console::Arrival { address, welcome, snapshot, note, is_serving, is_other_server, memory }
     }
 }

@@ -15,7 +15,8 @@ pub(crate) struct Lines(LineMode);
 impl Display for Lines {
     fn show(&mut self, output: Output) -> io::Result<()> {
         let text = self.0.render(&output, super::columns(), "\n");
-        let mut stdout = io::stdout().lock();
+        // The classic Windows console must be asked to understand colour, or be sent it its own way.
+        let mut stdout = anstream::AutoStream::always(io::stdout().lock());
         stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
     }
 }

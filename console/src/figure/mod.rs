@@ -71,6 +71,14 @@ pub struct Choice {
 }
 
 impl Block {
+    /// Whether it is laid out to fit the window, so that breaking its lines early would ruin it.
+    pub(crate) fn is_drawing(&self) -> bool {
+        !matches!(
+            self,
+            Self::Line(_) | Self::Error(_) | Self::Chat { .. } | Self::Table(_) | Self::Choices(_)
+        )
+    }
+
     /// The block as text, laid out for this many columns. A long sentence is not broken.
     pub(crate) fn lines(&self, columns: usize) -> Vec<Line> {
         let mut lines = match self {

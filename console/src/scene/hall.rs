@@ -52,7 +52,7 @@ impl Console {
         if let Some(address) = self.friends_address() {
             ways.push(WayIn {
                 label: "Installed",
-                line: format!("portside join {address} {code}"),
+                line: format!("portside join {} {code}", address.as_argument()),
             });
         }
         Stage::Invitation { code: code.clone(), link, qr_code: self.qr_code(Some(code)), ways }

@@ -74,7 +74,7 @@ impl Console {
     }
 
     pub(super) fn hear_village(&mut self, event: Event) {
-        let is_muffled = matches!(&event, Event::Spoke { to: name, .. } | Event::Walked { by: name, .. } if self.ignores(name));
+        let is_muffled = matches!(&event, Event::Spoke { to: name, .. } | Event::Walked { by: name, .. } | Event::Created { by: name, .. } | Event::Edited { by: name, .. } | Event::Removed { by: Some(name), .. } if self.ignores(name));
         match (event, &mut self.place) {
             (Event::Snapshot(page), _) => {
                 self.screen.heading("You are in the village.");
@@ -87,7 +87,9 @@ impl Console {
             }
             (Event::Created { by, npcs }, Place::Village(village)) => {
                 village.learn(&npcs);
-                if let (Some((first, others)), false) = (npcs.split_first(), by == self.me) {
+                if let (Some((first, others)), false) =
+                    (npcs.split_first(), by == self.me || is_muffled)
+                {
                     let others = if others.is_empty() {
                         String::new()
                     } else {
@@ -110,7 +112,7 @@ impl Console {
                 self.screen.hint(format_args!("(with {by}) {} walks {heading} to {to}.", npc.name))
             }
             (Event::Edited { npc, by }, Place::Village(village))
-                if village.is_updating && by == self.me =>
+                if is_muffled || village.is_updating && by == self.me =>
             {
                 village.learn(&[npc])
             }
@@ -121,6 +123,9 @@ impl Console {
                 } else {
                     format!("{by} edited {}.", npc.name)
                 });
+            }
+            (Event::Removed { npc, .. }, Place::Village(village)) if is_muffled => {
+                _ = village.names.remove(&npc.id)
             }
             (Event::Removed { npc, by }, Place::Village(village)) => {
                 village.names.remove(&npc.id);

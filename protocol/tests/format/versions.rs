@@ -65,6 +65,8 @@ fn version_1_hears_each_notice_as_the_sentence_of_release_1() {
             "bob tells the tournament: Hi",
             "Tournament over: ann wins (1 won, 0 lost).",
             "The tournament is cancelled.",
+            "Message of the day: Hi",
+            "You can play, but not chat or write: muted.",
         ]
     );
 }

@@ -3,6 +3,7 @@
 //! Stored records hold these types, so what they accept may grow but never shrink.
 
 mod fold;
+mod joiners;
 mod name;
 mod nearest;
 
@@ -11,6 +12,8 @@ use std::{borrow::Cow, fmt, str::FromStr, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 pub use fold::{fold, tidy};
+#[doc(hidden)]
+pub use joiners::omitting_joiners;
 pub use name::{Name, NameForms, NameKeys, PlayerName};
 pub use nearest::{did_you_mean, nearest};
 pub(crate) use nearest::{nearest_folded, suggest};

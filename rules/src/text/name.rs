@@ -1,12 +1,13 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use unicode_security::skeleton;
 
 use super::{
     Text, TextError,
     fold::{fold, is_invisible, tidy},
+    joiners::{self, IS_OMITTING, JOINERS},
     text_traits,
 };
 
@@ -16,7 +17,7 @@ use super::{
 pub struct Name(Text<32>);
 
 /// A player's name: one word of up to 32 letters, digits, `-` and `_`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct PlayerName(Name);
 
@@ -38,6 +39,17 @@ impl NameKeys {
             by_case: skeleton(&fold(name)).collect(),
             by_look: fold(&skeleton(name).collect::<String>()),
         }
+    }
+
+    /// Changes whenever the keys of some name may have. Stored keys must then be made again.
+    pub fn version() -> String {
+        let tables = (
+            char::UNICODE_VERSION,
+            unicode_normalization::UNICODE_VERSION,
+            unicode_properties::UNICODE_VERSION,
+            unicode_security::UNICODE_VERSION,
+        );
+        format!("{} {tables:?}", env!("CARGO_PKG_VERSION"))
     }
 }
 
@@ -100,12 +112,24 @@ impl FromStr for PlayerName {
         let text: Text<32> = tidy(text).parse()?;
         let fits = |index: usize, c: char| {
             let letter = c.is_alphanumeric() || (index > 0 && is_combining_mark(c));
-            (letter && !is_invisible(c)) || matches!(c, '-' | '_')
+            let (before, after) = (&text.as_str()[..index], &text.as_str()[index + c.len_utf8()..]);
+            (letter && !is_invisible(c))
+                || matches!(c, '-' | '_')
+                || joiners::is_needed(before, c, after)
         };
         match text.as_str().char_indices().find(|&(index, c)| !fits(index, c)) {
             Some((_, c)) => Err(TextError::NotOneWord(c)),
             None => Ok(Self(Name(text))),
         }
+    }
+}
+
+impl Serialize for PlayerName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if !self.as_str().is_ascii() && IS_OMITTING.get() {
+            return serializer.serialize_str(&self.as_str().replace(JOINERS, ""));
+        }
+        serializer.serialize_str(self.as_str())
     }
 }
 
@@ -141,6 +165,20 @@ mod tests {
             assert!(good.parse::<PlayerName>().is_ok(), "{good}");
         }
         for bad in ["", "a b", "<bob>", "a\u{200b}", "\u{3164}", "../x"] {
+            assert!(bad.parse::<PlayerName>().is_err(), "{bad:?}");
+        }
+    }
+
+    #[test]
+    fn a_joiner_is_allowed_only_where_a_script_needs_it() {
+        for good in ["علی\u{200c}رضا", "श्री\u{915}\u{94d}\u{200d}ष"] {
+            let (name, bare) = (good.parse::<PlayerName>().unwrap(), good.replace(JOINERS, ""));
+            assert!(clash(good, &bare));
+            assert_eq!(serde_json::json!(name), good);
+            assert_eq!(joiners::omitting_joiners(|| serde_json::json!(name)), *bare);
+        }
+        for bad in ["a\u{200c}b", "علی\u{200c}", "\u{200c}رضا", "علی\u{200c}\u{200c}رضا"]
+        {
             assert!(bad.parse::<PlayerName>().is_err(), "{bad:?}");
         }
     }

@@ -289,6 +289,15 @@ impl<P: Ord> Village<P> {
         Ok(())
     }
 
+    /// Forgets how far these listeners have come in every dialogue.
+    pub fn forget(&mut self, is_forgotten: impl Fn(&P) -> bool) {
+        for resident in &mut self.residents {
+            for (_, place) in resident.heard.extract_if(.., |listener, _| is_forgotten(listener)) {
+                self.places.remove(&place.serial);
+            }
+        }
+    }
+
     fn forget_listeners(&mut self, index: usize) {
         for place in std::mem::take(&mut self.residents[index].heard).values() {
             self.places.remove(&place.serial);

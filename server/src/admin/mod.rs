@@ -1,11 +1,32 @@
 //! What an operator can see of a running server, and do to it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `command` | The commands, as they are typed |
+//! | `dispatch`, `answer` | Carrying one out and logging it; what it prints |
+//! | `status`, `lists`, `dossier` | Commands that only look |
+//! | `sanctions`, `removal` | Commands that act |
+//! | `socket`, `http`, `metrics` | The admin socket, and the port for metrics and health |
 
-mod commands;
+mod answer;
+mod command;
+mod dispatch;
+mod dossier;
 mod http;
+mod lists;
+mod metrics;
+mod removal;
+mod sanctions;
 #[cfg(unix)]
 mod socket;
+mod state;
+mod status;
 
-pub(crate) use commands::AdminCommand;
-pub(crate) use http::serve_http;
 #[cfg(unix)]
-pub(crate) use socket::{AdminSocket, send_command};
+pub(crate) use self::socket::{AdminSocket, send_command};
+pub(crate) use self::{
+    answer::{Done, Format},
+    command::AdminCommand,
+    http::serve_http,
+    state::Admin,
+};

@@ -13,17 +13,27 @@ use std::{
 };
 
 use portside_protocol::{Code, Refusal};
+use serde::{Deserialize, Serialize};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{UnixListener, UnixStream},
+    time::timeout,
 };
 
-use super::commands::AdminCommand;
-use crate::runtime::Runtime;
+use super::{answer::Format, command::AdminCommand, state::Admin};
 
 const FILE_NAME: &str = "admin.sock";
 const MAX_COMMAND_BYTES: u64 = 16 * 1024;
 const TIME_EACH: Duration = Duration::from_secs(30);
+/// Erasing a player who has very many games is the slowest command.
+const TIME_TO_CARRY_OUT: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Request {
+    Json { json: AdminCommand },
+    Text(AdminCommand),
+}
 
 pub(crate) struct AdminSocket {
     listener: UnixListener,
@@ -53,7 +63,7 @@ impl AdminSocket {
         Ok(Self { listener, owner: fs::metadata(&path)?.uid(), path })
     }
 
-    pub(crate) async fn serve(self, runtime: Arc<Runtime>) {
+    pub(crate) async fn serve(self, admin: Arc<Admin>) {
         loop {
             match self.listener.accept().await {
                 // Asking who calls also covers the moment before the mode was set.
@@ -62,10 +72,7 @@ impl AdminSocket {
                         .peer_cred()
                         .is_ok_and(|caller| [0, self.owner].contains(&caller.uid())) =>
                 {
-                    tokio::spawn(tokio::time::timeout(
-                        TIME_EACH,
-                        exchange(stream, runtime.clone()),
-                    ));
+                    tokio::spawn(exchange(stream, admin.clone()));
                 }
                 Ok(_) => {}
                 Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
@@ -80,24 +87,35 @@ impl Drop for AdminSocket {
     }
 }
 
-async fn exchange(mut stream: UnixStream, runtime: Arc<Runtime>) -> io::Result<()> {
+async fn exchange(mut stream: UnixStream, admin: Arc<Admin>) -> io::Result<()> {
     let mut command = Vec::new();
-    (&mut stream).take(MAX_COMMAND_BYTES).read_to_end(&mut command).await?;
-    let answer = match serde_json::from_slice::<AdminCommand>(&command) {
-        Ok(command) => command.carry_out(&runtime).await,
-        Err(error) => Err(Code::Malformed.because(error)),
-    };
-    stream.write_all(&serde_json::to_vec(&answer)?).await
+    timeout(TIME_EACH, (&mut stream).take(MAX_COMMAND_BYTES).read_to_end(&mut command)).await??;
+    // With no time limit, so that no command is left half done.
+    let answer =
+        match serde_json::from_slice(&command) {
+            Ok(Request::Text(command)) => admin.carry_out(command, Format::Text).await,
+            Ok(Request::Json { json }) => admin.carry_out(json, Format::Json).await,
+            Err(_) => Err(Code::Malformed
+                .because("the running server does not know that command; restart it")),
+        };
+    timeout(TIME_EACH, stream.write_all(&serde_json::to_vec(&answer)?)).await?
 }
 
 /// Gives a command to the server that uses `folder`.
 pub(crate) fn send_command(
     folder: &Path,
-    command: &AdminCommand,
+    command: AdminCommand,
+    format: Format,
 ) -> io::Result<Result<String, Refusal>> {
     let mut stream = reach(folder, |path| std::os::unix::net::UnixStream::connect(path))?;
-    stream.set_read_timeout(Some(TIME_EACH))?;
-    stream.write_all(&serde_json::to_vec(command)?)?;
+    let is_slow = matches!(command, AdminCommand::Erase { .. } | AdminCommand::Purge { .. });
+    stream.set_read_timeout(Some(if is_slow { TIME_TO_CARRY_OUT } else { TIME_EACH }))?;
+    let request = if format == Format::Json {
+        Request::Json { json: command }
+    } else {
+        Request::Text(command)
+    };
+    stream.write_all(&serde_json::to_vec(&request)?)?;
     stream.shutdown(std::net::Shutdown::Write)?;
     let mut answer = Vec::new();
     stream.read_to_end(&mut answer)?;

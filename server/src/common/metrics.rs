@@ -24,6 +24,7 @@ pub(crate) struct Metrics {
     pub(crate) store_healthy: Gauge,
     pub(crate) requests: Counter,
     pub(crate) games: Counter,
+    pub(crate) reports: Counter,
     pub(crate) room_faults: Counter,
     pub(crate) commit_failures: Counter,
     pub(crate) maintenance_failures: Counter,
@@ -43,6 +44,7 @@ impl Metrics {
             store_healthy: Gauge::default(),
             requests: Counter::default(),
             games: Counter::default(),
+            reports: Counter::default(),
             room_faults: Counter::default(),
             commit_failures: Counter::default(),
             commit_seconds: Histogram::new(exponential_buckets(0.000_25, 2.0, 14)),
@@ -56,13 +58,10 @@ impl Metrics {
     }
 
     pub(crate) fn count_refusal(&self, code: Code) {
-        let name = serde_json::json!(code).as_str().unwrap_or_default().to_owned();
-        self.refusals.get_or_create(&[("code", name)]).inc();
+        self.refusals.get_or_create(&[("code", code_name(code))]).inc();
     }
 
-    /// Everything, in Prometheus's text format.
-    pub(crate) fn render(&self) -> String {
-        let mut registry = Registry::with_prefix("portside");
+    pub(crate) fn register(&self, registry: &mut Registry) {
         registry.register("connections", "Open connections", self.connections.clone());
         registry.register("players", "Players connected", self.players.clone());
         registry.register("rooms", "Live rooms", self.rooms.clone());
@@ -70,6 +69,7 @@ impl Metrics {
         registry.register("requests", "Requests received", self.requests.clone());
         registry.register("refusals", "Requests and connections refused", self.refusals.clone());
         registry.register("games", "Games and bouts finished", self.games.clone());
+        registry.register("reports", "Reports that players have made", self.reports.clone());
         registry.register("room_faults", "Rooms that had to be rebuilt", self.room_faults.clone());
         registry.register("commit_failures", "Commits that failed", self.commit_failures.clone());
         registry.register("commit_seconds", "Time to commit a batch", self.commit_seconds.clone());
@@ -88,9 +88,10 @@ impl Metrics {
             "Time spent on work that cores cannot share",
             self.serial_seconds.clone(),
         );
-        let mut text = String::new();
-        // Writing to a `String` cannot fail.
-        let _ = prometheus_client::encoding::text::encode(&mut text, &registry);
-        text
     }
+}
+
+/// As JSON spells it.
+pub(crate) fn code_name(code: Code) -> String {
+    serde_json::json!(code).as_str().unwrap_or_default().to_owned()
 }

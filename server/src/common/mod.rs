@@ -4,5 +4,6 @@ pub(crate) mod ids;
 pub(crate) mod lock;
 pub(crate) mod metrics;
 pub(crate) mod origin;
+pub(crate) mod penalty;
 pub(crate) mod rate;
 pub(crate) mod time;

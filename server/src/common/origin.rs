@@ -5,7 +5,8 @@ use std::{
     net::{IpAddr, Ipv6Addr},
 };
 
-use portside_rules::Bytes32;
+use ipnet::{IpNet, Ipv4Net};
+use portside_rules::{Bytes32, text::excerpt};
 use serde::{Deserialize, Serialize};
 
 use super::ids::PlayerId;
@@ -58,6 +59,11 @@ impl Origin {
         Self { address, digest: Some(AddressDigest(digest)) }
     }
 
+    /// For IPv6, the first address of the /64.
+    pub(crate) fn address(self) -> IpAddr {
+        self.address
+    }
+
     /// Whether it is exempt from the limits by address.
     pub(crate) fn is_trusted(self) -> bool {
         self.digest.is_none()
@@ -73,6 +79,24 @@ impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.address.fmt(f)
     }
+}
+
+/// Reads an address, or a range of them. IPv4 that is written as IPv6 counts as IPv4.
+pub(crate) fn parse_range(text: &str) -> Result<IpNet, String> {
+    const MAPPED_PREFIX: u8 = 96;
+    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    let range = range.map_err(|_| {
+        format!("{} is not an IP address, or a range such as 10.0.0.0/8", excerpt(text))
+    })?;
+    Ok(match (range, range.addr().to_canonical(), range.prefix_len().checked_sub(MAPPED_PREFIX)) {
+        (IpNet::V6(_), IpAddr::V4(ip), Some(prefix)) => Ipv4Net::new_assert(ip, prefix).into(),
+        _ => range,
+    })
+}
+
+/// The least range of whole [`Origin`]s that holds `range`.
+pub(crate) fn whole_origins(range: IpNet) -> IpNet {
+    IpNet::new_assert(range.addr(), range.prefix_len().min(64)).trunc()
 }
 
 impl Tenant {
@@ -98,6 +122,19 @@ mod tests {
         assert_eq!(origin("2001:db8::1"), origin("2001:db8::ffff:2"));
         assert_ne!(origin("2001:db8::1"), origin("2001:db8:0:1::1"));
         assert_ne!(origin("::ffff:192.0.2.1"), origin("::ffff:192.0.2.2"));
+    }
+
+    #[test]
+    fn a_range_is_widened_to_whole_origins() {
+        for (typed, range) in [
+            ("192.0.2.7", "192.0.2.7/32"),
+            ("192.0.2.7/24", "192.0.2.0/24"),
+            ("::ffff:192.0.2.7/120", "192.0.2.0/24"),
+            ("2001:db8::7", "2001:db8::/64"),
+            ("2001:db8::/48", "2001:db8::/48"),
+        ] {
+            assert_eq!(whole_origins(parse_range(typed).unwrap()).to_string(), range);
+        }
     }
 
     #[test]

@@ -80,6 +80,15 @@ impl<K: Eq + Hash> Buckets<K> {
         Self { rate, buckets: HashMap::new() }
     }
 
+    pub(crate) fn burst(&self) -> f64 {
+        self.rate.burst
+    }
+
+    /// What each key has used still counts.
+    pub(crate) fn set_rate(&mut self, rate: Rate) {
+        self.rate = rate;
+    }
+
     pub(crate) fn has_room(&self, key: &K, now: Moment) -> bool {
         self.buckets.get(key).is_none_or(|bucket| bucket.has_room(self.rate, now))
     }

@@ -1,10 +1,17 @@
 //! Time as a value. Only the runtime reads a clock.
 
-use std::{ops::Add, time::Duration};
+use std::{
+    fmt,
+    ops::Add,
+    sync::atomic::{AtomicI64, Ordering::Relaxed},
+    time::Duration,
+};
 
-pub(crate) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+
+pub(crate) const HOUR: Duration = Duration::from_secs(60 * 60);
+pub(crate) const DAY: Duration = HOUR.saturating_mul(24);
 
 /// A point in time, as milliseconds since 1970. The hall and rooms are told it; they never look.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,6 +26,47 @@ impl Moment {
     /// [`Self::since`] in whole seconds, rounded up.
     pub(crate) fn seconds_since(self, earlier: Self) -> u32 {
         self.since(earlier).as_millis().div_ceil(1000).try_into().unwrap_or(u32::MAX)
+    }
+
+    pub(crate) fn timestamp(self) -> Timestamp {
+        Timestamp::from_second(self.0 / 1000).unwrap_or(Timestamp::MAX)
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.timestamp().strftime("%F %R UTC").fmt(f)
+    }
+}
+
+/// Turns the engine's time into dates.
+///
+/// The engine's time never jumps, so that setting the system's clock cannot cost a player their
+/// turn. The two agree at the start. Whatever is stored or shown is a date.
+#[derive(Debug, Default)]
+pub(crate) struct Calendar {
+    ahead_millis: AtomicI64,
+}
+
+impl Calendar {
+    pub(crate) fn date(&self, at: Moment) -> Moment {
+        Moment(at.0 + self.ahead_millis.load(Relaxed))
+    }
+
+    /// The date of a past moment. One that was recovered is a date already, and may seem to lie ahead.
+    pub(crate) fn past_date(&self, at: Moment, now: Moment) -> Moment {
+        self.date(at.min(now))
+    }
+
+    /// Notes what the system's clock says at `now`. Returns how far that has jumped, if it has.
+    pub(crate) fn set(&self, now: Moment, date: Moment) -> Option<jiff::SignedDuration> {
+        /// Less could be only the gap between reading the two clocks.
+        const LEAST_JUMP_MILLIS: i64 = 1_000;
+        let jump = date.0 - self.date(now).0;
+        (jump.abs() >= LEAST_JUMP_MILLIS).then(|| {
+            self.ahead_millis.fetch_add(jump, Relaxed);
+            jiff::SignedDuration::from_millis(jump)
+        })
     }
 }
 

@@ -13,6 +13,7 @@ use portside_protocol::{
     Address, DEFAULT_PORT, Limits, MAX_MESSAGE_BYTES,
     access::{Gateways, PlainAccess},
 };
+use portside_rules::text::ChatLine;
 
 pub use self::public_url::{PublicUrl, PublicUrlError};
 
@@ -61,6 +62,10 @@ pub struct Config {
     pub public_url: Option<PublicUrl>,
     /// HTTP proxies whose forwarded headers are believed.
     pub trusted_proxies: Vec<IpNet>,
+    /// TCP proxies, from which each connection must start with a PROXY header.
+    pub proxy_protocol: Vec<IpNet>,
+    /// The message of the day, which each player is shown on arrival.
+    pub motd: Option<ChatLine>,
 }
 
 impl Config {
@@ -88,6 +93,8 @@ impl Config {
             plain_access: PlainAccess::Off,
             public_url: None,
             trusted_proxies: Vec::new(),
+            proxy_protocol: Vec::new(),
+            motd: None,
         }
     }
 
@@ -111,6 +118,38 @@ impl Config {
 
     pub(crate) fn is_trusted_proxy(&self, caller: IpAddr) -> bool {
         self.trusted_proxies.iter().any(|range| range.contains(&caller.to_canonical()))
+    }
+
+    pub(crate) fn expects_proxy_header(&self, caller: IpAddr) -> bool {
+        self.proxy_protocol.iter().any(|range| range.contains(&caller.to_canonical()))
+    }
+
+    pub(crate) fn is_private(&self) -> bool {
+        self.new_names_per_hour == 0
+    }
+
+    /// `newer`, but for the settings that only a restart can change.
+    pub(crate) fn reloaded(&self, newer: Self) -> Self {
+        let Self { listen, data_dir, metrics, silence_seconds, .. } = self.clone();
+        Self { listen, data_dir, metrics, silence_seconds, ..newer }
+    }
+
+    /// The keys whose values differ.
+    pub(crate) fn differences(&self, other: &Self) -> Vec<&'static str> {
+        macro_rules! compare {
+            ($($key:ident)*) => {{
+                // Named in full, so that a new key cannot be left out.
+                let Self { $($key),* } = self;
+                [$((*$key != other.$key).then_some(stringify!($key))),*]
+            }};
+        }
+        let keys = compare!(
+            listen data_dir metrics tls_cert tls_key max_connections max_connections_per_address
+            requests_per_second hello_seconds silence_seconds away_seconds allow_plaintext
+            new_names_per_hour max_npcs_per_player max_npcs new_games_per_hour trust_loopback ssh
+            plain_access public_url trusted_proxies proxy_protocol motd
+        );
+        keys.into_iter().flatten().collect()
     }
 
     /// Where people reach the game's own port, if `public_url` says.

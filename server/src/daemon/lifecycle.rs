@@ -1,26 +1,34 @@
-//! Logs, signals and readiness.
+//! Logs, signals, reloading and readiness.
 
 use std::{
     io::{self, Write},
     panic::{self, AssertUnwindSafe},
 };
 
-use super::settings::{LogFormat, Settings};
+use tracing_subscriber::{filter::LevelFilter, fmt, prelude::*, reload};
+
+use super::settings::{LogFormat, Settings, SettingsError};
 use crate::server::Server;
 
 /// Log lines that may wait for a slow stderr. More are dropped rather than hold up a game.
 const LOG_BACKLOG: usize = 4096;
 
-pub(super) fn serve(Settings { config, log_format, log_level }: Settings) -> anyhow::Result<()> {
+/// `gather` reads the settings, at the start and on each SIGHUP.
+pub(super) fn serve(gather: impl Fn() -> Result<Settings, SettingsError>) -> anyhow::Result<()> {
+    let first = gather()?;
     let (writer, flusher) = tracing_appender::non_blocking::NonBlockingBuilder::default()
         .buffered_lines_limit(LOG_BACKLOG)
         .finish(Forgiving(io::stderr()));
-    let logs =
-        tracing_subscriber::fmt().with_writer(writer).with_max_level(log_level).with_target(false);
-    match log_format {
-        LogFormat::Text => logs.init(),
-        LogFormat::Json => logs.json().flatten_event(true).init(),
+    let (level, log_level) = reload::Layer::new(LevelFilter::from(first.log_level));
+    let (logs, lines) = (
+        tracing_subscriber::registry().with(level),
+        fmt::layer().with_writer(writer).with_target(false),
+    );
+    match first.log_format {
+        LogFormat::Text => logs.with(lines).init(),
+        LogFormat::Json => logs.with(lines.json().flatten_event(true)).init(),
     }
+    first.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     // The usual hook would break a JSON log, and wait on a slow stderr with a room locked.
     panic::set_hook(Box::new(|panic| tracing::error!(cause = panic.to_string(), "panicked")));
     // On one core a second thread would only add hand-overs.
@@ -31,11 +39,24 @@ pub(super) fn serve(Settings { config, log_format, log_level }: Settings) -> any
     let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(async {
         let signals = Signals::listen()?;
-        let data_dir = config.data_dir.display().to_string();
-        let server = Server::start(config).await?;
+        let data_dir = first.config.data_dir.display().to_string();
+        let server = Server::start(first.config.clone()).await?;
         tracing::info!(address = %server.address(), data_dir, version = env!("CARGO_PKG_VERSION"), "ready");
         let _ = writeln!(io::stdout(), "Listening on {}", server.address());
-        let stop = signals.until_stop(server.certificate_reloader());
+        let put_in_force = server.reloader();
+        let reload = || {
+            let newer = gather()?;
+            let mut changed = put_in_force(newer.config.clone())?;
+            if log_level.clone_current() != Some(newer.log_level.into()) {
+                log_level.reload(newer.log_level)?;
+                changed.push("log_level");
+            }
+            log_reload(&first, &newer, &changed);
+            anyhow::Ok(())
+        };
+        let stop = signals.until_stop(|| {
+            reload().unwrap_or_else(|error| tracing::error!(%error, "keeping the old certificate and settings"))
+        });
         let stopped = server.run(stop).await;
         tracing::info!(paused_games = stopped.paused.len(), "stopped");
         stopped.failure.map_or(Ok(()), |failure| Err(failure.into()))
@@ -45,6 +66,16 @@ pub(super) fn serve(Settings { config, log_format, log_level }: Settings) -> any
     // If stderr is stuck, this says so on stdout, and panics if that is closed.
     let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(flusher)));
     outcome
+}
+
+fn log_reload(first: &Settings, newer: &Settings, changed: &[&str]) {
+    let mut fixed = first.config.reloaded(newer.config.clone()).differences(&newer.config);
+    fixed.extend((first.log_format != newer.log_format).then_some("log_format"));
+    if !fixed.is_empty() {
+        tracing::warn!(keys = %fixed.join(","), "these settings change only at a restart");
+    }
+    let changed = if changed.is_empty() { "none".into() } else { changed.join(",") };
+    tracing::info!(%changed, "reloaded the settings");
 }
 
 /// A writer whose failures are nobody's concern, as when the terminal has closed.

@@ -1,20 +1,23 @@
 //! The `portside-server` program.
 
+mod administer;
 mod lifecycle;
 mod settings;
 
 use std::{
     ffi::OsString,
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::ExitCode,
 };
 
-use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::settings::{Endpoint, Settings};
-use crate::{admin::AdminCommand, net::Tls, store::sqlite::backup};
+use self::{
+    administer::{AdminArguments, administer},
+    settings::{Endpoint, Flags, Settings},
+};
+use crate::{net::Tls, runtime::system_date};
 
 /// The Portside daemon: Battleships, combat arenas and a village, on one port.
 ///
@@ -49,25 +52,14 @@ const EXAMPLES: &str = "Examples:
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Look after a running server
-    #[command(
-        subcommand,
-        after_help = "Example:\n  portside-server admin announce Back in five minutes"
-    )]
-    Admin(Admin),
+    #[command(after_help = "Example:\n  portside-server admin announce Back in five minutes")]
+    Admin(AdminArguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(portside-server completions bash)")]
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     #[command(hide = true)]
     Man,
-}
-
-#[derive(Debug, Subcommand)]
-enum Admin {
-    #[command(flatten)]
-    Command(AdminCommand),
-    /// Copy the database, as of one moment, to a new file
-    Backup { file: PathBuf },
 }
 
 /// Runs the `portside-server` program with these arguments, the first being its name.
@@ -84,17 +76,16 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn run(arguments: Arguments) -> anyhow::Result<()> {
     let Arguments { listen, data_dir, config, metrics, check_config, command } = arguments;
-    let settings = || {
-        Settings::gather(
-            config.as_deref(),
-            std::env::vars_os(),
-            settings::Flags { listen, metrics, data_dir },
-        )
-    };
+    let flags = Flags { listen, metrics, data_dir };
+    let settings = || Settings::gather(config.as_deref(), std::env::vars_os(), flags.clone());
     let output = match command {
         None if check_config => {
             let settings = settings()?;
-            Tls::from_files(&settings.config)?;
+            let tls = Tls::from_files(&settings.config)?;
+            let of_certificate = tls.iter().flat_map(|tls| tls.certificate.warnings(system_date()));
+            for warning in settings.warnings.into_iter().chain(of_certificate) {
+                let _ = writeln!(io::stderr(), "portside-server: warning: {warning}");
+            }
             format!(
                 "The configuration is valid: listen on {}, with data in {}.\n",
                 settings.config.listen,
@@ -102,10 +93,8 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
             )
             .into()
         }
-        None => return lifecycle::serve(settings()?),
-        Some(Command::Admin(admin)) => {
-            format!("{}\n", administer(admin, &settings()?.config.data_dir)?).into()
-        }
+        None => return lifecycle::serve(settings),
+        Some(Command::Admin(admin)) => administer(admin, &settings()?.config.data_dir)?.into(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(
@@ -125,27 +114,5 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     match io::stdout().write_all(&output) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
-    }
-}
-
-fn administer(admin: Admin, folder: &Path) -> anyhow::Result<String> {
-    match admin {
-        // Done here rather than by the daemon, whose sandbox may hide the destination.
-        Admin::Backup { file } => {
-            backup(folder, &file)?;
-            Ok(format!("Backed up to {}.", file.display()))
-        }
-        #[cfg(unix)]
-        Admin::Command(command) => {
-            let advice = || {
-                format!(
-                    "no server answers in {}; start it, or give its --data-dir and run this as its user",
-                    folder.display()
-                )
-            };
-            Ok(crate::admin::send_command(folder, &command).with_context(advice)??)
-        }
-        #[cfg(not(unix))]
-        Admin::Command(_) => None.context("admin commands need Unix sockets"),
     }
 }

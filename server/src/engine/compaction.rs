@@ -76,6 +76,11 @@ pub(crate) enum Progress {
 }
 
 impl Compaction {
+    /// Reserves the right to start one before it is due, unless one is running.
+    pub(crate) fn reserve(engine: &Engine) -> bool {
+        !engine.compaction.is_running.swap(true, SeqCst)
+    }
+
     pub(crate) fn start(engine: &Engine) -> Self {
         engine.compaction.is_running.store(true, SeqCst);
         engine.compaction.journal_bytes.store(0, SeqCst);

@@ -1,17 +1,29 @@
 //! What the hall and the rooms are handed, in place of a clock, a socket or a thread.
 
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
 use rand::Rng;
 use tokio::sync::mpsc;
 
-use super::{job::Job, journal::Journal, stall::Stall, timers::Timers, transaction::Transaction};
+use super::{
+    address_bans::AddressBans, job::Job, journal::Journal, stall::Stall, timers::Timers,
+    transaction::Transaction,
+};
 use crate::{
-    common::{metrics::Metrics, time::Moment},
+    common::{
+        metrics::Metrics,
+        time::{Calendar, Moment},
+    },
     config::Config,
 };
 
 /// What the whole engine shares.
 pub(crate) struct Services {
-    pub(crate) config: Config,
+    /// Replaced whole when the settings are reloaded.
+    pub(crate) config: ArcSwap<Config>,
+    pub(crate) calendar: Calendar,
+    pub(crate) address_bans: AddressBans,
     pub(crate) journal: Journal,
     pub(crate) stall: Stall,
     pub(crate) timers: Timers,
@@ -21,12 +33,29 @@ pub(crate) struct Services {
 }
 
 impl Services {
-    pub(super) fn new(config: Config, next_batch: i64) -> (Self, mpsc::UnboundedReceiver<Job>) {
+    pub(super) fn new(
+        config: Config,
+        next_batch: i64,
+        address_bans: AddressBans,
+    ) -> (Self, mpsc::UnboundedReceiver<Job>) {
         let (jobs, to_do) = mpsc::unbounded_channel();
         let metrics = Metrics::new();
         let journal = Journal::new(next_batch, &metrics.serial_seconds);
         let timers = Timers::new(&metrics.serial_seconds);
-        (Self { config, journal, stall: Stall::new(), timers, metrics, jobs }, to_do)
+        let (config, calendar) = (Arc::new(config).into(), Calendar::default());
+        (
+            Self {
+                config,
+                calendar,
+                address_bans,
+                journal,
+                stall: Stall::new(),
+                timers,
+                metrics,
+                jobs,
+            },
+            to_do,
+        )
     }
 
     pub(super) fn start_job(&self, job: Job) {
@@ -44,6 +73,10 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
+    pub(crate) fn date(&self) -> Moment {
+        self.services.calendar.date(self.now)
+    }
+
     /// Hands the transaction so far to the journal. All of it lands in one commit.
     pub(super) fn queue(&mut self) {
         self.services.journal.push(self.transaction);

@@ -3,7 +3,10 @@
 use portside_protocol::{Code, Refusal, hall::Request, lobby::Rating};
 use portside_rules::text::{ChatLine, PlayerName, fold};
 
-use super::hall::{Addressee, SeekRequest};
+use super::{
+    hall::{Addressee, SeekRequest},
+    rooms::is_built_in_bot,
+};
 use crate::{
     common::{ids::Player, time::Moment},
     store::{Account, DbError, Letter, Reader},
@@ -62,7 +65,7 @@ impl Inquiry {
             Ok(account) if account.player.id == me.id => {
                 return Ok(Err(Code::Illegal.because("you cannot tell yourself")));
             }
-            Ok(account) if account.credentials.is_empty() => {
+            Ok(account) if is_built_in_bot(&account.player) => {
                 return Ok(Err(Code::Illegal
                     .because(format_args!("{name} is a built-in bot, and cannot read"))));
             }

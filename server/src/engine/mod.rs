@@ -26,6 +26,7 @@
 //! **The registry, the journal and the timers** each have a lock that every room needs. They
 //! are taken last, for a few instructions, and nothing is called under them.
 
+mod address_bans;
 pub(crate) mod compaction;
 pub(crate) mod context;
 pub(crate) mod fault;
@@ -56,6 +57,7 @@ use rand::Rng;
 use tokio::sync::mpsc;
 
 use self::{
+    address_bans::AddressBans,
     compaction::Schedule,
     context::{Context, Services},
     hall::{Hall, HallContext, Login, LoginError},
@@ -88,7 +90,8 @@ impl Engine {
         now: Moment,
         rng: &mut dyn Rng,
     ) -> (Self, mpsc::UnboundedReceiver<Job>) {
-        let (services, jobs) = Services::new(config, recovered.next_batch);
+        let (services, jobs) =
+            Services::new(config, recovered.next_batch, AddressBans::new(recovered.address_bans));
         services.metrics.lost_commits.set(recovered.lost_commits as i64);
         let serial = &services.metrics.serial_seconds;
         let engine = Self {

@@ -2,10 +2,16 @@
 
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
 
+use parking_lot::Mutex;
+use portside_protocol::Refusal;
+use serde::Serialize;
+
 use crate::{
     common::{
         ids::{ConnectionId, Player, RoomId},
         origin::{Origin, Tenant},
+        penalty::Penalty,
+        time::Moment,
     },
     store::CredentialId,
 };
@@ -18,11 +24,36 @@ pub(crate) enum Security {
     Encrypted,
 }
 
+/// A way into the server.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Gateway {
+    #[default]
+    Native,
+    Ssh,
+    Telnet,
+    Web,
+}
+
+impl Gateway {
+    pub(crate) const ALL: [Self; 4] = [Self::Native, Self::Ssh, Self::Telnet, Self::Web];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Ssh => "ssh",
+            Self::Telnet => "telnet",
+            Self::Web => "web",
+        }
+    }
+}
+
 /// How a connection proved its name.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Proof {
     pub(crate) credential: CredentialId,
     pub(crate) security: Security,
+    pub(crate) gateway: Gateway,
     /// Whether the name lapses unless it makes or plays something.
     pub(crate) is_provisional: bool,
 }
@@ -34,12 +65,13 @@ pub(crate) struct Peer {
     pub(crate) origin: Origin,
     pub(crate) credential: CredentialId,
     pub(crate) security: Security,
+    pub(crate) gateway: Gateway,
     provisional: AtomicBool,
     /// The number that its client keeps across reconnections.
     pub(super) instance: u32,
     /// 0 in the hall.
     room: AtomicI64,
-    muted: AtomicBool,
+    mute: Mutex<Option<Box<Penalty>>>,
     parks: AtomicBool,
     dismissed: AtomicBool,
 }
@@ -58,10 +90,11 @@ impl Peer {
             origin,
             credential: proof.credential,
             security: proof.security,
+            gateway: proof.gateway,
             provisional: proof.is_provisional.into(),
             instance,
             room: 0.into(),
-            muted: false.into(),
+            mute: Mutex::default(),
             parks: false.into(),
             dismissed: false.into(),
         }
@@ -87,12 +120,15 @@ impl Peer {
         self.room.store(room.map_or(0, |room| room.0), SeqCst);
     }
 
-    pub(crate) fn is_muted(&self) -> bool {
-        self.muted.load(SeqCst)
+    pub(crate) fn check_not_muted(&self, date: Moment) -> Result<(), Refusal> {
+        let mute = self.mute.lock();
+        mute.as_ref()
+            .filter(|mute| mute.is_in_force(date))
+            .map_or(Ok(()), |mute| Err(mute.as_mute()))
     }
 
-    pub(super) fn set_muted(&self, muted: bool) {
-        self.muted.store(muted, SeqCst);
+    pub(super) fn set_mute(&self, mute: Option<Penalty>) {
+        *self.mute.lock() = mute.map(Box::new);
     }
 
     /// Whether its client knows of parked games, and of waiting outside the hall.

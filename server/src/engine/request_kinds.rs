@@ -59,6 +59,7 @@ pub(super) fn speaks(request: &Request) -> bool {
                 hall::Request::Tell { .. }
                     | hall::Request::Tournament(tournament::Request::Say { .. })
             )
+            | Request::Combat(combat::Request::Spawn { .. })
             | Request::Village(
                 Check { .. }
                     | Create { .. }

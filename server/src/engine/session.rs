@@ -6,6 +6,7 @@
 use std::{hint::black_box, sync::Arc, time::Duration};
 
 use portside_protocol::{Code, Refusal, Reply, Request, ServerMessage, access, hall, village};
+use portside_rules::text::{ChatLine, PlayerName};
 
 use super::{
     Engine,
@@ -64,6 +65,8 @@ pub(crate) enum Next {
     Inquire(Box<Inquiry>),
     /// Do this, and give the answer to [`Session::answer`].
     Account(AccountTask),
+    /// Store this, and give the answer to [`Session::answer`].
+    Report(Box<Complaint>),
 }
 
 /// A change to a name's secrets, which only the store knows.
@@ -71,6 +74,13 @@ pub(crate) enum Next {
 pub(crate) enum AccountTask {
     MakePasscode,
     DropOtherSecrets,
+}
+
+/// A report, before the lines that go with it are added.
+#[derive(Debug)]
+pub(crate) struct Complaint {
+    pub(crate) about: PlayerName,
+    pub(crate) reason: ChatLine,
 }
 
 impl Session {
@@ -87,7 +97,7 @@ impl Session {
     /// Counts a request against the connection's rate, before any work is spent on it.
     pub(crate) fn count(&mut self, cx: &Context<'_>) -> Result<(), Excess> {
         cx.services.metrics.requests.inc();
-        let limits = cx.services.config.limits();
+        let limits = cx.services.config.load().limits();
         let rate = Rate {
             per_second: limits.requests_per_second.into(),
             burst: limits.request_burst.into(),
@@ -114,8 +124,8 @@ impl Session {
         cx: &mut Context<'_>,
     ) -> Result<Duration, Refusal> {
         check_store(request, cx)?;
-        if self.peer.is_muted() && speaks(request) {
-            return Err(Code::Muted.because("the operator has muted you"));
+        if speaks(request) {
+            self.peer.check_not_muted(cx.date())?;
         }
         if is_chat(request) && !self.chat.take(CHAT, cx.now) {
             return Err(
@@ -154,8 +164,11 @@ impl Session {
             Request::Access(access::Request::Passcode) => Next::Account(AccountTask::MakePasscode),
             Request::Access(access::Request::Reset) => Next::Account(AccountTask::DropOtherSecrets),
             Request::Access(access::Request::Gateways) => {
-                let gateways = access::Reply::Gateways(cx.services.config.gateways().into());
+                let gateways = access::Reply::Gateways(cx.services.config.load().gateways().into());
                 self.answer(id, Ok(gateways.into()), cx)
+            }
+            Request::Hall(hall::Request::Report { name, reason }) => {
+                Next::Report(Box::new(Complaint { about: name, reason }))
             }
             Request::Sync => self.answer(id, Ok(Reply::Done), cx),
             Request::Hall(hall::Request::Games) => {
@@ -164,13 +177,15 @@ impl Session {
                 self.answer(id, Ok(games.into()), cx)
             }
             Request::Hall(hall::Request::Arenas) => {
-                let arenas =
-                    listings::arenas(&engine.read_hall(|hall| hall.arenas()), &engine.rooms);
+                let (ids, ignored) =
+                    engine.read_hall(|hall| (hall.arenas(), hall.ignored_by(&self.peer)));
+                let arenas = listings::arenas(&ids, &ignored, &engine.rooms);
                 self.answer(id, Ok(arenas.into()), cx)
             }
             Request::Hall(hall::Request::Villages) => {
-                let villages =
-                    listings::villages(&engine.read_hall(|hall| hall.villages()), &engine.rooms);
+                let (ids, ignored) =
+                    engine.read_hall(|hall| (hall.villages(), hall.ignored_by(&self.peer)));
+                let villages = listings::villages(&ids, &ignored, &engine.rooms);
                 self.answer(id, Ok(villages.into()), cx)
             }
             Request::Village(village::Request::Share { name, allowed }) => {

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    engine::peer::Security,
+    engine::peer::{Gateway, Security},
     net::{self, Accepted, ListenerState, Opened},
     store::{Store, StoreError},
 };
@@ -27,13 +27,17 @@ const READ_BYTES: usize = 512;
 const MAX_READS: usize = 64;
 
 pub(crate) struct Router {
-    ssh: Option<SshGateway>,
+    ssh: SshGateway,
 }
 
 impl Router {
     /// Makes the SSH host keys on first use.
     pub(crate) fn new(config: &Config, store: &mut dyn Store) -> Result<Self, StoreError> {
-        Ok(Self { ssh: config.ssh.then(|| SshGateway::new(config, store)).transpose()? })
+        Ok(Self { ssh: SshGateway::new(config, store)? })
+    }
+
+    pub(crate) fn ssh_fingerprints(&self) -> Vec<String> {
+        self.ssh.fingerprints()
     }
 
     /// Returns once the caller has a task of their own, or has been turned away.
@@ -50,9 +54,18 @@ impl Router {
 
     async fn route_to_gateway(&self, state: &Arc<ListenerState>, mut opened: Opened) {
         let (opening, seen) = read_opening(&mut opened).await;
-        let config = &state.runtime.services().config;
-        let is_open = opening.is_some_and(|opening| is_open(opening, &opened, config));
-        let Opened { source, sink, security, address, local_address, origin, .. } = opened;
+        let is_open = opening.is_some_and(|opening| is_open(opening, &opened));
+        let Opened {
+            source,
+            sink,
+            security,
+            address,
+            local_address,
+            origin,
+            config,
+            is_proxied,
+            ..
+        } = opened;
         let stream = tokio::io::join(Cursor::new(seen).chain(source), sink);
         // Only a request says whom a proxy is passing on.
         let permit = match opening {
@@ -61,24 +74,46 @@ impl Router {
         };
         let permit = match permit {
             Ok(permit) if is_open => permit,
-            Ok(_permit) => {
-                return turn_away(stream, opening, closed(opening, config), config).await;
-            }
-            Err(refusal) => {
-                state.runtime.services().metrics.count_refusal(refusal.code);
-                return turn_away(stream, opening, refusal, config).await;
+            permit => {
+                let refusal =
+                    permit.as_ref().err().cloned().unwrap_or_else(|| closed(opening, &config));
+                state.runtime.note_refusal(
+                    address.ip(),
+                    opening.and_then(gateway_of),
+                    refusal.code,
+                );
+                return turn_away(stream, opening, refusal, &config).await;
             }
         };
         let reached = (local_address.ip().to_canonical(), local_address.port());
         let reached = config.public_address().unwrap_or(std::net::SocketAddr::from(reached).into());
         let caller = address.ip().to_canonical();
-        let (state, deadline) = (state.clone(), Instant::now() + time_to_console(config));
-        let visitor = Visitor { state, caller, origin, security, reached, permit, deadline };
-        match (opening, &self.ssh) {
-            (Some(Opening::Http), _) => web::serve(visitor, stream, opened.deadline).await,
-            (Some(Opening::Ssh), Some(ssh)) => ssh.serve(visitor, stream),
-            (opening, _) => telnet::serve(visitor, stream, opening == Some(Opening::Telnet)),
+        let (state, deadline) = (state.clone(), Instant::now() + time_to_console(&config));
+        let visitor = Visitor {
+            state,
+            config,
+            caller,
+            is_proxied,
+            origin,
+            security,
+            reached,
+            permit,
+            deadline,
+        };
+        match opening {
+            Some(Opening::Http) => web::serve(visitor, stream, opened.deadline).await,
+            Some(Opening::Ssh) => self.ssh.serve(visitor, stream),
+            opening => telnet::serve(visitor, stream, opening == Some(Opening::Telnet)),
         }
+    }
+}
+
+fn gateway_of(opening: Opening) -> Option<Gateway> {
+    match opening {
+        Opening::Ssh => Some(Gateway::Ssh),
+        Opening::Http => Some(Gateway::Web),
+        Opening::Telnet | Opening::Text => Some(Gateway::Telnet),
+        Opening::Endless => None,
     }
 }
 
@@ -98,14 +133,14 @@ async fn read_opening(opened: &mut Opened) -> (Option<Opening>, Vec<u8>) {
     (Opening::of(&seen), seen)
 }
 
-fn is_open(opening: Opening, opened: &Opened, config: &Config) -> bool {
-    let caller = opened.address.ip();
+fn is_open(opening: Opening, opened: &Opened) -> bool {
+    let (caller, config) = (opened.address.ip(), &opened.config);
     match opening {
         Opening::Ssh => config.ssh,
         Opening::Telnet | Opening::Text => config.plain_access.admits(caller),
         Opening::Http => {
             config.plain_access.admits(caller)
-                || config.is_trusted_proxy(caller)
+                || config.is_trusted_proxy(caller) && !opened.is_proxied
                 || opened.security == Security::Encrypted && config.tls_cert.is_some()
         }
         Opening::Endless => false,

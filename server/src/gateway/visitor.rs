@@ -28,7 +28,7 @@ use super::{
 use crate::{
     common::origin::{Origin, Tenant},
     config::Config,
-    engine::peer::Security,
+    engine::peer::{Gateway, Security},
     net::{self, ListenerState, PARTING_TIME, Permit, Sink, Source},
     runtime::{Runtime, login::Applicant},
     store::Credential,
@@ -39,6 +39,10 @@ pub(super) type Stream = Join<Chain<Cursor<Vec<u8>>, Source>, Sink>;
 
 pub(super) struct Visitor {
     pub(super) state: Arc<ListenerState>,
+    /// The settings that they arrived under.
+    pub(super) config: Arc<Config>,
+    /// Whether a PROXY header gave their address.
+    pub(super) is_proxied: bool,
     /// Their real address, which is the one that every limit counts.
     pub(super) caller: IpAddr,
     pub(super) origin: Origin,
@@ -98,13 +102,9 @@ impl Visitor {
         &self.state.runtime
     }
 
-    pub(super) fn config(&self) -> &Config {
-        &self.state.runtime.services().config
-    }
-
     /// The refusal for one who has passed their deadline.
     pub(super) fn late(&self, what: &str) -> Refusal {
-        let seconds = time_to_console(self.config()).as_secs();
+        let seconds = time_to_console(&self.config).as_secs();
         Code::TimedOut.because(format_args!("{what} within {seconds} seconds"))
     }
 
@@ -125,7 +125,7 @@ impl Visitor {
     /// Returns the connection, and the credential that proved its name.
     pub(super) async fn enter(
         &self,
-        gateway: &'static str,
+        gateway: Gateway,
         entry: Entry,
     ) -> Result<(Connected, Credential), Refusal> {
         let (origin, security, address) = (self.origin, self.security, self.caller);
@@ -138,20 +138,25 @@ impl Visitor {
                     (redeemed.name, redeemed.credential)
                 }
             };
-            let applicant =
-                Applicant { name, credential, bot: false, instance, take_over, origin, security };
+            let applicant = Applicant {
+                name,
+                credential,
+                bot: false,
+                instance,
+                take_over,
+                origin,
+                security,
+                gateway,
+            };
             let stream = net::connect_in_memory(&self.state, &applicant).await?;
             Ok::<_, Refusal>((Connected::new(stream).await?, credential))
         };
         let entered = Box::pin(connect).await;
         match &entered {
             Ok((Connected { welcome, .. }, _)) => {
-                tracing::info!(player = %welcome.you.name, %address, gateway, "connected");
+                tracing::info!(player = %welcome.you.name, %address, gateway = gateway.name(), "connected");
             }
-            Err(refusal) => {
-                tracing::debug!(%address, gateway, code = ?refusal.code, "refused");
-                self.runtime().services().metrics.count_refusal(refusal.code);
-            }
+            Err(refusal) => self.runtime().note_refusal(address, Some(gateway), refusal.code),
         }
         entered
     }
@@ -180,7 +185,7 @@ impl Visitor {
         let workspace = Hosted { runtime: self.runtime().clone(), tenant };
         let mut session =
             Box::new(Session::new(link, seat.display, workspace, seat.style, arrival, |console| {
-                console.set_gateways(self.config().gateways());
+                console.set_gateways(self.config.gateways());
                 introduce(console);
             }));
         seat.console.get_or_init(|| session.shared_console());

@@ -187,7 +187,7 @@ async fn wait_for_turn(socket: &Attachment, answers: u32) -> Result<(), Refusal>
 /// Pings a quiet caller. Returns the goodbye for one who has been silent for too long.
 async fn keep_heartbeat(socket: &Attachment, peer: &Peer, heard: &LastHeard) -> Refusal {
     let runtime = &socket.runtime;
-    let silence = Duration::from_secs(runtime.services().config.silence_seconds.into());
+    let silence = Duration::from_secs(runtime.config().silence_seconds.into());
     // Set again only when it rings, so that a request costs no timer.
     let mut next_check = runtime.now() + silence / 3;
     loop {

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     common::origin::Origin,
-    engine::peer::Security,
+    engine::peer::{Gateway, Security},
     runtime::{Runtime, login::Applicant},
     store::Credential,
 };
@@ -33,8 +33,9 @@ const IN_MEMORY_BYTES: usize = 2048;
 
 /// Serves a caller who speaks the native protocol.
 pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encoding) {
-    let Opened { source, mut sink, security, address, origin, permit, deadline, .. } = opened;
-    let (runtime, config) = (&state.runtime, &state.runtime.services().config);
+    let Opened { source, mut sink, security, address, origin, permit, deadline, config, .. } =
+        opened;
+    let runtime = &state.runtime;
     let is_tls = security == Security::Encrypted;
     let mut frames = Framing::read(source, encoding);
     let hello = match &permit {
@@ -71,8 +72,7 @@ pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encod
             }
         }
     };
-    tracing::debug!(%address, code = ?refusal.code, "refused");
-    runtime.services().metrics.count_refusal(refusal.code);
+    runtime.note_refusal(address.ip(), Some(Gateway::Native), refusal.code);
     let mut goodbye = Vec::new();
     encoding.encode(&ServerMessage::Goodbye(refusal), &mut goodbye);
     if let Some(sink) = sink {
@@ -130,7 +130,7 @@ impl Exchange<'_> {
     }
 
     async fn read(&mut self) -> Result<BytesMut, Refusal> {
-        let seconds = self.runtime.services().config.hello_seconds;
+        let seconds = self.runtime.config().hello_seconds;
         match timeout_at(self.deadline, self.frames.next()).await {
             Ok(Some(Ok(payload))) => Ok(payload),
             Ok(Some(Err(error @ FrameError::TooLarge))) => Err(Code::TooLarge.because(error)),

@@ -1,23 +1,22 @@
-//! How many connections there may be.
+//! How many connections there may be, and from where.
 
 use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
 use portside_protocol::{Code, Refusal};
-use prometheus_client::metrics::gauge::Gauge;
 
-use crate::{common::origin::Origin, config::Config};
+use crate::{common::origin::Origin, config::Config, runtime::Runtime};
 
 const DEFAULT_PER_ADDRESS: u32 = 256;
 /// Descriptors kept for the store, the listeners, and callers who are being refused.
 const RESERVED_DESCRIPTORS: u64 = 40;
 
-pub(super) struct ConnectionLimits {
-    max: u32,
-    max_per_address: Option<u32>,
+pub(crate) struct ConnectionLimits {
+    runtime: Arc<Runtime>,
+    /// The process's limit.
+    pub(crate) descriptors: u64,
     /// Held to count one connection in or out.
     open: Mutex<Open>,
-    gauge: Gauge,
 }
 
 #[derive(Default)]
@@ -34,33 +33,28 @@ pub(crate) struct Permit {
 }
 
 impl ConnectionLimits {
-    pub(super) fn new(config: &Config, gauge: Gauge) -> Arc<Self> {
+    pub(super) fn new(runtime: Arc<Runtime>) -> Arc<Self> {
         let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024);
-        let allowed = u32::try_from(descriptors.saturating_sub(RESERVED_DESCRIPTORS).max(2))
-            .unwrap_or(u32::MAX);
-        let max = config.max_connections.map_or(allowed, |wanted| wanted.min(allowed));
-        if config.max_connections.is_some_and(|wanted| wanted > allowed) {
-            tracing::warn!(allowed, "the file-descriptor limit is lower than max_connections");
-        }
-        Arc::new(Self {
-            max,
-            max_per_address: config.max_connections_per_address,
-            open: Mutex::default(),
-            gauge,
-        })
+        Arc::new(Self { runtime, descriptors, open: Mutex::default() })
+    }
+
+    /// `max_connections`, or as many as the descriptors allow.
+    pub(crate) fn max(&self, config: &Config) -> u32 {
+        let allowed = self.descriptors.saturating_sub(RESERVED_DESCRIPTORS).max(2);
+        config.max_connections.unwrap_or(u32::MAX).min(allowed.try_into().unwrap_or(u32::MAX))
     }
 
     /// Counts a connection in the total, and as yet against no address.
     pub(super) fn admit(self: &Arc<Self>) -> Result<Permit, Refusal> {
-        let total = &mut self.open.lock().total;
-        if *total >= self.max {
+        let services = self.runtime.services();
+        let (total, max) = (&mut self.open.lock().total, self.max(&services.config.load()));
+        if *total >= max {
             return Err(Code::Limit.because(format_args!(
-                "the server is full: its limit of connections is {} (max_connections)",
-                self.max
+                "the server is full: its limit of connections is {max} (max_connections)"
             )));
         }
         *total += 1;
-        self.gauge.inc();
+        services.metrics.connections.inc();
         Ok(Permit { limits: self.clone(), origin: None })
     }
 }
@@ -75,9 +69,11 @@ impl Permit {
         if self.has_origin() {
             return Ok(());
         }
+        let runtime = &self.limits.runtime;
+        runtime.services().address_bans.check(origin, runtime.date())?;
         let by_origin = &mut self.limits.open.lock().by_origin;
         let usual = (!origin.is_trusted()).then_some(DEFAULT_PER_ADDRESS);
-        let limit = self.limits.max_per_address.or(usual);
+        let limit = runtime.services().config.load().max_connections_per_address.or(usual);
         if let Some(limit) = limit.filter(|limit| by_origin.get(&origin).unwrap_or(&0) >= limit) {
             return Err(Code::Limit.because(format_args!(
                 "the limit is {limit} connections from one address (max_connections_per_address)"
@@ -102,6 +98,6 @@ impl Drop for Permit {
         {
             by_origin.insert(origin, count - 1);
         }
-        self.limits.gauge.dec();
+        self.limits.runtime.services().metrics.connections.dec();
     }
 }

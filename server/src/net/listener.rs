@@ -7,14 +7,13 @@ use std::{
     time::Duration,
 };
 
-use portside_protocol::Code;
 use socket2::{Domain, Socket, Type};
 use tokio::{
     net::{TcpListener, TcpStream},
     sync::Semaphore,
 };
 
-use super::{limits::ConnectionLimits, open::Accepted, state::ListenerState};
+use super::{open::Accepted, state::ListenerState};
 use crate::common::origin::Origin;
 
 /// Enough for everyone coming back at once after a restart. The system may cap it.
@@ -66,22 +65,29 @@ pub(crate) async fn accept_loop<F: Future<Output = ()> + Send + 'static>(
     state: Arc<ListenerState>,
     route: impl Fn(Arc<ListenerState>, Accepted) -> F + Clone + Send + 'static,
 ) {
-    let services = state.runtime.services();
-    let limits = ConnectionLimits::new(&services.config, services.metrics.connections.clone());
     let refusing = Arc::new(Semaphore::new(MAX_REFUSING));
     loop {
         let (stream, address) = next_caller(&listener).await;
-        let origin = Origin::of(address.ip(), &services.config);
-        let mut permit = limits.admit();
-        if !services.config.is_trusted_proxy(address.ip()) {
+        let config = state.runtime.config();
+        let origin = Origin::of(address.ip(), &config);
+        let is_proxy =
+            config.is_trusted_proxy(address.ip()) || config.expects_proxy_header(address.ip());
+        let mut permit = state.limits.admit();
+        if !is_proxy {
             permit = permit.and_then(|permit| permit.assigned(origin));
         }
-        let refusal_turn = permit.is_err().then(|| refusing.clone().try_acquire_owned());
-        let Ok(refusal_turn) = refusal_turn.transpose() else {
-            services.metrics.count_refusal(Code::Limit);
-            continue;
+        let refusal_turn = match &permit {
+            Ok(_) => None,
+            Err(refusal) => {
+                let Ok(turn) = refusing.clone().try_acquire_owned() else {
+                    state.runtime.note_refusal(address.ip(), None, refusal.code);
+                    continue;
+                };
+                Some(turn)
+            }
         };
-        let (shared, accepted) = (state.clone(), Accepted { stream, address, origin, permit });
+        let (shared, accepted) =
+            (state.clone(), Accepted { stream, address, origin, permit, config });
         let route = route.clone();
         state.tasks.spawn(async move {
             shared.stopping.run_until_cancelled(route(shared.clone(), accepted)).await;

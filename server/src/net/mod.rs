@@ -1,6 +1,7 @@
 //! Sockets: accepting, the limits on connections, TLS, the handshake, and one task for each
 //! connection.
 
+mod certificate;
 mod connection;
 mod direct_write;
 mod handshake;
@@ -8,6 +9,7 @@ mod limits;
 mod listener;
 mod open;
 mod outbox;
+mod proxy;
 mod socket;
 mod state;
 mod tls;

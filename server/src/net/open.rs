@@ -1,23 +1,24 @@
 //! From an accepted socket to its first byte, under TLS if the caller wants that.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use portside_protocol::Refusal;
 use rustls::server::Acceptor;
 use tokio::{
     io::AsyncBufReadExt,
     net::TcpStream,
-    time::{Instant, sleep, timeout_at},
+    time::{Instant, sleep, timeout, timeout_at},
 };
 use tokio_rustls::LazyConfigAcceptor;
 
 use super::{
     direct_write::DirectWrite,
     limits::Permit,
-    socket::{REFUSAL_TIME, Sink, Source},
+    proxy::{self, Ends, HeaderError},
+    socket::{REFUSAL_TIME, Sink, Source, say_last},
     state::ListenerState,
 };
-use crate::{common::origin::Origin, engine::peer::Security};
+use crate::{common::origin::Origin, config::Config, engine::peer::Security};
 
 const TLS_HANDSHAKE: u8 = 0x16;
 
@@ -27,6 +28,7 @@ pub(crate) struct Accepted {
     pub(super) address: SocketAddr,
     pub(super) origin: Origin,
     pub(super) permit: Result<Permit, Refusal>,
+    pub(super) config: Arc<Config>,
 }
 
 /// A stream whose first byte has been seen, but not consumed.
@@ -44,12 +46,26 @@ pub(crate) struct Opened {
     pub(crate) permit: Result<Permit, Refusal>,
     /// For the rest of the handshake.
     pub(crate) deadline: Instant,
+    /// The settings that it arrived under.
+    pub(crate) config: Arc<Config>,
+    /// Whether a PROXY header gave its address. Nothing that it says later can change that.
+    pub(crate) is_proxied: bool,
 }
 
 /// Nothing for a caller who is not worth a word.
 pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Opened> {
-    let Accepted { stream, address, origin, permit } = accepted;
-    let (runtime, config) = (&state.runtime, &state.runtime.services().config);
+    let Accepted { mut stream, mut address, mut origin, mut permit, config } = accepted;
+    let (runtime, mut local_address) = (&state.runtime, stream.local_addr().ok()?);
+    let is_proxied = config.expects_proxy_header(address.ip());
+    if is_proxied {
+        let ends;
+        (stream, ends) = Box::pin(read_proxy_header(state, stream, address, &config)).await?;
+        if let Some(Ends { caller, reached }) = ends {
+            (address, local_address) = (caller, reached);
+        }
+        origin = Origin::stranger(address.ip());
+        permit = permit.and_then(|permit| permit.assigned(origin));
+    }
     let allowed = match &permit {
         Ok(permit) if permit.has_origin() => {
             let delay = runtime.budgets.count_connection(origin, runtime.now());
@@ -60,11 +76,13 @@ pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Op
         }
         Ok(_) => config.hello_time(),
         Err(_) if runtime.budgets.count_refused_connection(origin, runtime.now()) => REFUSAL_TIME,
-        Err(_) => return None,
+        Err(refusal) => {
+            runtime.note_refusal(address.ip(), None, refusal.code);
+            return None;
+        }
     };
     let deadline = Instant::now() + allowed;
     stream.set_nodelay(true).ok()?;
-    let local_address = stream.local_addr().ok()?;
     let mut byte = [0];
     let peeked = timeout_at(deadline, stream.peek(&mut byte)).await;
     let first_byte = peeked.is_ok_and(|read| read.is_ok_and(|bytes| bytes == 1)).then_some(byte[0]);
@@ -85,7 +103,31 @@ pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Op
         origin,
         permit,
         deadline,
+        config,
+        is_proxied,
     })
+}
+
+/// Nothing if there is no good header. The proxy is then told why, unless it has hung up.
+async fn read_proxy_header(
+    state: &ListenerState,
+    mut stream: TcpStream,
+    proxy: SocketAddr,
+    config: &Config,
+) -> Option<(TcpStream, Option<Ends>)> {
+    let header = timeout(config.hello_time(), proxy::read_header(&mut stream)).await;
+    match header.unwrap_or(Err(HeaderError::Missing)) {
+        Ok(ends) => return Some((stream, ends)),
+        // A proxy checks a server's health this way.
+        Err(HeaderError::Ended(_)) => {}
+        Err(cause) => {
+            state.runtime.note_bad_proxy_header(proxy.ip(), &cause);
+            let (source, sink) = stream.into_split();
+            say_last(source, Sink::Left(DirectWrite(sink)), format!("Error: {cause}\n").as_bytes())
+                .await;
+        }
+    }
+    None
 }
 
 /// Telnet has no heartbeat of its own, so the system is asked to notice a caller who has vanished.
@@ -106,7 +148,7 @@ async fn open_tls(
     let accepting = {
         let hello = Box::pin(LazyConfigAcceptor::new(Acceptor::default(), DirectWrite(stream)));
         let start = timeout_at(deadline, hello).await.ok()?.ok()?;
-        let config = state.tls.config_for(&start.client_hello());
+        let config = state.tls.load().config_for(&start.client_hello());
         Box::pin(start.into_stream(config))
     };
     let mut stream = Box::new(timeout_at(deadline, accepting).await.ok()?.ok()?);

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use arc_swap::ArcSwap;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::tls::Tls;
+use super::{limits::ConnectionLimits, tls::Tls};
 use crate::runtime::Runtime;
 
 pub(crate) struct ListenerState {
     pub(crate) runtime: Arc<Runtime>,
-    pub(crate) tls: Tls,
+    /// Replaced when the settings are reloaded.
+    pub(crate) tls: ArcSwap<Tls>,
+    pub(crate) limits: Arc<ConnectionLimits>,
     /// One for each handshake and each connection.
     pub(crate) tasks: TaskTracker,
     /// Ends the handshakes that are under way.
@@ -17,7 +20,14 @@ pub(crate) struct ListenerState {
 }
 
 impl ListenerState {
-    pub(crate) fn new(runtime: Arc<Runtime>, tls: Tls) -> Self {
-        Self { runtime, tls, tasks: TaskTracker::new(), stopping: CancellationToken::new() }
+    pub(crate) fn new(runtime: Arc<Runtime>, tls: Arc<Tls>) -> Self {
+        let limits = ConnectionLimits::new(runtime.clone());
+        Self {
+            runtime,
+            tls: tls.into(),
+            limits,
+            tasks: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+        }
     }
 }

@@ -1,21 +1,25 @@
 //! The server's certificate: its own, or the operator's.
 
 use std::{
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use parking_lot::RwLock;
 use rustls::{
     NamedGroup, ServerConfig,
     crypto::{
         CryptoProvider,
         ring::{self, kx_group},
     },
-    pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, pem::PemObject},
+    pki_types::{
+        CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer,
+        pem::{self, PemObject},
+    },
     server::ClientHello,
 };
 
+use super::certificate::Certificate;
 use crate::{config::Config, store::KeyPair};
 
 /// Why there is no certificate to serve.
@@ -34,12 +38,10 @@ fn unusable(cause: impl ToString) -> TlsError {
     TlsError::Unusable(cause.to_string())
 }
 
-/// Its lock is held to copy or replace a pointer.
-pub(crate) struct Tls(RwLock<Configs>);
-
 /// One certificate, with two choices of key exchange. rustls prefers P-384 whenever it may, which
 /// costs a second round trip and eight times the work, so that is kept for callers with no other.
-struct Configs {
+pub(crate) struct Tls {
+    pub(crate) certificate: Certificate,
     usual: Arc<ServerConfig>,
     p384: Arc<ServerConfig>,
 }
@@ -76,11 +78,23 @@ impl Tls {
         if chain.is_empty() {
             return Err(unreadable(cert, &"it holds no PEM certificate"));
         }
-        Self::new(
-            chain,
-            PrivateKeyDer::from_pem_file(key).map_err(|error| unreadable(key, &error))?,
-        )
-        .map(Some)
+        let pem = fs::read(key).map_err(|error| unreadable(key, &error))?;
+        if String::from_utf8_lossy(&pem).contains("ENCRYPTED") {
+            return Err(unreadable(
+                key,
+                &"the key is encrypted; take off its passphrase with openssl pkey",
+            ));
+        }
+        let key = PrivateKeyDer::from_pem_slice(&pem).map_err(|error| match error {
+            pem::Error::NoItemsFound => unreadable(key, &"it holds no PEM private key"),
+            error => unreadable(key, &error),
+        })?;
+        Self::new(chain, key).map(Some)
+    }
+
+    /// The generated key in PEM, for an authority to certify.
+    pub(crate) fn export(private_key: &[u8]) -> Result<String, TlsError> {
+        Ok(rcgen::KeyPair::try_from(private_key).map_err(unusable)?.serialize_pem())
     }
 
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
@@ -89,6 +103,11 @@ impl Tls {
         key: PrivateKeyDer<'static>,
     ) -> Result<Self, TlsError> {
         use kx_group::{SECP256R1, SECP384R1, X25519};
+        ring::default_provider().key_provider.load_private_key(key.clone_key()).map_err(|_| {
+            unusable("the key is damaged, or of a kind that is not supported, such as P-521; use P-256, P-384, Ed25519, or RSA of 2048 to 4096 bits")
+        })?;
+        let own = chain.first().ok_or_else(|| unusable("there is no certificate"))?;
+        let certificate = Certificate::read(own, chain.len() > 1).map_err(unusable)?;
         let config = |kx_groups| {
             let provider = CryptoProvider { kx_groups, ..ring::default_provider() };
             let mut config = ServerConfig::builder_with_provider(Arc::new(provider))
@@ -105,18 +124,13 @@ impl Tls {
             Ok::<_, TlsError>(Arc::new(config))
         };
         let (usual, p384) = (config(vec![X25519, SECP256R1])?, config(vec![SECP384R1])?);
-        Ok(Self(RwLock::new(Configs { usual, p384 })))
-    }
-
-    /// Serves another certificate from the next connection on.
-    pub(crate) fn replace(&self, with: Self) {
-        *self.0.write() = with.0.into_inner();
+        Ok(Self { certificate, usual, p384 })
     }
 
     pub(super) fn config_for(&self, hello: &ClientHello<'_>) -> Arc<ServerConfig> {
         let is_usual =
             |group: &NamedGroup| matches!(group, NamedGroup::X25519 | NamedGroup::secp256r1);
-        let Configs { usual, p384 } = &*self.0.read();
+        let Self { usual, p384, .. } = self;
         let has_usual = hello.named_groups().is_none_or(|groups| groups.iter().any(is_usual));
         if has_usual { usual.clone() } else { p384.clone() }
     }

@@ -35,13 +35,12 @@ const LONG_ANSWERS: Rate = Rate { per_second: 100.0, burst: 10.0 };
 const NEW_CONNECTIONS: Rate = Rate { per_second: 100.0, burst: 256.0 };
 /// A classroom's typing mistakes fit, and guessing 100 bits is hopeless at any rate.
 const WRONG_PASSCODES: Rate = Rate { per_second: 0.1, burst: 60.0 };
+const REPORTS_PER_HOUR: u32 = 20;
 
 pub(crate) struct Budgets {
     /// Held to charge one bucket.
     state: SharedLock<State>,
     shared_time: Rate,
-    new_names_per_hour: u32,
-    new_games_per_hour: u32,
 }
 
 struct State {
@@ -53,6 +52,7 @@ struct State {
     names: Buckets<AddressDigest>,
     games: Buckets<AddressDigest>,
     wrong_passcodes: Buckets<AddressDigest>,
+    reports: Buckets<Tenant>,
 }
 
 impl Budgets {
@@ -66,14 +66,19 @@ impl Budgets {
             names: Buckets::new(Rate::per_hour(config.new_names_per_hour)),
             games: Buckets::new(Rate::per_hour(config.new_games_per_hour)),
             wrong_passcodes: Buckets::new(WRONG_PASSCODES),
+            reports: Buckets::new(Rate::per_hour(REPORTS_PER_HOUR)),
         };
         let per_second = SHARED_TIME_PER_CORE.per_second * cores as f64;
         Self {
             state: SharedLock::new(state, serial),
             shared_time: Rate { per_second, ..SHARED_TIME_PER_CORE },
-            new_names_per_hour: config.new_names_per_hour,
-            new_games_per_hour: config.new_games_per_hour,
         }
+    }
+
+    pub(super) fn reload(&self, config: &Config) {
+        let mut state = self.state.lock();
+        state.names.set_rate(Rate::per_hour(config.new_names_per_hour));
+        state.games.set_rate(Rate::per_hour(config.new_games_per_hour));
     }
 
     /// Charges processor time to a tenant. Returns how long its debt takes to clear.
@@ -115,12 +120,28 @@ impl Budgets {
     }
 
     pub(super) fn take_name(&self, origin: Origin, now: Moment) -> Result<(), Refusal> {
-        if origin.digest().is_none_or(|address| self.state.lock().names.take(address, now)) {
+        let Some(address) = origin.digest() else { return Ok(()) };
+        let names = &mut self.state.lock().names;
+        if names.take(address, now) {
+            return Ok(());
+        }
+        Err(Code::Limit.because(match names.burst() {
+            0.0 => {
+                "this server is private; ask its operator for a passcode (new_names_per_hour is 0)"
+                    .into()
+            }
+            limit => format!(
+                "the limit is {limit} new names an hour from one address (new_names_per_hour)"
+            ),
+        }))
+    }
+
+    pub(super) fn take_report(&self, reporter: Tenant, now: Moment) -> Result<(), Refusal> {
+        if self.state.lock().reports.take(reporter, now) {
             return Ok(());
         }
         Err(Code::Limit.because(format_args!(
-            "the limit is {} new names an hour from one address (new_names_per_hour)",
-            self.new_names_per_hour
+            "the limit is {REPORTS_PER_HOUR} reports an hour from one address"
         )))
     }
 
@@ -140,12 +161,14 @@ impl Budgets {
 
     /// Whether an address may ask for another game. It is counted once it has got one.
     pub(super) fn check_game(&self, origin: Origin, now: Moment) -> Result<(), Refusal> {
-        if origin.digest().is_none_or(|address| self.state.lock().games.has_room(&address, now)) {
+        let Some(address) = origin.digest() else { return Ok(()) };
+        let games = &self.state.lock().games;
+        if games.has_room(&address, now) {
             return Ok(());
         }
         Err(Code::Limit.because(format_args!(
             "the limit is {} new games an hour from one address (new_games_per_hour)",
-            self.new_games_per_hour
+            games.burst()
         )))
     }
 

@@ -8,7 +8,7 @@ use futures::{
     future::{self, Either},
 };
 use portside_protocol::{
-    Dialect, Refusal, Request, ServerMessage, battleships, combat, hall, village,
+    Dialect, Refusal, Reply, Request, ServerMessage, battleships, combat, hall, village,
 };
 use tokio::time::{Instant, sleep};
 
@@ -227,6 +227,13 @@ impl Caller {
                     let (runtime, peer) = (self.runtime.clone(), self.peer().clone());
                     let answer = self.wait(|| runtime.do_account_task(&peer, task)).await;
                     self.execute(|session, _, cx| session.answer(id, answer.map(Into::into), cx))
+                }
+                Next::Report(complaint) => {
+                    let (runtime, peer) = (self.runtime.clone(), self.peer().clone());
+                    let answer = self.wait(|| runtime.report(&peer, *complaint)).await;
+                    self.execute(|session, _, cx| {
+                        session.answer(id, answer.map(|()| Reply::Done), cx)
+                    })
                 }
                 Next::Compute(computation) => {
                     let computed = self.compute(|| computation.run(&mut rand::rng())).await;

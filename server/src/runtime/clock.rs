@@ -6,6 +6,10 @@ use tokio::time::Instant;
 
 use crate::common::time::Moment;
 
+pub(crate) fn system_date() -> Moment {
+    Moment(0) + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
 /// It reads the calendar once, so that setting the date cannot cost a player their turn.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Clock {
@@ -15,8 +19,7 @@ pub(crate) struct Clock {
 
 impl Clock {
     pub(super) fn start() -> Self {
-        let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        Self { started: Instant::now(), start: Moment(0) + since_1970 }
+        Self { started: Instant::now(), start: system_date() }
     }
 
     pub(super) fn now(self) -> Moment {

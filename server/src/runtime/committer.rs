@@ -120,7 +120,7 @@ impl Committer {
         let metrics = &self.runtime.services().metrics;
         loop {
             let (started, (done, mut outcome)) = (Instant::now(), oneshot::channel());
-            let attempt = Attempt { batch, at: self.runtime.now(), done };
+            let attempt = Attempt { batch, at: self.runtime.date(), done };
             self.store.0.send(attempt).map_err(|_| CommitterError::StoreLost)?;
             let outcome = match timeout(STALL_AFTER, &mut outcome).await {
                 Ok(outcome) => outcome,

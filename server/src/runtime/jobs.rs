@@ -69,6 +69,17 @@ async fn rebuild(runtime: Arc<Runtime>, room: RoomId) -> Result<(), JoinError> {
     spawn_blocking(move || runtime.with_engine(|engine, cx| engine.rebuild(stored, cx))).await
 }
 
+impl Runtime {
+    /// Rewrites every room that has changed, and drops the journal up to now. It must not be
+    /// cancelled, or a checkpoint would be lost.
+    pub(crate) async fn compact_now(self: &Arc<Self>) -> Result<(), JoinError> {
+        while !Compaction::reserve(&self.engine) {
+            sleep(RETRY_AFTER).await;
+        }
+        compact(self.clone()).await
+    }
+}
+
 /// Its steps take room locks, so they run at the usual priority and not in the pool.
 async fn compact(runtime: Arc<Runtime>) -> Result<(), JoinError> {
     let mut compaction = Compaction::start(&runtime.engine);

@@ -10,14 +10,14 @@ use crate::{
     common::{
         ids::ConnectionId,
         origin::{Origin, Tenant},
-        time::DAY,
+        time::{DAY, HOUR},
     },
     engine::{
         hall::{Hall, Login, LoginError},
-        peer::{Peer, Proof, Security},
-        rooms::check_phrase,
+        peer::{Gateway, Peer, Proof, Security},
+        rooms::{check_phrase, check_unreserved},
     },
-    store::{Account, Credential, CredentialId, CredentialKind, Sanction, Write},
+    store::{Account, Credential, CredentialId, CredentialKind, Sanction, Sighting, Write},
 };
 
 /// How long a name that has only passcodes is kept unused, if it has made and played nothing.
@@ -34,13 +34,23 @@ pub(crate) struct Applicant {
     pub(crate) take_over: bool,
     pub(crate) origin: Origin,
     pub(crate) security: Security,
+    pub(crate) gateway: Gateway,
 }
 
 impl Applicant {
     pub(crate) fn from_hello(hello: Hello, origin: Origin, security: Security) -> Self {
         let Hello { name, secret, bot, instance, take_over, .. } = hello;
         let credential = Credential::secret(secret);
-        Self { name, credential, bot, instance, take_over, origin, security }
+        Self {
+            name,
+            credential,
+            bot,
+            instance,
+            take_over,
+            origin,
+            security,
+            gateway: Gateway::Native,
+        }
     }
 }
 
@@ -52,7 +62,7 @@ impl Runtime {
         applicant: &Applicant,
         dialect: Dialect,
     ) -> Result<Caller, Refusal> {
-        let &Applicant { origin, security, instance, take_over, .. } = applicant;
+        let &Applicant { origin, security, gateway, instance, take_over, .. } = applicant;
         loop {
             // Every sanction so far is then in what the store answers, and the hall knows of any
             // that come later.
@@ -60,11 +70,11 @@ impl Runtime {
                 self.engine.read_hall(|hall| (hall.sanctions(), hall.letters_kept()));
             self.stored().await?;
             let (account, credential) = self.authenticate(applicant).await?;
-            let Account { player, muted, visiting, lapses, ignored, has_letters, .. } = account;
-            let proof = Proof { credential, security, is_provisional: lapses.is_some() };
+            let Account { player, mute, visiting, lapses, ignored, has_letters, .. } = account;
+            let proof = Proof { credential, security, gateway, is_provisional: lapses.is_some() };
             let peer = Arc::new(Peer::new(connection, player, origin, instance, proof));
             let login =
-                Login { version: dialect.version, take_over, muted, visiting, ignored, sanctions };
+                Login { version: dialect.version, take_over, mute, visiting, ignored, sanctions };
             match self.with_engine(|engine, cx| engine.connect(&peer, login, cx)) {
                 Ok(()) => {
                     let caller = Caller::new(self.clone(), peer, dialect);
@@ -81,7 +91,7 @@ impl Runtime {
 
     /// If they cannot be read now, they wait for the next login.
     async fn deliver_letters(&self, peer: Arc<Peer>) {
-        let (player, now) = (peer.player.id, self.now());
+        let (player, now) = (peer.player.id, self.date());
         if self.stored().await.is_ok()
             && let Ok(letters) =
                 self.read(peer.tenant(), move |reader| reader.letters(player, now)).await
@@ -96,7 +106,7 @@ impl Runtime {
     ) -> Result<(Account, CredentialId), Refusal> {
         let Applicant { name, credential, origin, .. } = applicant;
         let account = match self.look_up(name, *origin).await? {
-            Some(held) if held.find(credential).is_some() || !held.has_lapsed(self.now()) => {
+            Some(held) if held.find(credential).is_some() || !held.has_lapsed(self.date()) => {
                 Some(held)
             }
             lapsed => Box::pin(self.claim(applicant, lapsed)).await?,
@@ -106,16 +116,24 @@ impl Runtime {
             let cause = format!("the name {name} is taken; choose another");
             return Err(Code::NameTaken.because(cause));
         };
-        if account.banned {
-            let cause = format!("the operator has banned {}", account.player.name);
-            return Err(Code::Banned.because(cause));
+        let date = self.date();
+        match &account.ban {
+            Some(ban) if ban.is_in_force(date) => return Err(ban.as_ban_of(&account.player.name)),
+            // So that they are back on the leaderboard at once.
+            Some(_) => self.write(Write::Sweep),
+            None => {}
+        }
+        let is_known =
+            |seen: &Sighting| seen.address == origin.address() && date.since(seen.at) < HOUR;
+        if !account.sightings.iter().any(is_known) {
+            self.write(Write::Seen(account.player.id, origin.address()));
         }
         if applicant.bot && !account.player.bot {
             account.player.bot = true;
             self.write(Write::DeclareBot(account.player.id));
         }
         if account.lapses.is_some() {
-            self.write(Write::Lapse(account.player.id, Some(self.now() + PROVISIONAL_TIME)));
+            self.write(Write::Lapse(account.player.id, Some(self.date() + PROVISIONAL_TIME)));
         }
         Ok((account, id))
     }
@@ -129,12 +147,13 @@ impl Runtime {
         let &Applicant { ref name, credential, origin, .. } = applicant;
         check_phrase(&name.clone().into())?;
         self.budgets.take_name(origin, self.now())?;
+        check_unreserved(name)?;
         if let Some(Account { player, .. }) = lapsed {
             self.with_hall(|hall, cx| hall.sanction(player.id, Sanction::Release, cx));
         }
         let is_provisional = credential.kind == CredentialKind::Passcode;
-        let lapses = is_provisional.then(|| self.now() + PROVISIONAL_TIME);
-        self.write(Write::Claim { name: name.clone(), credential, lapses });
+        let lapses = is_provisional.then(|| self.date() + PROVISIONAL_TIME);
+        self.write(Write::Claim { name: name.clone(), credential, lapses, from: origin.address() });
         self.stored().await?;
         // Of two who claim a name at once the store takes one, so look again to see which.
         self.look_up(name, origin).await
@@ -147,9 +166,5 @@ impl Runtime {
     ) -> Result<Option<Account>, Refusal> {
         let name = name.clone();
         self.read(Tenant::of(origin.digest(), None), move |reader| reader.account(&name)).await
-    }
-
-    pub(super) fn write(&self, write: Write) {
-        self.with_engine(|_, cx| cx.transaction.changes.write(write));
     }
 }

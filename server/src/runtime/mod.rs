@@ -8,7 +8,8 @@
 //! | [`timers`] | Wakes rooms, and notices when the process has been paused |
 //! | [`jobs`], [`pool`] | Run slow work apart from moves, fairly between addresses |
 //! | [`budgets`], [`throttle`] | Slow an address that has had more than its share |
-//! | [`login`], [`passcodes`], [`queries`] | Ask the store |
+//! | [`login`], [`passcodes`], [`queries`], [`reports`] | Ask the store |
+//! | [`refusals`] | Logs the callers who are turned away |
 //! | [`tasks`] | Starts all of these, and notices if one dies |
 
 mod budgets;
@@ -22,26 +23,33 @@ pub(crate) mod login;
 pub(crate) mod passcodes;
 mod pool;
 pub(crate) mod queries;
+mod refusals;
+mod reports;
 pub(crate) mod tasks;
 pub(crate) mod throttle;
 mod timers;
 
 use std::{
-    sync::atomic::{AtomicI64, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
 use portside_protocol::{Code, Refusal};
 
-use self::{budgets::Budgets, clock::Clock, delivery::Delivery, pool::Pool};
+pub(crate) use self::clock::system_date;
+use self::{budgets::Budgets, clock::Clock, delivery::Delivery, pool::Pool, refusals::RefusalLog};
 use crate::{
     common::{origin::Tenant, time::Moment},
+    config::Config,
     engine::{
         Engine,
         context::{Context, Services},
         hall::{Hall, HallContext},
     },
-    store::{DbError, Reader},
+    store::{DbError, Reader, Write},
 };
 
 /// A commit or a pause that lasts this long is a stall.
@@ -52,6 +60,7 @@ pub(crate) struct Runtime {
     pub(crate) clock: Clock,
     pub(crate) delivery: Delivery,
     pub(crate) budgets: Budgets,
+    refusal_log: RefusalLog,
     /// For work that needs only a processor. Its threads give way to all others.
     computations: Pool<()>,
     readers: Pool<Box<dyn Reader>>,
@@ -70,6 +79,21 @@ impl Runtime {
 
     pub(crate) fn now(&self) -> Moment {
         self.observe(self.clock.now())
+    }
+
+    /// The present, for what is stored or shown.
+    pub(crate) fn date(&self) -> Moment {
+        self.services().calendar.date(self.now())
+    }
+
+    /// The settings as they are now.
+    pub(crate) fn config(&self) -> Arc<Config> {
+        self.services().config.load_full()
+    }
+
+    pub(crate) fn set_config(&self, config: Config) {
+        self.budgets.reload(&config);
+        self.services().config.store(config.into());
     }
 
     /// Every reading of the time passes through here, so that whoever is the first to run
@@ -94,6 +118,11 @@ impl Runtime {
         self.with_engine(|engine, cx| engine.with_hall(cx, work))
     }
 
+    /// Queues one change.
+    pub(crate) fn write(&self, write: Write) {
+        self.with_engine(|_, cx| cx.transaction.changes.write(write));
+    }
+
     /// Runs a hosted console's slow work as a job, at its tenant's expense.
     pub(crate) async fn compute<T: Send + 'static>(
         &self,
@@ -108,7 +137,7 @@ impl Runtime {
     }
 
     /// Asks the store a question, as a job.
-    async fn read<T: Send + 'static>(
+    pub(crate) async fn read<T: Send + 'static>(
         &self,
         tenant: Tenant,
         question: impl FnOnce(&dyn Reader) -> Result<T, DbError> + Send + 'static,

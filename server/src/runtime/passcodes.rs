@@ -27,7 +27,7 @@ pub(crate) struct Redeemed {
 }
 
 fn wrong_passcode() -> Refusal {
-    Code::NotFound.because("that passcode is wrong, already used, or more than ten minutes old")
+    Code::NotFound.because("that passcode is wrong, already used, or too old")
 }
 
 fn check_room_for_secret(account: &Account) -> Result<(), Refusal> {
@@ -51,7 +51,7 @@ impl Runtime {
             AccountTask::MakePasscode => {
                 check_room_for_secret(&account)?;
                 let code = Passcode::random(&mut rand::rng());
-                let expires = self.now() + Duration::from_secs(PASSCODE_SECONDS.into());
+                let expires = self.date() + Duration::from_secs(PASSCODE_SECONDS.into());
                 self.write(Write::Passcode { by: peer.credential, hash: code.hash(), expires });
                 Reply::Passcode { code, seconds: PASSCODE_SECONDS }
             }
@@ -109,7 +109,7 @@ impl Runtime {
         credential: Credential,
         origin: Origin,
     ) -> Result<Option<Account>, Refusal> {
-        let now = self.now();
+        let now = self.date();
         self.read(Tenant::of(origin.digest(), None), move |reader| {
             let name = reader.holder(&credential, now)?;
             name.map_or(Ok(None), |name| reader.account(&name))

@@ -35,7 +35,7 @@ impl Runtime {
         asker: &Peer,
         query: Query,
     ) -> Result<Finished<Result<Reply, Refusal>>, Refusal> {
-        let (player, now) = (asker.player.clone(), self.now());
+        let (player, now) = (asker.player.clone(), self.date());
         let ask = move |reader: &mut Box<dyn Reader>| {
             answer(&**reader, player, query, now).map_err(unreadable)?
         };
@@ -47,7 +47,7 @@ impl Runtime {
         asker: &Peer,
         inquiry: Inquiry,
     ) -> Result<Finished<Result<Informed, Refusal>>, Refusal> {
-        let (player, now) = (asker.player.clone(), self.now());
+        let (player, now) = (asker.player.clone(), self.date());
         let ask = move |reader: &mut Box<dyn Reader>| {
             inquiry.ask(&**reader, &player, now).map_err(unreadable)?
         };
@@ -109,9 +109,11 @@ fn profile(reader: &dyn Reader, whose: Perspective, now: Moment) -> Result<Profi
     /// With fewer, a game says nothing of how well somebody aims.
     const LEAST_TURNS: usize = 5;
     let stats = reader.stats(whose.player, now)?;
+    // Any before those were played before the rating was reset.
+    let changes = SHOWN.min(stats.rated_games as usize);
     let (mut ratings, mut recent) = (vec![stats.rating], Vec::new());
     for game in reader.history(whose, None, EXAMINED)? {
-        if let Some(change) = game.rating_change.filter(|_| ratings.len() <= SHOWN) {
+        if let Some(change) = game.rating_change.filter(|_| ratings.len() <= changes) {
             ratings.insert(0, ratings[0].saturating_sub(change));
         }
         if recent.len() < SHOWN {

@@ -21,6 +21,7 @@ use super::{
     delivery::Delivery,
     jobs,
     pool::{Pool, Priority},
+    refusals::RefusalLog,
     timers,
 };
 use crate::{
@@ -86,7 +87,8 @@ impl Tasks {
         let (services, store_thread) = (&engine.services, TaskTracker::new());
         let store = StoreThread::start(store, services.metrics.clone(), store_thread.token());
         let runtime = Arc::new(Runtime {
-            budgets: Budgets::new(&services.config, cores, &services.metrics.serial_seconds),
+            budgets: Budgets::new(&services.config.load(), cores, &services.metrics.serial_seconds),
+            refusal_log: RefusalLog::new(),
             // One more than the cores, so that a quick job need not wait for a long one to end.
             computations: Pool::start("jobs", Priority::Background, vec![(); cores + 1])
                 .map_err(no_thread)?,
@@ -116,6 +118,7 @@ impl Tasks {
         }
         tasks.spawn("clock", async |runtime| timers::tick(&runtime).await);
         tasks.spawn("timer task", async |runtime| timers::fire(&runtime).await);
+        tasks.spawn("sweeper", async |runtime| timers::sweep(&runtime).await);
         let jobs = tasks.watch("job runner", jobs::run(runtime, jobs));
         tasks.sources.push(jobs);
         Ok(tasks)

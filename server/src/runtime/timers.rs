@@ -7,10 +7,14 @@ use tokio::{
     time::{sleep, sleep_until},
 };
 
-use super::{Runtime, STALL_AFTER};
-use crate::common::time::Moment;
+use super::{Runtime, STALL_AFTER, clock::system_date};
+use crate::{
+    common::time::{HOUR, Moment},
+    store::Write,
+};
 
 const TICK: Duration = Duration::from_millis(200);
+const FIRST_SWEEP: Duration = Duration::from_secs(60);
 /// How many timers fire before moves get a turn.
 const AT_ONCE: usize = 32;
 
@@ -22,7 +26,19 @@ pub(super) async fn tick(runtime: &Runtime) {
         if gap >= STALL_AFTER {
             tracing::warn!(seconds = gap.as_secs_f32(), "the server was held up; clocks restart");
         }
+        if let Some(jump) = runtime.services().calendar.set(now, system_date()) {
+            tracing::info!(seconds = jump.as_secs(), "the system's clock was set; dates follow it");
+        }
         sleep(TICK).await;
+    }
+}
+
+/// Has the store drop what it keeps only for a time.
+pub(super) async fn sweep(runtime: &Runtime) {
+    sleep(FIRST_SWEEP).await;
+    loop {
+        runtime.write(Write::Sweep);
+        sleep(HOUR).await;
     }
 }
 

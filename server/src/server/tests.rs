@@ -27,7 +27,8 @@ use crate::{
     runtime::Runtime,
     store::{
         Account, Changes, Committed, Credential, DbError, KeyPair, Perspective, Reader, Recovered,
-        Sanction, Store, StoreError, StoredGame, StoredLetter, StoredRoom, sqlite::SqliteStore,
+        Sanction, Store, StoreError, StoredGame, StoredLetter, StoredReport, StoredRoom,
+        sqlite::SqliteStore,
     },
 };
 
@@ -154,6 +155,22 @@ impl Reader for Hooked<Box<dyn Reader>> {
 
     fn game(&self, whose: Perspective, game: GameId) -> Result<Option<StoredGame>, DbError> {
         self.0.game(whose, game)
+    }
+
+    fn names_from(
+        &self,
+        address: std::net::IpAddr,
+        now: Moment,
+    ) -> Result<Vec<PlayerName>, DbError> {
+        self.0.names_from(address, now)
+    }
+
+    fn penalised(&self) -> Result<Vec<Account>, DbError> {
+        self.0.penalised()
+    }
+
+    fn reports(&self) -> Result<Vec<StoredReport>, DbError> {
+        self.0.reports()
     }
 
     fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {
@@ -314,8 +331,7 @@ async fn a_failed_checkpoint_is_counted_and_play_goes_on() {
         ann.send(id, request).await;
         assert!(ann.answer().await.1.is_ok());
     }
-    let metrics = server.runtime.services().metrics.render();
-    assert!(metrics.contains("portside_checkpoint_failures_total 1\n"), "{metrics}");
+    assert_eq!(server.runtime.services().metrics.maintenance_failures.get(), 1);
 }
 
 #[tokio::test]
@@ -326,7 +342,7 @@ async fn a_ban_that_commits_during_a_login_refuses_it() {
     let (looked_up, release) = server.hooks.after_account.block();
     let mut again = server.dial("ann").await;
     looked_up.await.unwrap();
-    server.runtime.with_hall(|hall, cx| hall.sanction(ann, Sanction::Ban, cx));
+    server.runtime.with_hall(|hall, cx| hall.sanction(ann, Sanction::Ban(Default::default()), cx));
     server.runtime.stored().await.unwrap();
     drop(release);
     assert_eq!(again.goodbye().await, Code::Banned);

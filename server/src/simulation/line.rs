@@ -64,11 +64,11 @@ impl Line {
         let encoding = if number % 3 == 0 { Encoding::Json } else { Encoding::Bincode };
         let address =
             if number % 4 < 2 { Ipv4Addr::LOCALHOST } else { Ipv4Addr::new(192, 0, 2, 1) };
-        let origin = Origin::of(address.into(), &cx.services.config);
+        let origin = Origin::of(address.into(), &cx.services.config.load());
         let (connection, inbox) = network.attach(Dialect { version, encoding });
         let peer = Arc::new(Peer::new(connection, player, origin, 0, Proof::default()));
         let sanctions = engine.read_hall(Hall::sanctions);
-        let login = Login { version, take_over: true, muted: false, visiting, ignored, sanctions };
+        let login = Login { version, take_over: true, mute: None, visiting, ignored, sanctions };
         engine.connect(&peer, login, cx).unwrap();
         Self {
             session: Session::new(peer),
@@ -147,6 +147,7 @@ impl Line {
             Next::Compute(computation) => self.job = Some((id, Job::Compute(computation))),
             Next::Inquire(inquiry) => self.job = Some((id, Job::Inquire(inquiry))),
             Next::Account(task) => panic!("only the runtime can do {task:?}"),
+            Next::Report(report) => panic!("only the runtime can store {report:?}"),
             Next::Query(query) => panic!("the simulation asks the store itself, not {query:?}"),
         }
     }

@@ -94,7 +94,12 @@ impl Rig {
     pub(super) fn claim(&mut self, name: &str) -> Player {
         let name = name.parse().unwrap();
         let credential = Credential::secret(Bytes32::sha256(""));
-        let claim = Write::Claim { name: Clone::clone(&name), credential, lapses: None };
+        let claim = Write::Claim {
+            name: Clone::clone(&name),
+            credential,
+            lapses: None,
+            from: [192, 0, 2, 1].into(),
+        };
         self.with_engine(|_, cx| cx.transaction.changes.write(claim));
         self.commit(Fate::Stored);
         self.reader.account(&name).unwrap().unwrap().player

@@ -190,7 +190,7 @@ fn a_pause_is_charged_to_neither_a_clock_nor_an_absence() {
 
 #[test]
 fn a_ban_or_a_release_takes_the_invite_with_it() {
-    for sanction in [Sanction::Ban, Sanction::Release] {
+    for sanction in [Sanction::Ban(Default::default()), Sanction::Release] {
         let mut rig = Rig::new(0);
         let [mut ann, mut bob] = ["ann", "bob"].map(|name| rig.arrive(name));
         let join = hall::Request::Join { code: rig.invite(&mut ann, short_game(0)) };
@@ -202,6 +202,19 @@ fn a_ban_or_a_release_takes_the_invite_with_it() {
         let mut bob = rig.connect(bob.player());
         assert_eq!(rig.ask(&mut bob, join).unwrap_err().code, Code::NotFound);
     }
+}
+
+#[test]
+fn an_invite_outlasts_a_correction_of_the_systems_clock() {
+    let mut rig = Rig::new(0);
+    let [mut ann, bob] = ["ann", "bob"].map(|name| rig.arrive(name));
+    let correction = crate::common::time::DAY * 400;
+    rig.engine.services.calendar.set(rig.now, rig.now + correction).unwrap();
+    let join = hall::Request::Join { code: rig.invite(&mut ann, short_game(0)) };
+    rig.restart(correction);
+    rig.wait(SECOND);
+    let mut bob = rig.connect(bob.player());
+    rig.ask(&mut bob, join).unwrap();
 }
 
 #[test]

@@ -140,7 +140,8 @@ fn one_that_nobody_can_start_or_will_is_cleared_away() {
     rig.organise(&mut other, Format::Knockout, &mut []);
     let banned = org.player().id;
     rig.with_engine(|engine, cx| {
-        engine.with_hall(cx, |hall, cx| hall.sanction(banned, Sanction::Ban, cx))
+        engine
+            .with_hall(cx, |hall, cx| hall.sanction(banned, Sanction::Ban(Default::default()), cx))
     });
     assert!(rig.hear(&mut players[0]).contains(&tournament::Event::Cancelled.into()));
     rig.wait(7 * DAY - SECOND);

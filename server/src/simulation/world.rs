@@ -381,7 +381,7 @@ impl World {
         if let Event::Hall(hall::Event::Tournament(event)) = event {
             self.results.note(&self.players[who].name, event);
         }
-        let away = self.rig.engine.services.config.away();
+        let away = self.rig.engine.services.config.load().away();
         if let Some(charged) = audit::time_charged(event, place, away) {
             let up = self.rig.now.since(self.up_since);
             assert!(up >= charged, "downtime was charged: up for {up:?}, yet {event:?}");

@@ -1,5 +1,8 @@
 //! What a batch asks a store to write.
 
+use std::net::IpAddr;
+
+use ipnet::IpNet;
 use portside_protocol::{battleships::GameId, hall::InviteCode};
 use portside_rules::{Bytes32, text::PlayerName};
 use serde::Serialize;
@@ -7,10 +10,11 @@ use serde::Serialize;
 use super::{
     credential::{Credential, CredentialId},
     format::{self, Unreadable},
-    rows::{Letter, StoredInvite, StoredRoom},
+    rows::{Letter, Report, StoredInvite, StoredRoom},
 };
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
+    penalty::Penalty,
     time::Moment,
 };
 
@@ -59,7 +63,16 @@ pub(crate) enum Write {
         name: PlayerName,
         credential: Credential,
         lapses: Option<Moment>,
+        from: IpAddr,
     },
+    /// Keeps a name for whoever brings this passcode. Does nothing if the name has a secret.
+    Admit {
+        name: PlayerName,
+        hash: Bytes32,
+        expires: Moment,
+    },
+    /// A player has connected from this address.
+    Seen(PlayerId, IpAddr),
     /// Puts off the time when a name lapses or, with none, keeps it for good.
     Lapse(PlayerId, Option<Moment>),
     /// Opens a passcode for one use, in place of the last. Does nothing if `by` has been dropped.
@@ -89,6 +102,22 @@ pub(crate) enum Write {
     /// Where a player without a seat is, so that they come back to it.
     Visit(PlayerId, Option<RoomId>),
     Sanction(PlayerId, Sanction),
+    /// Bans a range or, with no penalty, lifts its ban.
+    AddressBan(IpNet, Option<Penalty>),
+    ResetRating(PlayerId),
+    /// Drops the messages that a player has left for others.
+    DropLettersFrom(PlayerName),
+    /// Replaces the record of the game with this serial number.
+    Record(u64, Vec<u8>),
+    /// Releases a name, gives its row the name [`ERASED`], and drops all else that names it. A
+    /// retired name cannot be claimed again until it is admitted.
+    Erase {
+        player: Player,
+        is_retired: bool,
+    },
+    Report(Box<Report>),
+    /// Drops the penalties, addresses and reports whose time is up.
+    Sweep,
 }
 
 /// A room as of one fact.
@@ -113,13 +142,18 @@ pub(crate) struct FinishedGame {
     pub(crate) record: Vec<u8>,
 }
 
-/// What an operator can do to a name, for good.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What stands in history for a player who has been erased.
+pub(crate) const ERASED: &str = "erased";
+
+/// What an operator can do to a name.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Sanction {
-    Ban,
+    Ban(Penalty),
     Unban,
-    Mute,
+    Mute(Penalty),
     Unmute,
+    /// Drops its secrets, and keeps all else.
+    Revoke,
     Release,
 }
 

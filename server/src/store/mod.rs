@@ -13,17 +13,19 @@ pub(crate) mod sqlite;
 #[cfg(test)]
 mod suite;
 
+use std::net::IpAddr;
+
 use portside_protocol::{battleships::GameId, hall::Stats};
 use portside_rules::text::PlayerName;
 
 pub use self::error::StoreError;
 pub(crate) use self::{
-    changes::{Changes, Checkpoint, FinishedGame, Mark, Sanction, Write},
+    changes::{Changes, Checkpoint, ERASED, FinishedGame, Mark, Sanction, Write},
     credential::{Credential, CredentialId, CredentialKind},
     error::DbError,
     rows::{
-        Account, Committed, KeyPair, Letter, Perspective, Recovered, Standing, StoredGame,
-        StoredInvite, StoredLetter, StoredRoom,
+        Account, Committed, KeyPair, Letter, Perspective, Quote, Recovered, Report, Sighting,
+        Standing, StoredGame, StoredInvite, StoredLetter, StoredReport, StoredRoom,
     },
 };
 use crate::common::{
@@ -64,7 +66,7 @@ pub(crate) trait Store: Send {
 
 /// Answers questions as of the last commit, and never holds up the next. Every method may block.
 pub(crate) trait Reader: Send {
-    /// The account whose name is this one but for case or look-alike letters.
+    /// The account of this very name, or else one that differs by case or look-alike letters.
     fn account(&self, name: &PlayerName) -> Result<Option<Account>, DbError>;
 
     /// The name that a credential was most lately given to. A passcode for one use counts too,
@@ -98,6 +100,15 @@ pub(crate) trait Reader: Send {
 
     /// A game, if it is in that history.
     fn game(&self, whose: Perspective, game: GameId) -> Result<Option<StoredGame>, DbError>;
+
+    /// The 50 names that have most lately connected from an address.
+    fn names_from(&self, address: IpAddr, now: Moment) -> Result<Vec<PlayerName>, DbError>;
+
+    /// The names that are banned or muted, or were at the last sweep.
+    fn penalised(&self) -> Result<Vec<Account>, DbError>;
+
+    /// Every report that is kept, oldest first.
+    fn reports(&self) -> Result<Vec<StoredReport>, DbError>;
 
     /// A live room.
     fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError>;

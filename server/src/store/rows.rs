@@ -1,7 +1,8 @@
 //! What a store gives back.
 
-use std::time::Duration;
+use std::{net::IpAddr, time::Duration};
 
+use ipnet::IpNet;
 use portside_protocol::{
     Identity,
     battleships::{GameId, RatingChange},
@@ -12,6 +13,7 @@ use super::credential::{Credential, CredentialId};
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
     origin::AddressDigest,
+    penalty::Penalty,
     time::{DAY, Moment},
 };
 
@@ -20,6 +22,7 @@ pub(crate) struct Recovered {
     pub(crate) rooms: Vec<StoredRoom>,
     pub(crate) invites: Vec<StoredInvite>,
     pub(crate) tournaments: Vec<Vec<u8>>,
+    pub(crate) address_bans: Vec<(IpNet, Penalty)>,
     /// The highest id that any room has had.
     pub(crate) last_room: RoomId,
     pub(crate) next_batch: i64,
@@ -69,7 +72,7 @@ pub(crate) struct StoredGame {
 #[derive(Debug, Clone)]
 pub(crate) struct Account {
     pub(crate) player: Player,
-    /// Empty for the built-in bots, which nobody can log in as.
+    /// Empty for the built-in bots, and for a name that waits for the operator's passcode.
     pub(crate) credentials: Vec<(CredentialId, Credential)>,
     /// When its last passcode for one use runs out, unless that has been spent.
     pub(crate) passcode_expires: Option<Moment>,
@@ -78,8 +81,11 @@ pub(crate) struct Account {
     /// Folded names.
     pub(crate) ignored: Vec<String>,
     pub(crate) has_letters: bool,
-    pub(crate) banned: bool,
-    pub(crate) muted: bool,
+    /// Either may have run out.
+    pub(crate) ban: Option<Penalty>,
+    pub(crate) mute: Option<Penalty>,
+    /// Newest first.
+    pub(crate) sightings: Vec<Sighting>,
     pub(crate) visiting: Option<RoomId>,
 }
 
@@ -90,8 +96,51 @@ impl Account {
 
     /// A sanction must not be shed by waiting.
     pub(crate) fn has_lapsed(&self, now: Moment) -> bool {
-        self.lapses.is_some_and(|at| at <= now) && !self.banned && !self.muted
+        self.lapses.is_some_and(|at| at <= now) && self.ban.is_none() && self.mute.is_none()
     }
+}
+
+/// The last time, to within an hour, that a player connected from an address.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Sighting {
+    pub(crate) address: IpAddr,
+    pub(crate) at: Moment,
+}
+
+impl Sighting {
+    pub(crate) const LIFETIME: Duration = DAY.saturating_mul(7);
+    pub(crate) const MAX_FOR_ONE: u32 = 10;
+}
+
+/// One player's complaint about another.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Report {
+    pub(crate) by: PlayerName,
+    pub(crate) about: PlayerName,
+    pub(crate) reason: ChatLine,
+    /// What the reporter had last been sent, oldest first.
+    pub(crate) quotes: Vec<Quote>,
+}
+
+impl Report {
+    pub(crate) const LIFETIME: Duration = DAY.saturating_mul(90);
+    pub(crate) const MAX_KEPT: u32 = 1_000;
+}
+
+/// Words that a player put before another.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub(crate) struct Quote {
+    pub(crate) player: PlayerName,
+    /// It goes on from the name: `says: hello`.
+    pub(crate) text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct StoredReport {
+    /// Counts up across the server.
+    pub(crate) id: i64,
+    pub(crate) made: Moment,
+    pub(crate) report: Report,
 }
 
 /// Whose games, and who is asking. A private game is seen only by those who played it.
@@ -101,7 +150,6 @@ pub(crate) struct Perspective {
     pub(crate) viewer: PlayerId,
 }
 
-#[cfg(test)]
 impl Perspective {
     pub(crate) fn own(player: PlayerId) -> Self {
         Self { player, viewer: player }

@@ -1,5 +1,9 @@
 //! What any store must do. A new one is listed in `every_store!`, and must pass all of it.
 
+mod moderation;
+
+use std::net::{IpAddr, Ipv4Addr};
+
 use portside_protocol::{
     access::MAX_SECRETS,
     battleships::{GameId, RatingChange},
@@ -7,6 +11,7 @@ use portside_protocol::{
 use portside_rules::Bytes32;
 use tempfile::TempDir;
 
+use self::moderation::*;
 use super::{
     Account, Changes, Checkpoint, Committed, Credential, CredentialKind, FinishedGame, KeyPair,
     Letter, Perspective, Reader, Recovered, Sanction, Standing, Store, StoredInvite, StoredRoom,
@@ -63,9 +68,12 @@ every_store![
     only_a_settled_rating_is_on_the_leaderboard,
     letters_and_ignored_names_come_back,
     invites_tournaments_visits_and_the_key_come_back,
+    a_sweep_drops_only_what_has_run_out,
+    addresses_and_reports_are_bounded,
 ];
 
 const AT: Moment = Moment(1_000);
+const HOME: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1));
 
 struct Subject<B> {
     store: Box<dyn Store>,
@@ -132,7 +140,7 @@ fn changes(writes: impl IntoIterator<Item = Write>) -> Changes {
 
 fn claim(name: &str, secret: &str) -> Write {
     let credential = Credential::secret(Bytes32::sha256(secret));
-    Write::Claim { name: name.parse().unwrap(), credential, lapses: None }
+    Write::Claim { name: name.parse().unwrap(), credential, lapses: None, from: HOME }
 }
 
 fn new_room(id: i64) -> StoredRoom {
@@ -287,17 +295,27 @@ fn sanctions_last_and_keep_a_name_off_the_leaderboard(mut subject: Subject<impl 
         names.sort();
         names
     };
-    let sanctions = [(&ann, Sanction::Mute), (&cat, Sanction::Ban), (&dan, Sanction::Release)];
+    let sanctions = [
+        (&ann, Sanction::Mute(Default::default())),
+        (&cat, Sanction::Ban(Default::default())),
+        (&dan, Sanction::Release),
+    ];
     subject.write(sanctions.map(|(player, sanction)| Write::Sanction(player.id, sanction)));
     let (mut subject, _) = subject.reopen();
     assert_eq!(leaders(&subject), ["ann", "bob"]);
-    assert!(subject.account("ann").unwrap().muted && subject.account("cat").unwrap().banned);
+    assert!(
+        subject.account("ann").unwrap().mute.is_some()
+            && subject.account("cat").unwrap().ban.is_some()
+    );
     assert_ne!(subject.claim("dan").id, dan.id);
 
     subject.write([Write::Sanction(ann.id, Sanction::Unmute), Write::DeclareBot(bob.id)]);
     subject.write([Write::Sanction(cat.id, Sanction::Unban)]);
     assert_eq!(leaders(&subject), ["ann", "cat"]);
-    assert!(!subject.account("ann").unwrap().muted && subject.account("bob").unwrap().player.bot);
+    assert!(
+        subject.account("ann").unwrap().mute.is_none()
+            && subject.account("bob").unwrap().player.bot
+    );
 }
 
 fn history_pages_newest_first_and_a_game_is_only_its_players(mut subject: Subject<impl Backend>) {
@@ -444,6 +462,7 @@ fn a_passcode_adds_one_secret_once_and_only_in_time(mut subject: Subject<impl Ba
 fn a_name_holds_only_so_many_secrets_until_it_drops_the_others(mut subject: Subject<impl Backend>) {
     let passcode = credential(CredentialKind::Passcode, "lasting");
     subject.write([Write::Claim {
+        from: HOME,
         name: "ann".parse().unwrap(),
         credential: passcode,
         lapses: None,
@@ -470,7 +489,7 @@ fn a_name_holds_only_so_many_secrets_until_it_drops_the_others(mut subject: Subj
 fn a_name_lapses_until_it_is_kept(mut subject: Subject<impl Backend>) {
     let passcode = credential(CredentialKind::Passcode, "lasting");
     let name = "ann".parse().unwrap();
-    subject.write([Write::Claim { name, credential: passcode, lapses: Some(AT) }]);
+    subject.write([Write::Claim { name, credential: passcode, lapses: Some(AT), from: HOME }]);
     let ann = subject.account("ann").unwrap();
     assert!(ann.has_lapsed(AT) && !ann.has_lapsed(Moment(AT.0 - 1)));
     let new = credential(CredentialKind::SshKey, "key");

@@ -1,11 +1,13 @@
 //! Logs, metrics and health.
 
+use std::fs::File;
+
 use portside_protocol::{Code, Event, hall};
 use portside_tests::{Client, hello, matches::play_out};
 use serde_json::{Value, json};
 
 use crate::{
-    process::Site,
+    process::{Site, command, succeeds},
     scenes::{alice_to_fire, assert_goodbye, create, say},
 };
 
@@ -101,6 +103,10 @@ async fn metrics_count_what_happens_and_are_all_in_the_manual() {
         ("connections", 2.0),
         ("players", 2.0),
         ("rooms", 1.0),
+        ("rooms_by_kind{kind=\"match\"}", 1.0),
+        ("players_by_gateway{gateway=\"native\"}", 2.0),
+        ("players_by_gateway{gateway=\"ssh\"}", 0.0),
+        (concat!("build_info{version=\"", env!("CARGO_PKG_VERSION"), "\"}"), 1.0),
         ("games_total", 1.0),
         ("store_healthy", 1.0),
         ("refusals_total{code=\"wrong_place\"}", 1.0),
@@ -110,7 +116,12 @@ async fn metrics_count_what_happens_and_are_all_in_the_manual() {
     assert!(daemon.metric("commit_seconds_count").await > alice.game().turns.len() as f64);
 
     let page = daemon.get("/metrics?from=prometheus").await;
-    assert!(page.contains("application/openmetrics-text") && page.ends_with("# EOF\n"), "{page}");
+    assert!(page.contains("# TYPE portside_games_total counter"), "{page}");
+    for (name, least) in
+        [("resident_memory_bytes", 1e6), ("open_fds", 8.0), ("database_bytes", 4096.0)]
+    {
+        assert!(daemon.metric(name).await >= least, "{name}");
+    }
     let manual = include_str!("../../../docs/operating.md");
     for family in page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()) {
         assert!(family.starts_with("portside_") && manual.contains(family), "{family}");
@@ -118,4 +129,25 @@ async fn metrics_count_what_happens_and_are_all_in_the_manual() {
     let health = daemon.get("/healthz").await;
     assert!(health.starts_with("HTTP/1.1 200") && health.ends_with("ok\n"), "{health}");
     assert!(daemon.get("/").await.starts_with("HTTP/1.1 404"));
+}
+
+#[tokio::test]
+#[ignore = "needs promtool"]
+async fn promtool_accepts_the_metrics_and_the_alert_rules() {
+    let site = Site::new();
+    let daemon = site.start().await;
+    daemon.client("alice").await.refused(create("Imp")).await;
+    let response = daemon.get("/metrics").await;
+    let page =
+        File::open(site.write("metrics", response.split_once("\r\n\r\n").unwrap().1)).unwrap();
+    succeeds(command("promtool").args(["check", "metrics"]).stdin(page)).await;
+    let rules = include_str!("../../../examples/alerts.yml");
+    succeeds(command("promtool").args(["check", "rules"]).arg(site.write("alerts.yml", rules)))
+        .await;
+    let words = rules.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    for metric in
+        words.filter(|word| word.starts_with("portside_") && !word.contains("certificate"))
+    {
+        assert!(response.contains(&format!("\n{metric}")), "{metric}");
+    }
 }

@@ -135,6 +135,10 @@ impl Site {
     pub(crate) async fn order(&self, words: &str) -> String {
         succeeds(&mut self.admin(words)).await
     }
+
+    pub(crate) async fn json(&self, words: &str) -> serde_json::Value {
+        parsed(&self.order(&format!("{words} --json")).await)
+    }
 }
 
 /// A daemon that has said it is listening. Dropping it kills it.

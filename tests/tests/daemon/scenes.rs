@@ -1,9 +1,14 @@
 //! Situations and checks that several topics share.
 
-use std::{num::NonZeroU16, os::unix::fs::PermissionsExt, path::Path};
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    num::NonZeroU16,
+    os::unix::fs::PermissionsExt,
+    path::Path,
+};
 
 use portside_protocol::{
-    Code, Encoding, Event, Refusal, Reply, Request,
+    Code, Encoding, Event, Hello, Refusal, Reply, Request, Version,
     battleships::{Clock, First, Terms},
     combat,
     hall::{self, Query, Stats},
@@ -15,13 +20,51 @@ use portside_rules::{
     village::Npc,
 };
 use portside_tests::{
-    Client, Lost, hello,
+    Client, Lost, Wire, hello,
     matches::{pair, start_battle, tiny},
     parsed,
 };
 use serde_json::json;
 
-use crate::process::Daemon;
+use crate::process::{Daemon, Site};
+
+/// Where each loopback address stands for another machine.
+pub(crate) fn public_site() -> Site {
+    Site::new().with("trust_loopback", false).with("allow_plaintext", true)
+}
+
+pub(crate) async fn try_client_at(
+    source: Ipv4Addr,
+    daemon: &Daemon,
+    name: &str,
+) -> Result<Client, Lost> {
+    Client::greet(
+        Wire::open_from(source.into(), daemon.address, Encoding::Bincode).await?,
+        &hello(name),
+    )
+    .await
+}
+
+pub(crate) async fn client_at(source: Ipv4Addr, daemon: &Daemon, name: &str) -> Client {
+    try_client_at(source, daemon, name).await.unwrap()
+}
+
+/// A client of the latest version.
+pub(crate) async fn modern_client(daemon: &Daemon, name: &str) -> Client {
+    let hello = Hello { version: Version::LATEST.number(), ..hello(name) };
+    Client::try_connect(daemon.address, &hello, Encoding::Bincode).await.unwrap()
+}
+
+/// All that a caller who sends only this is told.
+pub(crate) async fn answer_to(source: Ipv4Addr, address: SocketAddr, opening: &str) -> String {
+    let mut wire = Wire::open_from(source.into(), address, Encoding::Json).await.unwrap();
+    wire.send_bytes(opening.as_bytes()).await.unwrap();
+    wire.rest().await
+}
+
+pub(crate) fn arena(name: &str) -> hall::Request {
+    hall::Request::Arena { name: Some(parsed(name)) }
+}
 
 pub(crate) fn clock(seconds: u16) -> Option<Clock> {
     NonZeroU16::new(seconds).map(Clock::Seconds)

@@ -2,39 +2,26 @@
 
 use std::net::Ipv4Addr;
 
-use portside_protocol::{Code, Encoding, battleships, hall, village};
+use portside_protocol::{Code, battleships, hall, village};
 use portside_rules::{battleships::Level, combat::Kind, village::NpcId};
 use portside_tests::{
-    Client, Wire, hello,
+    Client,
     matches::{pair, play_out, tiny},
     parsed,
 };
 
 use crate::{
-    process::{Daemon, Site},
-    scenes::{assert_refused, create, npc, say, spawn},
+    process::Daemon,
+    scenes::{arena, assert_refused, client_at, create, npc, public_site, say, spawn},
 };
 
 const SCHOOL: Ipv4Addr = Ipv4Addr::new(127, 0, 0, 2);
 const ELSEWHERE: Ipv4Addr = Ipv4Addr::new(127, 0, 0, 3);
 
-fn public_site() -> Site {
-    Site::new().with("trust_loopback", false).with("allow_plaintext", true)
-}
-
-async fn client_at(source: Ipv4Addr, daemon: &Daemon, name: &str) -> Client {
-    let wire = Wire::open_from(source.into(), daemon.address, Encoding::Bincode).await.unwrap();
-    Client::greet(wire, &hello(name)).await.unwrap()
-}
-
 async fn visitor_at(source: Ipv4Addr, daemon: &Daemon, name: &str) -> Client {
     let mut visitor = client_at(source, daemon, name).await;
     visitor.must(hall::Request::Village).await;
     visitor
-}
-
-fn arena(name: &str) -> hall::Request {
-    hall::Request::Arena { name: Some(parsed(name)) }
 }
 
 #[tokio::test]
@@ -136,4 +123,24 @@ async fn a_classroom_and_a_writer_behind_one_address_meet_no_limit() {
     let npcs = (0..200).map(|number| npc(&format!("Villager {number}"), &[line; 10])).collect();
     let mut writer = visitor_at(SCHOOL, &daemon, "writer").await;
     writer.ask(village::Request::Import { npcs }).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_guesser_with_many_names_shuts_out_nobody_else_at_their_address() {
+    let site = public_site();
+    let daemon = site.start().await;
+    let code =
+        portside_tests::matches::invite(&mut client_at(ELSEWHERE, &daemon, "host").await, tiny())
+            .await;
+    let mut guesses = 0;
+    for number in 0..20 {
+        let mut guesser = client_at(SCHOOL, &daemon, &format!("guesser-{number}")).await;
+        while guesser.refused(hall::Request::Join { code: parsed("000000") }).await
+            == Code::NotFound
+        {
+            guesses += 1;
+        }
+    }
+    assert!((100..140).contains(&guesses), "{guesses}");
+    client_at(SCHOOL, &daemon, "pupil").await.must(hall::Request::Join { code }).await;
 }

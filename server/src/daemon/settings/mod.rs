@@ -13,14 +13,17 @@ use std::{
 use etcetera::BaseStrategy;
 use figment::{Figment, error::Kind};
 use portside_protocol::DEFAULT_PORT;
-use portside_rules::text::{did_you_mean, excerpt};
+use portside_rules::text::{did_you_mean, excerpt, nearest, printable};
 use serde::Deserialize;
 use tracing::Level;
 
-pub(super) use self::values::{Endpoint, LogFormat};
+pub(super) use self::{
+    source::SettingsError,
+    values::{Endpoint, LogFormat},
+};
 use self::{
-    source::{Entry, SettingsError, read_file},
-    values::{Count, FilePath, Link, LogLevel, Plain, Ranges, Switch},
+    source::{Entry, read_file},
+    values::{Count, FilePath, Link, LogLevel, Message, Plain, Ranges, Switch},
 };
 use crate::config::Config;
 
@@ -31,9 +34,11 @@ pub(super) struct Settings {
     pub(super) config: Config,
     pub(super) log_format: LogFormat,
     pub(super) log_level: Level,
+    /// About variables that were passed over.
+    pub(super) warnings: Vec<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Flags {
     pub(super) listen: Option<Endpoint>,
     pub(super) metrics: Option<Endpoint>,
@@ -57,6 +62,8 @@ struct Keys {
     plain_access: Option<Plain>,
     public_url: Option<Link>,
     trusted_proxies: Option<Ranges>,
+    proxy_protocol: Option<Ranges>,
+    motd: Option<Message>,
     max_connections: Option<Count<1>>,
     max_connections_per_address: Option<Count<1>>,
     requests_per_second: Option<Count<1>>,
@@ -82,10 +89,11 @@ impl Settings {
         let mut env: Environment =
             variables.into_iter().map(|(name, value)| (text(name), text(value))).collect();
         env.retain(|_, value| !value.is_empty());
-        let default_port = default_port(&env)?;
+        let mut warnings = Vec::new();
+        let default_port = default_port(&env, &mut warnings)?;
 
         let mut entries = file.map(read_file).transpose()?.unwrap_or_default();
-        entries.extend(from_environment(&env));
+        entries.extend(from_environment(&env, &mut warnings));
         for (key, flag) in [("listen", flags.listen), ("metrics", flags.metrics)] {
             entries.extend(flag.map(|endpoint| Entry::new("the command line", key, &endpoint.0)));
         }
@@ -104,7 +112,7 @@ impl Settings {
                 "there is no home folder to keep data in; give --data-dir",
             )
         })?;
-        keys.over(daemon_defaults(data_dir), default_port)
+        Ok(Self { warnings, ..keys.over(daemon_defaults(data_dir), default_port)? })
     }
 }
 
@@ -127,6 +135,8 @@ impl Keys {
             plain_access: self.plain_access.map_or(defaults.plain_access, |plain| plain.0),
             public_url: self.public_url.map(|link| link.0),
             trusted_proxies: self.trusted_proxies.map_or(defaults.trusted_proxies, |list| list.0),
+            proxy_protocol: self.proxy_protocol.map_or(defaults.proxy_protocol, |list| list.0),
+            motd: self.motd.and_then(|message| message.0),
             max_connections: self.max_connections.map(Into::into),
             max_connections_per_address: self.max_connections_per_address.map(Into::into),
             requests_per_second: or(self.requests_per_second, defaults.requests_per_second),
@@ -142,6 +152,7 @@ impl Keys {
             config,
             log_format: self.log_format.unwrap_or(LogFormat::Text),
             log_level: self.log_level.map_or(Level::INFO, |level| level.0),
+            warnings: Vec::new(),
         })
     }
 }
@@ -154,8 +165,15 @@ fn or<T>(set: Option<impl Into<T>>, default: T) -> T {
     set.map_or(default, Into::into)
 }
 
-fn default_port(env: &Environment) -> Result<u16, SettingsError> {
+fn default_port(env: &Environment, warnings: &mut Vec<String>) -> Result<u16, SettingsError> {
     let Some(port) = env.get("PORTSIDE_PORT") else { return Ok(DEFAULT_PORT) };
+    if port.contains("://") {
+        warnings.push(
+            "PORTSIDE_PORT is ignored: it holds a link, such as Kubernetes sets, and not a port"
+                .into(),
+        );
+        return Ok(DEFAULT_PORT);
+    }
     port.parse()
         .map_err(|_| SettingsError::new("PORTSIDE_PORT", "a port is a number from 0 to 65535"))
 }
@@ -167,16 +185,37 @@ fn default_data_dir(env: &Environment) -> Option<PathBuf> {
     }
 }
 
-/// Variables that name no key are passed over, since the client has some of its own.
-fn from_environment(env: &Environment) -> impl Iterator<Item = Entry> {
-    let entries = env.iter().filter_map(|(name, text)| {
-        let key = name.strip_prefix("PORTSIDE_").filter(|key| !key.contains(char::is_lowercase))?;
-        Some(Entry::new(name, &key.to_lowercase(), text))
-    });
-    entries.filter(|entry| {
-        let extracted = Figment::from(entry).extract::<Keys>();
-        !extracted.is_err_and(|error| matches!(error.kind, Kind::UnknownField(..)))
-    })
+/// The client's variables, and those that Kubernetes sets for a service named portside.
+fn is_foreign(key: &str) -> bool {
+    matches!(key, "HOME" | "PORT") || key.starts_with("PORT_") || key.starts_with("SERVICE_")
+}
+
+/// A variable that names no key is passed over, with a warning.
+fn from_environment(env: &Environment, warnings: &mut Vec<String>) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for (name, text) in env {
+        let Some(key) = name.strip_prefix("PORTSIDE_").filter(|key| !is_foreign(key)) else {
+            continue;
+        };
+        // Swapped, so that a name that is not in capitals matches no key.
+        let key =
+            if key.contains(char::is_lowercase) { key.to_uppercase() } else { key.to_lowercase() };
+        let entry = Entry::new(name, &key, text);
+        match Figment::from(&entry).extract::<Keys>().map_err(|error| error.kind) {
+            Err(Kind::UnknownField(_, known)) => {
+                let near = nearest(&key, known.iter().copied().chain(["home", "port"]));
+                let advice =
+                    near.map(|near| format!("; did you mean PORTSIDE_{}?", near.to_uppercase()));
+                warnings.push(format!(
+                    "{} is no setting, and is ignored{}",
+                    printable(name),
+                    advice.unwrap_or_default()
+                ));
+            }
+            _ => entries.push(entry),
+        }
+    }
+    entries
 }
 
 fn explain(entry: &Entry, error: &Kind) -> SettingsError {
@@ -276,6 +315,29 @@ mod tests {
         assert!(
             error.contains("p.toml:1: trusted_proxies: \"nginx\" is not an IP address"),
             "{error}"
+        );
+    }
+
+    #[test]
+    fn a_variable_that_is_passed_over_gets_a_warning() {
+        let env = [
+            ("PORTSIDE_MAX_NPC", "1"),
+            ("PORTSIDE_motd", "Hello"),
+            ("PORTSIDE_PORT", "tcp://10.0.0.1:7623"),
+            ("PORTSIDE_PORT_7623_TCP", "tcp://10.0.0.1:7623"),
+            ("STATE_DIRECTORY", "/state"),
+        ];
+        let env = env.map(|(name, value)| (name.into(), value.into()));
+        let Settings { config, warnings, .. } =
+            Settings::gather(None, env, Flags::default()).unwrap();
+        assert_eq!(config, daemon_defaults("/state"));
+        assert!(warnings[0].starts_with("PORTSIDE_PORT is ignored"));
+        assert_eq!(
+            warnings[1..],
+            [
+                "PORTSIDE_MAX_NPC is no setting, and is ignored; did you mean PORTSIDE_MAX_NPCS?",
+                "PORTSIDE_motd is no setting, and is ignored; did you mean PORTSIDE_MOTD?",
+            ]
         );
     }
 

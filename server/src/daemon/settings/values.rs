@@ -9,11 +9,14 @@ use std::{
 use figment::value::magic::RelativePathBuf;
 use ipnet::IpNet;
 use portside_protocol::{Address, DEFAULT_PORT, access::PlainAccess};
-use portside_rules::text::excerpt;
+use portside_rules::text::{ChatLine, excerpt};
 use serde::Deserialize;
 use tracing::Level;
 
-use crate::config::{PublicUrl, PublicUrlError};
+use crate::{
+    common::origin::parse_range,
+    config::{PublicUrl, PublicUrlError},
+};
 
 /// A whole number of at least `LEAST`.
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -47,6 +50,11 @@ pub(super) struct Link(pub(super) PublicUrl);
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Ranges(pub(super) Vec<IpNet>);
+
+/// One paragraph, or nothing.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Message(pub(super) Option<ChatLine>);
 
 /// In a file, a relative path starts from the file's folder.
 #[derive(Debug, Clone, Deserialize)]
@@ -149,15 +157,18 @@ impl TryFrom<String> for Ranges {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let range = |word: &str| {
-            word.parse()
-                .or_else(|_| word.parse().map(|ip: IpAddr| ip.to_canonical().into()))
-                .map_err(|_| {
-                    format!("{} is not an IP address, or a range such as 10.0.0.0/8", excerpt(word))
-                })
-        };
         let words = text.split(|c: char| c.is_whitespace() || ",[]\"'".contains(c));
-        words.filter(|word| !word.is_empty()).map(range).collect::<Result<_, _>>().map(Self)
+        words.filter(|word| !word.is_empty()).map(parse_range).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl TryFrom<String> for Message {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let words: Vec<_> = text.split_whitespace().collect();
+        let line = (!words.is_empty()).then(|| words.join(" ").parse()).transpose();
+        line.map(Self).map_err(|error| format!("it {error}"))
     }
 }
 

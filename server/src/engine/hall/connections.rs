@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use portside_protocol::{Code, Refusal, ServerMessage, Version, Welcome, hall::Event};
+use portside_protocol::{Code, Notice, Refusal, ServerMessage, Version, Welcome, hall::Event};
 
 use super::{Hall, context::HallContext, directory::RoomInfo, matchmaking::Pool};
 use crate::{
-    common::ids::{PlayerId, RoomId},
+    common::{
+        ids::{PlayerId, RoomId},
+        penalty::Penalty,
+    },
     engine::{peer::Peer, transaction::Content},
-    store::{Sanction, Write},
+    store::Write,
 };
 
 /// What the hello and the store said of a connection that has proved its name.
@@ -16,7 +19,7 @@ use crate::{
 pub(crate) struct Login {
     pub(crate) version: Version,
     pub(crate) take_over: bool,
-    pub(crate) muted: bool,
+    pub(crate) mute: Option<Penalty>,
     pub(crate) visiting: Option<RoomId>,
     /// Folded names.
     pub(crate) ignored: Vec<String>,
@@ -78,7 +81,7 @@ impl Hall {
                 self.cancel_wait(id, cx);
             }
         }
-        peer.set_muted(login.muted);
+        peer.set_mute(login.mute);
         self.presence.add(peer, place);
         self.invites.update_host(&peer.player);
         self.seeks.update_seeker(&peer.player);
@@ -87,7 +90,7 @@ impl Hall {
         let welcome = Welcome {
             version: login.version.number(),
             you: peer.player.identity(),
-            limits: cx.services.config.limits(),
+            limits: cx.services.config.load().limits(),
         };
         cx.transaction.send(peer.connection, Content::Message(ServerMessage::Welcome(welcome)));
         match place {
@@ -107,6 +110,9 @@ impl Hall {
         }
         self.repeat_questions(peer, cx);
         self.show_tournament(peer, cx);
+        if let Some(text) = cx.services.config.load().motd.clone() {
+            cx.transaction.tell(peer.connection, Notice::Motd { text });
+        }
         Ok(())
     }
 
@@ -120,6 +126,8 @@ impl Hall {
         if self.is_closed {
             return Err(stopping());
         }
+        // The ban may have come since the connection was accepted.
+        cx.services.address_bans.check(peer.origin, cx.date())?;
         let Some(older) = self.presence.get(peer.player.id).cloned() else { return Ok(None) };
         let name = &peer.player.name;
         if !login.take_over && older.instance != peer.instance {
@@ -193,31 +201,6 @@ impl Hall {
         let Some(peer) = self.presence.get(player).cloned() else { return false };
         self.disconnect(&peer, Some(goodbye), cx);
         true
-    }
-
-    /// Stores a sanction, in one transaction with all that follows from it.
-    pub(crate) fn sanction(
-        &mut self,
-        player: PlayerId,
-        sanction: Sanction,
-        cx: &mut HallContext<'_>,
-    ) {
-        self.sanctions += 1;
-        cx.transaction.changes.write(Write::Sanction(player, sanction));
-        let goodbye = match sanction {
-            Sanction::Ban => Code::Banned.because("the operator has banned you"),
-            Sanction::Release => Code::Kicked.because("the operator has released your name"),
-            Sanction::Unban => return,
-            Sanction::Mute | Sanction::Unmute => {
-                if let Some(peer) = self.presence.get(player) {
-                    peer.set_muted(sanction == Sanction::Mute);
-                }
-                return;
-            }
-        };
-        self.kick(player, goodbye, cx);
-        self.cancel_wait(player, cx);
-        self.expel_from_tournament(player, cx);
     }
 
     /// A login that has just proved one of the dropped secrets must prove it again.

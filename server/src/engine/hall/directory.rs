@@ -66,8 +66,11 @@ impl Named {
         self.by_key.get(&key_of(name)).copied()
     }
 
-    fn made_by(&self, maker: PlayerId) -> usize {
-        self.by_maker.range((maker, RoomId(0))..=(maker, RoomId(i64::MAX))).count()
+    pub(super) fn made_by(&self, maker: PlayerId) -> Vec<RoomId> {
+        self.by_maker
+            .range((maker, RoomId(0))..=(maker, RoomId(i64::MAX)))
+            .map(|&(_, id)| id)
+            .collect()
     }
 
     fn add(
@@ -100,7 +103,7 @@ impl Named {
 struct Entry {
     info: RoomInfo,
     opened_from: Option<AddressDigest>,
-    /// All who have had a seat here.
+    /// Both sides of a match, or all who have had a seat here since the start.
     players: Box<[PlayerId]>,
 }
 
@@ -127,7 +130,9 @@ impl From<Summary> for RoomInfo {
             Summary::Match(game) => {
                 Self::Match { is_private: game.is_private, has_built_in_bot: game.has_built_in_bot }
             }
-            Summary::Arena { name, maker, .. } => Self::Arena { key: key_of(name.as_ref()), maker },
+            Summary::Arena { name, maker, .. } => {
+                Self::Arena { key: key_of(name.as_ref()), maker: maker.map(|maker| maker.id) }
+            }
             Summary::Bout { .. } => Self::Bout,
             Summary::Melee { is_private, .. } => Self::Melee { is_private },
             Summary::Village { named, .. } => {
@@ -155,6 +160,20 @@ impl Directory {
 
     pub(super) fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    pub(super) fn count_by_kind(&self) -> [(&'static str, usize); 4] {
+        let is_match = |entry: &&Entry| matches!(entry.info, RoomInfo::Match { .. });
+        let matches = self.entries.values().filter(is_match).count();
+        let (arenas, villages) = (self.arenas.usage.total(), self.villages.usage.total());
+        let bouts = self.len() - matches - arenas - villages;
+        [("match", matches), ("arena", arenas), ("bout", bouts), ("village", villages)]
+    }
+
+    /// Every match and bout that a player has been in. It looks through all rooms.
+    pub(super) fn played_in(&self, player: PlayerId) -> Vec<RoomId> {
+        let own = self.entries.iter().filter(|(_, entry)| entry.players.contains(&player));
+        own.map(|(&id, _)| id).collect()
     }
 
     pub(super) fn next_id(&self) -> RoomId {
@@ -209,7 +228,7 @@ impl Directory {
         maker: PlayerId,
         address: Option<AddressDigest>,
     ) -> Result<(), Refusal> {
-        if self.arenas.made_by(maker) >= MAX_ARENAS_EACH {
+        if self.arenas.made_by(maker).len() >= MAX_ARENAS_EACH {
             return Err(Code::Limit.because(format_args!(
                 "the limit is {MAX_ARENAS_EACH} arenas each; reset and reuse one of yours"
             )));
@@ -222,7 +241,7 @@ impl Directory {
         maker: PlayerId,
         address: Option<AddressDigest>,
     ) -> Result<(), Refusal> {
-        if self.villages.made_by(maker) >= MAX_VILLAGES_EACH {
+        if self.villages.made_by(maker).len() >= MAX_VILLAGES_EACH {
             return Err(Code::Limit.because(format_args!(
                 "the limit is {MAX_VILLAGES_EACH} villages each; type villages for yours"
             )));
@@ -233,13 +252,18 @@ impl Directory {
     pub(super) fn add(
         &mut self,
         id: RoomId,
-        info: RoomInfo,
-        players: Box<[PlayerId]>,
+        summary: Summary,
+        seated: &[PlayerId],
         has_parked: impl Fn(PlayerId) -> bool,
         opened_from: Option<AddressDigest>,
     ) {
         self.last = self.last.max(id);
-        for &player in &players {
+        let players = match &summary {
+            Summary::Match(game) => game.players.into(),
+            _ => seated.into(),
+        };
+        let info = summary.into();
+        for &player in seated {
             if has_parked(player) { self.park(player, id) } else { self.unpark(player, id) }
         }
         self.room_usage.add(opened_from, 1);

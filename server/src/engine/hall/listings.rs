@@ -3,16 +3,16 @@
 //! A listing of rooms takes their ids from the hall, and looks into each once the hall is
 //! unlocked again.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use portside_protocol::hall::{Listing, OpenArena, OpenGame, OpenVillage, Place, Presence, Reply};
-use portside_rules::village::founders;
+use portside_rules::{text::fold, village::founders};
 
 use super::{Hall, directory::RoomInfo};
 use crate::{
-    common::ids::RoomId,
+    common::ids::{Player, PlayerId, RoomId},
     engine::{
-        peer::Peer,
+        peer::{Gateway, Peer},
         registry::Registry,
         rooms::{SharedRoom, Summary},
     },
@@ -26,6 +26,15 @@ impl Hall {
     /// Everyone who is connected, with the kind of place that they are in.
     pub(crate) fn everyone(&self) -> Vec<(Arc<Peer>, Place)> {
         self.presence.all().map(|peer| (peer.clone(), self.place(peer))).collect()
+    }
+
+    pub(crate) fn connection_of(&self, player: PlayerId) -> Option<(Arc<Peer>, Place)> {
+        self.presence.get(player).map(|peer| (peer.clone(), self.place(peer)))
+    }
+
+    pub(crate) fn players_by_gateway(&self) -> [(&'static str, usize); 4] {
+        let count = |gateway| self.presence.all().filter(|peer| peer.gateway == gateway).count();
+        Gateway::ALL.map(|gateway| (gateway.name(), count(gateway)))
     }
 
     fn place(&self, peer: &Peer) -> Place {
@@ -64,6 +73,16 @@ impl Hall {
         Listing { total: matches.len() as u32, items }
     }
 
+    /// How many live rooms there are of each kind.
+    pub(crate) fn rooms_by_kind(&self) -> [(&'static str, usize); 4] {
+        self.directory.count_by_kind()
+    }
+
+    /// Folded names.
+    pub(in crate::engine) fn ignored_by(&self, peer: &Peer) -> BTreeSet<String> {
+        self.ignoring.of(peer.player.id).cloned().unwrap_or_default()
+    }
+
     pub(in crate::engine) fn arenas(&self) -> Vec<RoomId> {
         self.directory.arenas.all()
     }
@@ -96,11 +115,21 @@ pub(in crate::engine) fn games(matches: Listing<RoomId>, rooms: &Registry) -> Re
     Reply::Games(games)
 }
 
-pub(in crate::engine) fn arenas(ids: &[RoomId], rooms: &Registry) -> Reply {
+/// A room's name is its maker's words.
+fn is_ignored(maker: Option<&Player>, ignored: &BTreeSet<String>) -> bool {
+    maker.is_some_and(|maker| ignored.contains(&fold(maker.name.as_str())))
+}
+
+pub(in crate::engine) fn arenas(
+    ids: &[RoomId],
+    ignored: &BTreeSet<String>,
+    rooms: &Registry,
+) -> Reply {
     let describe = |room: SharedRoom| {
         let room = room.lock();
-        let Summary::Arena { name, characters, .. } = room.summary() else { return None };
-        Some(OpenArena { name, characters, present: room.present() as u32 })
+        let Summary::Arena { name, maker, characters } = room.summary() else { return None };
+        let present = room.present() as u32;
+        (!is_ignored(maker.as_ref(), ignored)).then_some(OpenArena { name, characters, present })
     };
     let mut items: Vec<_> = ids.iter().filter_map(|&id| describe(rooms.get(id)?)).collect();
     // The public arena is there for all to see, even before its first visitor makes it.
@@ -110,12 +139,16 @@ pub(in crate::engine) fn arenas(ids: &[RoomId], rooms: &Registry) -> Reply {
     Reply::Arenas(Listing { total: items.len() as u32, items })
 }
 
-pub(in crate::engine) fn villages(ids: &[RoomId], rooms: &Registry) -> Reply {
+pub(in crate::engine) fn villages(
+    ids: &[RoomId],
+    ignored: &BTreeSet<String>,
+    rooms: &Registry,
+) -> Reply {
     let describe = |room: SharedRoom| {
         let room = room.lock();
         let Summary::Village { named, npcs } = room.summary() else { return None };
         let (name, maker) = named.unzip();
-        Some(OpenVillage {
+        (!is_ignored(maker.as_ref(), ignored)).then(|| OpenVillage {
             name,
             maker: maker.map(|maker| maker.name),
             npcs,

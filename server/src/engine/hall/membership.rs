@@ -84,9 +84,9 @@ impl Hall {
     ) {
         {
             let room = room.lock();
-            let players = room.seats().iter().map(|player| player.id).collect();
+            let seated: Vec<_> = room.seats().iter().map(|player| player.id).collect();
             let has_parked = |player| room.has_parked(player);
-            self.directory.add(id, room.summary().into(), players, has_parked, opened_from);
+            self.directory.add(id, room.summary(), &seated, has_parked, opened_from);
         }
         cx.register(id, room);
         cx.services.metrics.rooms.set(self.directory.len() as i64);
@@ -240,10 +240,8 @@ impl Hall {
         let village = match self.directory.villages.get(Some(&name)) {
             Some(village) => village,
             None if fold(name.as_str()) == "public" => self.village(cx)?,
-            None if peer.is_muted() => {
-                return Err(Code::Muted.because("the operator has muted you"));
-            }
             None => {
+                peer.check_not_muted(cx.date())?;
                 self.directory.check_space_for_village(peer.player.id, peer.origin.digest())?;
                 self.move_on(peer, cx)?;
                 let named = vec![VillageFact::Named(name, peer.player.clone())];
@@ -270,6 +268,7 @@ impl Hall {
         }
         let opened_from = peer.origin.digest().filter(|_| name.is_some());
         if name.is_some() {
+            peer.check_not_muted(cx.date())?;
             self.directory.check_space_for_arena(peer.player.id, opened_from)?;
         }
         self.move_on(peer, cx)?;

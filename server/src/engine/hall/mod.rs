@@ -15,6 +15,7 @@ pub(crate) mod listings;
 mod matchmaking;
 mod membership;
 mod messages;
+mod moderation;
 mod pairing;
 mod parking;
 mod presence;
@@ -28,12 +29,12 @@ use std::{sync::Arc, time::Duration};
 use portside_protocol::{
     Code, Notice, Refusal, Reply, RoomEvent, hall::Request, lobby::Visibility,
 };
-use portside_rules::text::{ChatLine, Name};
+use portside_rules::text::ChatLine;
 
 #[cfg(test)]
 pub(crate) use self::matchmaking::Invite;
 use self::{
-    codes::WRONG_CODES,
+    codes::WrongCodes,
     directory::Directory,
     ignoring::Ignoring,
     matchmaking::{BoutFormat, BoutQueues, Challenges, Invites, Pool, Seeks, SpectateRequests},
@@ -46,12 +47,12 @@ pub(crate) use self::{
     connections::{Login, LoginError},
     context::HallContext,
     messages::Addressee,
+    moderation::Purged,
     seeking::SeekRequest,
 };
 use super::{
     pacing::Pacing,
     peer::Peer,
-    rooms::Command,
     timers::{Timer, TimerKey},
 };
 use crate::{
@@ -72,7 +73,7 @@ pub(crate) struct Hall {
     tournaments: Tournaments,
     conduct: Conduct,
     ignoring: Ignoring,
-    wrong_codes: Buckets<Tenant>,
+    wrong_codes: WrongCodes,
     kept_letters: Buckets<Tenant>,
     /// How many messages have been kept, so that a login can tell if it overlapped one.
     letters_kept: u64,
@@ -96,7 +97,7 @@ impl Hall {
             tournaments: Tournaments::new(),
             conduct: Conduct::new(),
             ignoring: Ignoring::default(),
-            wrong_codes: Buckets::new(WRONG_CODES),
+            wrong_codes: WrongCodes::new(),
             kept_letters: Buckets::new(KEPT_LETTERS),
             letters_kept: 0,
             chat: Pacing::default(),
@@ -192,16 +193,6 @@ impl Hall {
     pub(crate) fn announce(&self, notice: Notice, cx: &mut HallContext<'_>) -> usize {
         cx.transaction.tell(self.presence.everyone(), notice);
         self.presence.everyone().len()
-    }
-
-    /// Removes an NPC for the operator.
-    pub(crate) fn remove_npc(
-        &mut self,
-        name: &Name,
-        cx: &mut HallContext<'_>,
-    ) -> Result<(), Refusal> {
-        let village = self.village(cx)?;
-        cx.with_room(village, |room, cx| room.command(Command::Remove(name), cx))?
     }
 
     /// Expires old invites, fills bouts and pairs seekers that have waited long enough, and starts

@@ -122,7 +122,7 @@ impl Hall {
             first: first_side(terms.first, cx.rng),
             visibility,
         };
-        self.invites.add(invite, cx.now, peer.origin.digest(), &mut cx.transaction.changes);
+        self.invites.add(invite, peer.origin.digest(), cx);
         self.set_timer(cx);
         self.show_wait(peer, cx);
         Ok(())

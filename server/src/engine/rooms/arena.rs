@@ -1,6 +1,6 @@
 //! A shared sandbox for the combat rules.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{collections::VecDeque, mem::take, sync::Arc, time::Duration};
 
 use portside_protocol::{
     Code, Event, Refusal, Request,
@@ -44,6 +44,8 @@ pub(crate) enum Fact {
     Acted(Order<CharacterId>),
     Cleared,
     Closed,
+    /// A player's characters are gone, with every line that they were in.
+    Purged(PlayerId),
 }
 
 pub(crate) struct Arena {
@@ -196,6 +198,23 @@ impl Arena {
         )))
     }
 
+    /// It counts as a clearing, since the characters that stay get new ids.
+    fn replay_without(&mut self, player: PlayerId, now: Moment) -> Result<(), Fault> {
+        let (roster, owners, script) =
+            (self.roster.clone(), take(&mut self.owners), take(&mut self.script));
+        self.apply(&Fact::Cleared, now)?;
+        let mut new_ids = Vec::new();
+        for ((_, character), owner) in roster.iter().zip(owners) {
+            if owner.id != player {
+                self.apply(&Fact::Spawned(owner, character.profile().clone(), None), now)?;
+            }
+            new_ids.push(self.roster.id_of(character.profile().name.as_str()));
+        }
+        let mut kept =
+            script.iter().flat_map(|order| order.try_map(|id| new_ids[id.index()].ok_or(())));
+        kept.try_for_each(|order| self.apply(&Fact::Acted(order), now))
+    }
+
     fn named(&self, line: &Line<CharacterId>) -> Line<Name> {
         line.map(|&id| self.roster.name(id).clone())
     }
@@ -245,13 +264,17 @@ impl Room for Arena {
             Command::Clock | Command::Expire => {
                 Decision::facts([if self.is_public() { Fact::Cleared } else { Fact::Closed }])
             }
+            Command::Purge(player) => {
+                let has_any = self.owners.iter().any(|owner| owner.id == player);
+                Decision::facts(has_any.then_some(Fact::Purged(player)))
+            }
             Command::Leave { .. } | Command::Remove(_) | Command::Share { .. } => {
                 Decision::facts([])
             }
         }
     }
 
-    fn apply(&mut self, fact: &Fact, _: Moment) -> Result<(), Fault> {
+    fn apply(&mut self, fact: &Fact, now: Moment) -> Result<(), Fault> {
         match fact {
             Fact::Spawned(owner, profile, forms) => {
                 let roster = Arc::make_mut(&mut self.roster);
@@ -280,6 +303,7 @@ impl Room for Arena {
                 (self.roster, self.owners, self.script, self.recent) = Default::default();
             }
             Fact::Closed => self.is_closed = true,
+            Fact::Purged(player) => self.replay_without(*player, now)?,
         }
         Ok(())
     }
@@ -291,6 +315,7 @@ impl Room for Arena {
             }
             Fact::Acted(_) => self.recent.back().map(|line| ArenaEvent::Acted(self.named(line))),
             Fact::Cleared => Some(ArenaEvent::Cleared { clearings: self.opening.clearings }),
+            Fact::Purged(_) => Some(ArenaEvent::Snapshot(self.snapshot())),
             Fact::Closed => None,
         };
         if let Some(event) = event {
@@ -310,8 +335,7 @@ impl Room for Arena {
     }
 
     fn summary(&self) -> Summary {
-        let (name, maker) =
-            self.opening.named.clone().map(|(name, maker)| (name, maker.id)).unzip();
+        let (name, maker) = self.opening.named.clone().unzip();
         Summary::Arena { name, maker, characters: self.owners.len() as u32 }
     }
 

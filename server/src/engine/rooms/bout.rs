@@ -188,7 +188,7 @@ impl Room for BoutRoom {
             }
             Command::Clock => Decision::facts(self.follow_clock(cx)),
             Command::Expire => Decision::facts([Fact::Closed]),
-            Command::Remove(_) | Command::Share { .. } => Decision::facts([]),
+            Command::Remove(_) | Command::Purge(_) | Command::Share { .. } => Decision::facts([]),
         }
     }
 

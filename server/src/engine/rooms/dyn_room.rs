@@ -51,6 +51,8 @@ pub(crate) trait DynRoom: Send {
     fn finish_bot_turn(&mut self, turn: Computed, cx: &mut Context<'_>);
     /// Does what is due at once, and sets the timer. A new or recovered room needs this first.
     fn start(&mut self, cx: &mut Context<'_>);
+    /// Closes it for the operator, whatever is going on in it.
+    fn shut(&mut self, cx: &mut Context<'_>);
     /// Acts on the timer.
     fn wake(&mut self, cx: &mut Context<'_>);
 

@@ -23,11 +23,13 @@ use parking_lot::Mutex;
 use self::runner::Runner;
 pub(crate) use self::{
     arena::{Arena, Opening as ArenaOpening},
-    battleships::{Access, Match, Opening as MatchOpening, PLACING_TURNS, built_in_bot},
+    battleships::{
+        Access, Match, Opening as MatchOpening, PLACING_TURNS, built_in_bot, is_built_in_bot,
+    },
     bout::{BoutRoom, Entrant},
     dyn_room::{Answer, DynRoom, Unsaved},
     melee::{Contestant, MeleeRoom, Opening as MeleeOpening},
-    phrases::check_phrase,
+    phrases::{check_phrase, check_unreserved},
     room::{Command, Leaving, Room, Summary, left_room, misplaced},
     village::{Fact as VillageFact, VillageRoom},
 };

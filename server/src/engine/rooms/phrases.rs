@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use portside_protocol::{Code, Refusal};
-use portside_rules::text::{Name, NameKeys};
+use portside_rules::text::{Name, NameKeys, PlayerName};
+
+use crate::store::ERASED;
 
 const OPENINGS: [&str; 12] = [
     "Bout over",
@@ -21,6 +23,18 @@ const OPENINGS: [&str; 12] = [
 ];
 /// What follows a player's name.
 const DEEDS: [&str; 4] = ["created", "fires at", "is away", "is back"];
+/// Names that would seem to speak for the server.
+const RESERVED: [&str; 9] = [
+    "admin",
+    "administrator",
+    "announcement",
+    ERASED,
+    "moderator",
+    "operator",
+    "portside",
+    "server",
+    "system",
+];
 
 fn keys(phrases: &[&str]) -> Vec<NameKeys> {
     phrases.iter().map(|phrase| NameKeys::of(phrase)).collect()
@@ -42,6 +56,18 @@ pub(crate) fn check_phrase(name: &Name) -> Result<(), Refusal> {
         return Err(Code::Illegal.because(format_args!(
             "the name {name} would read like a message from the server; choose another"
         )));
+    }
+    Ok(())
+}
+
+/// It is refused as taken, so that a client that chose it goes on to another.
+pub(crate) fn check_unreserved(name: &PlayerName) -> Result<(), Refusal> {
+    static KEYS: LazyLock<Vec<NameKeys>> = LazyLock::new(|| keys(&RESERVED));
+    let NameKeys { by_case, by_look } = NameKeys::of(name.as_str());
+    if KEYS.iter().any(|reserved| by_case == reserved.by_case || by_look == reserved.by_look) {
+        return Err(
+            Code::NameTaken.because(format_args!("the name {name} is reserved; choose another"))
+        );
     }
     Ok(())
 }

@@ -156,6 +156,8 @@ pub(crate) enum Command<'a> {
     },
     /// The operator removes what bears this name.
     Remove(&'a Name),
+    /// The operator removes all that a player has made here, and every mention of them.
+    Purge(PlayerId),
     /// A request to let somebody change one's work, once the store has said who they are.
     Share {
         player: &'a Player,
@@ -238,7 +240,7 @@ impl<R: Room> Decision<R> {
 /// What the hall may know of a room.
 pub(crate) enum Summary {
     Match(Box<MatchSummary>),
-    Arena { name: Option<Name>, maker: Option<PlayerId>, characters: u32 },
+    Arena { name: Option<Name>, maker: Option<Player>, characters: u32 },
     Bout { is_running: bool },
     Melee { is_running: bool, is_private: bool },
     Village { named: Option<(Name, Player)>, npcs: u32 },

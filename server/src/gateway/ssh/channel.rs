@@ -9,11 +9,12 @@ use super::{
     request::{Environment, Pty, Request, USAGE},
 };
 use crate::{
+    engine::peer::Gateway,
     gateway::{
         backlog::written_within,
         terminal::{
             Terminal,
-            dialogue::{self, Gateway, Introduction},
+            dialogue::{self, Introduction},
         },
         visitor::{Visitor, attend},
     },
@@ -102,7 +103,7 @@ impl Started {
         let write = async {
             while let Some(bytes) = terminal.backlog.next().await {
                 let write = Box::pin(self.writer.data_bytes(bytes));
-                if !written_within(visitor.config().silence_seconds, write).await {
+                if !written_within(visitor.config.silence_seconds, write).await {
                     return;
                 }
             }

@@ -99,7 +99,7 @@ impl Handler {
         let Ok(Some(account)) = self.runtime.look_up(&name, self.origin).await else {
             return Ok(Standing::Welcome);
         };
-        let now = self.runtime.now();
+        let now = self.runtime.date();
         let has_passcode = account.passcode_expires.is_some_and(|expires| now < expires);
         let has_keys = account.credentials.iter().any(|(_, own)| own.kind == key.kind);
         Ok(match (has_passcode, has_keys) {

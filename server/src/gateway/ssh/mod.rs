@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 
 use russh::{
     Disconnect, MethodKind, SshId,
-    keys::{Algorithm, EcdsaCurve, PrivateKey},
+    keys::{Algorithm, EcdsaCurve, HashAlg, PrivateKey},
 };
 use tokio::{
     sync::oneshot,
@@ -62,6 +62,14 @@ impl SshGateway {
         Ok(Self(Arc::new(ssh)))
     }
 
+    /// Each as `ssh` shows it, with the kind of key.
+    pub(super) fn fingerprints(&self) -> Vec<String> {
+        let describe = |key: &PrivateKey| {
+            format!("{} ({})", key.fingerprint(HashAlg::Sha256), key.algorithm())
+        };
+        self.0.keys.iter().map(describe).collect()
+    }
+
     pub(super) fn serve(&self, visitor: Visitor, stream: Stream) {
         let (ssh, visitor) = (self.0.clone(), Visitor { security: Security::Encrypted, ..visitor });
         visitor.spawn(|visitor| async move {
@@ -79,7 +87,7 @@ async fn visit(ssh: Arc<russh::server::Config>, visitor: &Visitor, stream: Strea
         let (handle, session) = russh::server::start_stream(ssh, stream, handler).await.ok()?;
         Some((handle, Box::pin(session)))
     });
-    let starting = timeout(visitor.config().hello_time(), starting);
+    let starting = timeout(visitor.config.hello_time(), starting);
     let (handle, mut session) = stopping.run_until_cancelled(starting).await?.ok()??;
     let channel = async {
         let started = async { Started::wait_for(authenticated.await.ok()?).await };

@@ -15,11 +15,11 @@ use super::{
     backlog::written_within,
     terminal::{
         Mode, Terminal,
-        dialogue::{self, Gateway, Introduction},
+        dialogue::{self, Introduction},
     },
     visitor::{Stream, Visitor, attend},
 };
-use crate::net;
+use crate::{engine::peer::Gateway, net};
 
 const READ_BYTES: usize = 512;
 
@@ -52,7 +52,7 @@ async fn visit(visitor: Visitor, stream: Stream, negotiates: bool) {
                 sink.write_all(&bytes).await?;
                 sink.flush().await
             };
-            if !written_within(visitor.config().silence_seconds, write).await {
+            if !written_within(visitor.config.silence_seconds, write).await {
                 return;
             }
         }

@@ -8,6 +8,7 @@ use tokio::{sync::mpsc, time::timeout_at};
 
 use super::display::Terminal;
 use crate::{
+    engine::peer::Gateway,
     gateway::{
         link::Connected,
         opening::is_request_line,
@@ -18,12 +19,6 @@ use crate::{
 
 const MAX_ANSWERS: usize = 10;
 const NAME_PROMPT: &str = "name";
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Gateway {
-    Ssh,
-    Telnet,
-}
 
 /// What is known of a visitor before they are asked anything.
 #[derive(Clone)]
@@ -77,7 +72,7 @@ pub(crate) async fn converse(
         if let Err(refusal) = &outcome {
             screen.warn(format_args!("Disconnected: {refusal}."));
             if refusal.code == Code::ShuttingDown {
-                let line = introduction.gateway.way_back(&visitor.reached, &name);
+                let line = way_back(introduction.gateway, &visitor.reached, &name);
                 screen.line(format_args!("To come back, run: {line}"));
             }
         }
@@ -125,7 +120,7 @@ async fn ask_name(
             Err(refusal) => refusal,
             Ok(answer) => {
                 let entry = Entry { answer, device, instance: 0, take_over: true };
-                match visitor.enter(introduction.gateway.name(), entry).await {
+                match visitor.enter(introduction.gateway, entry).await {
                     Ok(entered) => return Ok(Some(entered)),
                     Err(refusal) => refusal,
                 }
@@ -137,6 +132,13 @@ async fn ask_name(
                     "The name {name} is taken. Type its passcode, or another name."
                 ));
             })?,
+            (Code::Limit, Some(_))
+                if visitor.config.is_private() && terminal.style().is_interactive =>
+            {
+                tell(&|screen| {
+                    screen.line("This server is private. Type your name here, or a passcode from its operator.")
+                })?
+            }
             // A script's next lines are commands, and one of them would become a name.
             (Code::Illegal | Code::NotFound, _) if terminal.style().is_interactive => {
                 tell(&|screen| {
@@ -164,19 +166,11 @@ async fn next_answer(
     Ok((!is_leaving).then(|| line.into()))
 }
 
-impl Gateway {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Ssh => "ssh",
-            Self::Telnet => "telnet",
-        }
-    }
-
-    fn way_back(self, server: &Address, name: &PlayerName) -> String {
-        let (host, port) = (server.host(), server.port());
-        match self {
-            Self::Ssh => format!("ssh -p {port} {name}@{host}"),
-            Self::Telnet => format!("telnet {host} {port}"),
-        }
+fn way_back(gateway: Gateway, server: &Address, name: &PlayerName) -> String {
+    let (host, port) = (server.host(), server.port());
+    if gateway == Gateway::Ssh {
+        format!("ssh -p {port} {name}@{host}")
+    } else {
+        format!("telnet {host} {port}")
     }
 }

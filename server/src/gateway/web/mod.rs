@@ -24,7 +24,11 @@ use tokio::{
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use super::visitor::{Stream, Visitor};
-use crate::{common::origin::Origin, engine::peer::Security, net};
+use crate::{
+    common::origin::Origin,
+    engine::peer::{Gateway, Security},
+    net,
+};
 
 const MAX_HEAD_BYTES: usize = 32 * 1024;
 const SOCKET_PATH: &str = "/socket";
@@ -63,14 +67,17 @@ impl Exchange {
     async fn answer(&mut self, request: Request<Incoming>) -> Answer {
         self.try_answer(request).await.unwrap_or_else(|refusal| {
             let (address, code) = (self.visitor.caller, refusal.code);
-            tracing::debug!(%address, gateway = "web", ?code, cause = refusal.message, "refused");
+            // A browser asks for missing files of its own accord.
+            if code != Code::NotFound {
+                self.visitor.runtime().note_refusal(address, Some(Gateway::Web), code);
+            }
             last_answer(status_of(code), PLAIN_TEXT, format!("Error: {refusal}\n").into())
         })
     }
 
     async fn try_answer(&mut self, request: Request<Incoming>) -> Result<Answer, Refusal> {
         self.find_real_caller(request.headers()).await?;
-        let config = self.visitor.config();
+        let config = &self.visitor.config;
         let host = caller::host(request.headers(), config)?;
         if ![Method::GET, Method::HEAD].contains(request.method()) {
             return Err(Code::Illegal.because("only GET and HEAD are served"));
@@ -94,14 +101,17 @@ impl Exchange {
     /// Behind a trusted proxy, moves the visit to the address that the proxy names.
     async fn find_real_caller(&mut self, headers: &HeaderMap) -> Result<(), Refusal> {
         let visitor = &mut self.visitor;
-        if !visitor.config().is_trusted_proxy(visitor.caller) {
+        if visitor.is_proxied {
+            return Ok(());
+        }
+        if !visitor.config.is_trusted_proxy(visitor.caller) {
             // The header is not believed, but it may be from a proxy that nobody listed.
             if caller::is_forwarded(headers) {
                 visitor.origin = Origin::stranger(visitor.caller);
             }
             return Ok(());
         }
-        match caller::forwarded_caller(headers, visitor.config())? {
+        match caller::forwarded_caller(headers, &visitor.config)? {
             Some(caller) => visitor.caller = caller,
             None => {
                 static WARNING: Once = Once::new();
@@ -143,7 +153,7 @@ fn last_answer(status: StatusCode, kind: &'static str, body: Bytes) -> Answer {
 fn status_of(code: Code) -> StatusCode {
     match code {
         Code::NotFound => StatusCode::NOT_FOUND,
-        Code::NotYours | Code::WrongPlace => StatusCode::FORBIDDEN,
+        Code::Banned | Code::NotYours | Code::WrongPlace => StatusCode::FORBIDDEN,
         Code::Illegal => StatusCode::METHOD_NOT_ALLOWED,
         Code::Limit => StatusCode::SERVICE_UNAVAILABLE,
         Code::TimedOut => StatusCode::REQUEST_TIMEOUT,

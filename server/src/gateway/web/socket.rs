@@ -28,6 +28,7 @@ use tokio_tungstenite::{
 
 use super::messages::{FromPage, Hello, MAX_MESSAGE_BYTES, ToPage, Who};
 use crate::{
+    engine::peer::Gateway,
     gateway::{
         backlog::{Backlog, written_within},
         visitor::{Answer, Entry, Seat, Stream, Visitor, attend},
@@ -62,7 +63,7 @@ pub(super) async fn visit(visitor: Visitor, stream: Stream, already_read: Vec<u8
         hello: Some(hello_sender),
         lines: line_sender,
     };
-    let tick = Duration::from_secs(visitor.config().silence_seconds.into()) / QUIET_TICKS;
+    let tick = Duration::from_secs(visitor.config.silence_seconds.into()) / QUIET_TICKS;
 
     let (fault_sender, fault) = oneshot::channel();
     let read = async {
@@ -84,7 +85,7 @@ pub(super) async fn visit(visitor: Visitor, stream: Stream, already_read: Vec<u8
             backlog.push(&ToPage::Goodbye { code: refusal.map(|why| why.code), message }.to_line());
         outcome
     };
-    let write = write(&mut sink, &backlog, tick, visitor.config().silence_seconds);
+    let write = write(&mut sink, &backlog, tick, visitor.config.silence_seconds);
     attend(&backlog, play, read, write).await;
     if let Ok(mut socket) = sink.reunite(source) {
         let _ = timeout(net::PARTING_TIME, Box::pin(socket.close(None))).await;
@@ -100,7 +101,7 @@ async fn play(
     hello: oneshot::Receiver<Hello>,
     mut lines: mpsc::Receiver<String>,
 ) -> Result<(), Refusal> {
-    let Ok(Ok(hello)) = timeout(visitor.config().hello_time(), hello).await else {
+    let Ok(Ok(hello)) = timeout(visitor.config.hello_time(), hello).await else {
         return Err(Code::TimedOut.because("no hello came in time (hello_seconds)"));
     };
     let answer = match hello.who {
@@ -109,8 +110,8 @@ async fn play(
     };
     let Hello { instance, take_over, secret, utc_offset_seconds, .. } = hello;
     let entry = Entry { answer, device: Credential::secret(secret), instance, take_over };
-    let (connected, _) = visitor.enter("web", entry).await?;
-    let silence_seconds = visitor.config().silence_seconds;
+    let (connected, _) = visitor.enter(Gateway::Web, entry).await?;
+    let silence_seconds = visitor.config.silence_seconds;
     let welcome = ToPage::Welcome { name: &connected.welcome.you.name, silence_seconds };
     backlog.push(&welcome.to_line()).map_err(too_slow)?;
     let page = Page { backlog: backlog.clone(), hasher: RandomState::new(), shown_scene: 0 };

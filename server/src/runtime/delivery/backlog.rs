@@ -8,6 +8,7 @@ use std::{collections::VecDeque, ops::Range};
 
 use portside_protocol::{Dialect, ServerMessage};
 
+use super::heard::Heard;
 use crate::{common::ids::ConnectionId, engine::recipients::Crowd};
 
 #[derive(Default)]
@@ -21,6 +22,7 @@ struct Broadcast {
     serials: Range<u64>,
     crowd: Crowd,
     messages: Vec<ServerMessage>,
+    heard: Heard,
     /// The frames in each dialect that has been needed so far.
     encoded: Vec<(Dialect, Vec<u8>)>,
     /// How many of the members have been seen to.
@@ -59,15 +61,19 @@ impl Backlog {
 
     /// The first message of each batch must not have the serial number after the last one.
     pub(super) fn push(&mut self, serial: u64, crowd: &Crowd, message: ServerMessage) {
+        let mut heard = Heard::default();
+        heard.note(&message);
         match self.broadcasts.back_mut() {
             Some(last) if last.serials.end == serial && last.crowd.is_same(crowd) => {
                 last.serials.end += 1;
                 last.messages.push(message);
+                last.heard.extend(&heard);
             }
             _ => self.broadcasts.push_back(Broadcast {
                 serials: serial..serial + 1,
                 crowd: crowd.clone(),
                 messages: vec![message],
+                heard,
                 encoded: Vec::new(),
                 served: 0,
             }),
@@ -81,6 +87,7 @@ impl Backlog {
         dialect: Dialect,
         serials: Range<u64>,
         out: &mut Vec<u8>,
+        heard: &mut Heard,
     ) {
         let first = self.broadcasts.partition_point(|each| each.serials.start < serials.start);
         for broadcast in self.broadcasts.range_mut(first..) {
@@ -89,6 +96,7 @@ impl Backlog {
             }
             if broadcast.crowd.contains(connection) {
                 out.extend_from_slice(broadcast.frames(dialect));
+                heard.extend(&broadcast.heard);
             }
         }
     }

@@ -4,6 +4,7 @@
 //! connection's messages stay in order while the work is spread over the cores.
 
 mod backlog;
+mod heard;
 mod shard;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,11 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
 pub(super) use self::shard::Shard;
 use self::shard::{Command, StoredBatch};
-use crate::{common::ids::ConnectionId, engine::transaction::Outgoing, store::Standing};
+use crate::{
+    common::ids::ConnectionId,
+    engine::transaction::Outgoing,
+    store::{Quote, Standing},
+};
 
 /// One batch may be delivered while the next is committed. A third must wait, so that the
 /// backlog stays bounded, and a busy server makes few large commits.
@@ -62,6 +67,13 @@ impl Delivery {
 
     pub(crate) fn detach(&self, connection: ConnectionId) {
         self.tell_owner(connection, Command::Detach(connection));
+    }
+
+    /// The last words of players that a connection has been sent.
+    pub(super) async fn last_heard(&self, connection: ConnectionId) -> Vec<Quote> {
+        let (answer, quotes) = oneshot::channel();
+        self.tell_owner(connection, Command::Recall(connection, answer));
+        quotes.await.unwrap_or_default()
     }
 
     /// Waits until there is room for another batch.

@@ -9,14 +9,14 @@ use tokio::{
     task::yield_now,
 };
 
-use super::{Mailbox, backlog::Backlog};
+use super::{Mailbox, backlog::Backlog, heard::Heard};
 use crate::{
     common::ids::ConnectionId,
     engine::{
         recipients::Recipients,
         transaction::{Content, Outgoing},
     },
-    store::Standing,
+    store::{Quote, Standing},
 };
 
 /// A crowd of more than this is served in the background.
@@ -34,6 +34,7 @@ pub(super) enum Command {
     Detach(ConnectionId),
     Deliver(Arc<StoredBatch>),
     Interrupt(Notice),
+    Recall(ConnectionId, oneshot::Sender<Vec<Quote>>),
     CloseAll(Refusal, oneshot::Sender<()>),
 }
 
@@ -63,6 +64,7 @@ struct Route {
     is_welcomed: bool,
     /// It has been sent all that has a lower serial number.
     next_serial: u64,
+    heard: Heard,
 }
 
 /// Which of `shards` a connection belongs to.
@@ -80,7 +82,7 @@ impl Route {
         out: &mut Vec<u8>,
     ) {
         if !backlog.is_empty() {
-            backlog.catch_up(id, self.dialect, self.next_serial..serial, out);
+            backlog.catch_up(id, self.dialect, self.next_serial..serial, out, &mut self.heard);
         }
         self.next_serial = serial;
     }
@@ -122,12 +124,26 @@ impl Shard {
         match command {
             Command::Attach(id, dialect, mailbox) => {
                 let next_serial = self.next_serial;
-                self.routes.insert(id, Route { mailbox, dialect, is_welcomed: false, next_serial });
+                self.routes.insert(
+                    id,
+                    Route {
+                        mailbox,
+                        dialect,
+                        is_welcomed: false,
+                        next_serial,
+                        heard: Heard::default(),
+                    },
+                );
             }
             Command::Detach(id) => _ = self.routes.remove(&id),
             Command::Deliver(batch) => self.deliver(&batch),
             Command::Interrupt(notice) => {
                 self.send_to_all(&ServerMessage::Event(notice.into()), |route| route.is_welcomed)
+            }
+            Command::Recall(id, answer) => {
+                let _ = answer.send(
+                    self.routes.get(&id).map(|route| route.heard.quotes()).unwrap_or_default(),
+                );
             }
             Command::CloseAll(goodbye, done) => {
                 self.send_to_all(&ServerMessage::Goodbye(goodbye), |_| true);
@@ -169,6 +185,7 @@ impl Shard {
                     break;
                 }
                 if let Some(message) = content.message(&batch.standings) {
+                    route.heard.note(&message);
                     answers += u32::from(is_answer(&message));
                     route.dialect.encode(&message, &mut self.frames);
                 }

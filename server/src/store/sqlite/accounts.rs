@@ -1,33 +1,71 @@
 //! Names, and who holds them.
 
-use portside_rules::text::{NameKeys, PlayerName};
-use rusqlite::{Connection, OptionalExtension, Row, types::Type};
+use std::net::IpAddr;
 
-use super::{credentials, letters, sql::run};
+use portside_rules::{
+    Bytes32,
+    text::{NameKeys, PlayerName, fold},
+};
+use rusqlite::{Connection, OptionalExtension, Row};
+
+use super::{
+    credentials, letters, penalties, sightings,
+    sql::{parsed, run},
+};
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
         time::Moment,
     },
-    store::{Account, Credential, Sanction},
+    store::{Account, Credential, ERASED, Sanction},
 };
+
+const ACCOUNTS: &str = "SELECT players.*, passcodes.expires,
+        EXISTS (SELECT 1 FROM letters WHERE recipient = players.id) AS has_letters
+    FROM players LEFT JOIN passcodes ON passcodes.player = players.id";
 
 pub(super) fn sanction(
     db: &Connection,
     player: PlayerId,
-    sanction: Sanction,
+    sanction: &Sanction,
 ) -> rusqlite::Result<()> {
-    let sql = match sanction {
-        Sanction::Ban => "UPDATE players SET banned = 1 WHERE id = ?",
-        Sanction::Unban => "UPDATE players SET banned = 0 WHERE id = ?",
-        Sanction::Mute => "UPDATE players SET muted = 1 WHERE id = ?",
-        Sanction::Unmute => "UPDATE players SET muted = 0 WHERE id = ?",
+    match sanction {
+        Sanction::Ban(ban) => penalties::set_ban(db, player, Some(ban)),
+        Sanction::Unban => penalties::set_ban(db, player, None),
+        Sanction::Mute(mute) => penalties::set_mute(db, player, Some(mute)),
+        Sanction::Unmute => penalties::set_mute(db, player, None),
+        Sanction::Revoke => credentials::drop_all(db, player),
         Sanction::Release => {
             credentials::drop_all(db, player)?;
-            "UPDATE players SET key_by_case = NULL, key_by_look = NULL WHERE id = ?"
+            penalties::set_ban(db, player, None)?;
+            penalties::set_mute(db, player, None)?;
+            run(
+                db,
+                "UPDATE players SET key_by_case = NULL, key_by_look = NULL WHERE id = ?",
+                [player.0],
+            )
         }
-    };
-    run(db, sql, [player.0])
+    }
+}
+
+/// All that is kept of a retired name.
+fn key_hashes(name: &PlayerName) -> [Vec<u8>; 2] {
+    let NameKeys { by_case, by_look } = NameKeys::of(name.as_str());
+    [by_case, by_look].map(|key| Bytes32::sha256(key).as_ref().to_vec())
+}
+
+/// Returns the new row, unless the name is held.
+fn insert(
+    db: &Connection,
+    name: &PlayerName,
+    lapses: Option<Moment>,
+) -> rusqlite::Result<Option<PlayerId>> {
+    let keys = NameKeys::of(name.as_str());
+    let sql = "INSERT OR IGNORE INTO players (name, key_by_case, key_by_look, lapses)
+        VALUES (?, ?, ?, ?)";
+    let row = (name.as_str(), keys.by_case, keys.by_look, lapses.map(|at| at.0));
+    let is_new = db.prepare_cached(sql)?.execute(row)? == 1;
+    Ok(is_new.then(|| PlayerId(db.last_insert_rowid())))
 }
 
 pub(super) fn claim(
@@ -35,15 +73,48 @@ pub(super) fn claim(
     name: &PlayerName,
     credential: &Credential,
     lapses: Option<Moment>,
+    (from, at): (IpAddr, Moment),
 ) -> rusqlite::Result<()> {
-    let keys = NameKeys::of(name.as_str());
-    let sql = "INSERT OR IGNORE INTO players (name, key_by_case, key_by_look, lapses)
-        VALUES (?, ?, ?, ?)";
-    let row = (name.as_str(), keys.by_case, keys.by_look, lapses.map(|at| at.0));
-    if db.prepare_cached(sql)?.execute(row)? == 0 {
+    if db
+        .prepare_cached("SELECT 1 FROM retired_names WHERE hash IN (?, ?)")?
+        .exists(key_hashes(name))?
+    {
         return Ok(());
     }
-    credentials::add(db, PlayerId(db.last_insert_rowid()), credential)
+    let Some(player) = insert(db, name, lapses)? else { return Ok(()) };
+    credentials::add(db, player, credential)?;
+    sightings::add(db, player, from, at)
+}
+
+pub(super) fn admit(
+    db: &Connection,
+    name: &PlayerName,
+    hash: &Bytes32,
+    expires: Moment,
+) -> rusqlite::Result<()> {
+    run(db, "DELETE FROM retired_names WHERE hash IN (?, ?)", key_hashes(name))?;
+    insert(db, name, Some(expires))?;
+    let waiting = find(db, name)?.filter(|account| account.credentials.is_empty());
+    let Some(Account { player, lapses, .. }) = waiting else { return Ok(()) };
+    set_lapse(db, player.id, lapses.max(Some(expires)))?;
+    run(db, "REPLACE INTO passcodes VALUES (?, ?, ?)", (player.id.0, hash.as_ref(), expires.0))
+}
+
+pub(super) fn erase(
+    db: &Connection,
+    Player { id, name, .. }: &Player,
+    is_retired: bool,
+) -> rusqlite::Result<()> {
+    for hash in key_hashes(name).into_iter().filter(|_| is_retired) {
+        run(db, "INSERT OR IGNORE INTO retired_names VALUES (?)", [hash])?;
+    }
+    sanction(db, *id, &Sanction::Release)?;
+    run(db, "UPDATE players SET name = ?, visiting = NULL WHERE id = ?", (ERASED, id.0))?;
+    run(db, "DELETE FROM sightings WHERE player = ?", [id.0])?;
+    run(db, "DELETE FROM letters WHERE recipient = ? OR sender = ?", (id.0, name.as_str()))?;
+    run(db, "DELETE FROM ignores WHERE player = ? OR name = ?", (id.0, fold(name.as_str())))?;
+    run(db, "DELETE FROM reports WHERE ? IN (reporter, about)", [name.as_str()])?;
+    run(db, "DELETE FROM quotes WHERE player = ?", [name.as_str()])
 }
 
 pub(super) fn set_lapse(
@@ -63,10 +134,7 @@ pub(super) fn reserve(db: &Connection, bot: &Player) -> rusqlite::Result<()> {
 
 /// Reads the columns `id`, `name` and `bot`.
 pub(super) fn player(row: &Row<'_>) -> rusqlite::Result<Player> {
-    let name = row.get::<_, String>("name")?.parse().map_err(|error| {
-        rusqlite::Error::FromSqlConversionFailure(0, Type::Text, Box::new(error))
-    })?;
-    Ok(Player { id: PlayerId(row.get("id")?), name, bot: row.get("bot")? })
+    Ok(Player { id: PlayerId(row.get("id")?), name: parsed(row, "name")?, bot: row.get("bot")? })
 }
 
 pub(super) fn name_of(db: &Connection, id: PlayerId) -> rusqlite::Result<PlayerName> {
@@ -76,23 +144,34 @@ pub(super) fn name_of(db: &Connection, id: PlayerId) -> rusqlite::Result<PlayerN
 
 pub(super) fn find(db: &Connection, name: &PlayerName) -> rusqlite::Result<Option<Account>> {
     let keys = NameKeys::of(name.as_str());
-    let sql = "SELECT players.*, passcodes.expires,
-            EXISTS (SELECT 1 FROM letters WHERE recipient = players.id) AS has_letters
-        FROM players LEFT JOIN passcodes ON passcodes.player = players.id
-        WHERE key_by_case = ?1 OR key_by_look = ?2 ORDER BY key_by_case = ?1 DESC";
-    let account = |row: &Row<'_>| {
-        let player = player(row)?;
-        Ok(Account {
-            credentials: credentials::of(db, player.id)?,
-            ignored: letters::ignored_by(db, player.id)?,
-            has_letters: row.get("has_letters")?,
-            player,
-            passcode_expires: row.get::<_, Option<i64>>("expires")?.map(Moment),
-            lapses: row.get::<_, Option<i64>>("lapses")?.map(Moment),
-            banned: row.get("banned")?,
-            muted: row.get("muted")?,
-            visiting: row.get::<_, Option<i64>>("visiting")?.map(RoomId),
-        })
+    let sql = format!(
+        "{ACCOUNTS} WHERE key_by_case = ?1 OR key_by_look = ?2 OR (name = ?3 AND key_by_case IS NOT NULL)
+        ORDER BY name = ?3 DESC, key_by_case = ?1 DESC"
+    );
+    let values = (keys.by_case, keys.by_look, name.as_str());
+    db.prepare_cached(&sql)?.query_row(values, |row| account(db, row)).optional()
+}
+
+pub(super) fn penalised(db: &Connection) -> rusqlite::Result<Vec<Account>> {
+    let sql = format!("{ACCOUNTS} WHERE (banned OR muted) AND key_by_case IS NOT NULL ORDER BY id");
+    db.prepare(&sql)?.query_map([], |row| account(db, row))?.collect()
+}
+
+fn account(db: &Connection, row: &Row<'_>) -> rusqlite::Result<Account> {
+    let player = player(row)?;
+    let penalty = |is_set: &str, until, reason| {
+        row.get::<_, bool>(is_set)?.then(|| penalties::read(row, until, reason)).transpose()
     };
-    db.prepare_cached(sql)?.query_row((keys.by_case, keys.by_look), account).optional()
+    Ok(Account {
+        credentials: credentials::of(db, player.id)?,
+        ignored: letters::ignored_by(db, player.id)?,
+        sightings: sightings::of(db, player.id)?,
+        has_letters: row.get("has_letters")?,
+        player,
+        passcode_expires: row.get::<_, Option<i64>>("expires")?.map(Moment),
+        lapses: row.get::<_, Option<i64>>("lapses")?.map(Moment),
+        ban: penalty("banned", "banned_until", "ban_reason")?,
+        mute: penalty("muted", "muted_until", "mute_reason")?,
+        visiting: row.get::<_, Option<i64>>("visiting")?.map(RoomId),
+    })
 }

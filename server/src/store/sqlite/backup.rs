@@ -1,4 +1,4 @@
-//! Copying the database while a server may be running.
+//! Copying the database, or its key, while a server may be running.
 
 use std::{
     fs::{self, File},
@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     folder::{DATABASE_FILE, file_error, private_file},
-    sql::open_read_only,
+    sql::{classify_error, open_read_only},
 };
 use crate::store::{DbError, StoreError};
 
@@ -39,4 +39,13 @@ fn copy(from: &Path, partial: &Path, file: &File, to: &Path) -> Result<(), Store
         },
     )?;
     file.sync_all().and_then(|()| fs::rename(partial, to)).map_err(file_error(to))
+}
+
+/// The private key that the server in `folder` made for itself, in DER.
+pub(crate) fn generated_key(folder: &Path) -> Result<Vec<u8>, StoreError> {
+    let path = folder.join(DATABASE_FILE);
+    fs::metadata(&path).map_err(file_error(&path))?;
+    let key = open_read_only(&path)?
+        .query_row("SELECT private_key FROM server_key", [], |row| row.get(0));
+    key.map_err(|error| classify_error(&path, error))
 }

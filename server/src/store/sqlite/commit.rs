@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::{accounts, credentials, letters, results, sql::run};
+use super::{accounts, credentials, letters, penalties, reports, results, sightings, sql::run};
 use crate::{
     common::time::Moment,
     store::{
@@ -49,7 +49,7 @@ pub(super) fn estimate_pages(changes: &Changes) -> usize {
         Write::Tournament(_, Some(bytes))
         | Write::CheckpointPart { bytes, .. }
         | Write::Checkpoint(Checkpoint { bytes, .. }) => 1 + bytes.len() / PAGE_BYTES,
-        Write::Game(_) | Write::Claim { .. } => 6,
+        Write::Game(_) | Write::Claim { .. } | Write::Report(_) => 6,
         _ => 2,
     };
     2 + changes.facts().len() / PAGE_BYTES + changes.writes().iter().map(pages).sum::<usize>()
@@ -101,7 +101,11 @@ fn execute(db: &Connection, write: &Write, at: Moment) -> rusqlite::Result<()> {
         Write::Tournament(code, None) => {
             run(db, "DELETE FROM tournaments WHERE code = ?", [code.to_string()])
         }
-        Write::Claim { name, credential, lapses } => accounts::claim(db, name, credential, *lapses),
+        Write::Claim { name, credential, lapses, from } => {
+            accounts::claim(db, name, credential, *lapses, (*from, at))
+        }
+        Write::Admit { name, hash, expires } => accounts::admit(db, name, hash, *expires),
+        Write::Seen(player, address) => sightings::add(db, *player, *address, at),
         Write::Lapse(player, at) => accounts::set_lapse(db, *player, *at),
         Write::Passcode { by, hash, expires } => {
             credentials::open_passcode(db, *by, hash, *expires)
@@ -119,7 +123,22 @@ fn execute(db: &Connection, write: &Write, at: Moment) -> rusqlite::Result<()> {
             "UPDATE players SET visiting = ? WHERE id = ?",
             (room.map(|room| room.0), player.0),
         ),
-        Write::Sanction(player, sanction) => accounts::sanction(db, *player, *sanction),
+        Write::Sanction(player, sanction) => accounts::sanction(db, *player, sanction),
+        Write::AddressBan(range, ban) => penalties::set_address_ban(db, *range, ban.as_ref()),
+        Write::ResetRating(player) => results::reset_rating(db, *player),
+        Write::DropLettersFrom(sender) => letters::drop_from(db, sender),
+        Write::Record(serial, record) => run(
+            db,
+            "UPDATE games SET format = ?, record = ? WHERE serial = ?",
+            (FORMAT, record, *serial as i64),
+        ),
+        Write::Erase { player, is_retired } => accounts::erase(db, player, *is_retired),
+        Write::Report(report) => reports::add(db, report, at),
+        Write::Sweep => {
+            penalties::sweep(db, at)?;
+            sightings::sweep(db, at)?;
+            reports::sweep(db, at)
+        }
     }
 }
 

@@ -15,12 +15,22 @@ pub(super) fn file_error(path: &Path) -> impl Fn(io::Error) -> StoreError {
 }
 
 /// The database holds the server's key, so only its owner may read it.
-pub(super) fn private_file() -> fs::OpenOptions {
+pub(crate) fn private_file() -> fs::OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true);
     options
+}
+
+/// The size of the database in a data folder, with its log.
+pub(crate) fn database_bytes(folder: &Path) -> u64 {
+    let files = [DATABASE_FILE.into(), format!("{DATABASE_FILE}-wal")];
+    files
+        .iter()
+        .filter_map(|name| fs::metadata(folder.join(name)).ok())
+        .map(|file| file.len())
+        .sum()
 }
 
 /// The hold on a data folder.

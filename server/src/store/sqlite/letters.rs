@@ -1,9 +1,9 @@
 //! Messages for players who are away, and whom each player ignores.
 
-use portside_rules::text::TextError;
-use rusqlite::{Connection, Row, types::Type};
+use portside_rules::text::PlayerName;
+use rusqlite::{Connection, Row};
 
-use super::sql::run;
+use super::sql::{oldest_kept, parsed, run};
 use crate::{
     common::{ids::PlayerId, time::Moment},
     store::{Letter, StoredLetter},
@@ -25,11 +25,11 @@ pub(super) fn add(
     run(db, sql, (to.0, letter.from.as_str(), Letter::MAX_FROM_ONE as i64))?;
     let sql =
         "DELETE FROM letters WHERE sent < ? AND id IN (SELECT id FROM letters ORDER BY id LIMIT ?)";
-    run(db, sql, (oldest_kept(at), SWEPT))
+    run(db, sql, (oldest_kept(at, Letter::LIFETIME), SWEPT))
 }
 
-fn oldest_kept(now: Moment) -> i64 {
-    now.0 - Letter::LIFETIME.as_millis() as i64
+pub(super) fn drop_from(db: &Connection, sender: &PlayerName) -> rusqlite::Result<()> {
+    run(db, "DELETE FROM letters WHERE sender = ?", [sender.as_str()])
 }
 
 pub(super) fn drop_read(db: &Connection, player: PlayerId, last: u64) -> rusqlite::Result<()> {
@@ -42,12 +42,10 @@ pub(super) fn of(
     player: PlayerId,
     now: Moment,
 ) -> rusqlite::Result<Vec<StoredLetter>> {
-    let damaged =
-        |error: TextError| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into());
     let letter = |row: &Row<'_>| {
         let letter = Letter {
-            from: row.get::<_, String>("sender")?.parse().map_err(damaged)?,
-            text: row.get::<_, String>("text")?.parse().map_err(damaged)?,
+            from: parsed(row, "sender")?,
+            text: parsed(row, "text")?,
             is_from_game: row.get("in_game")?,
         };
         Ok(StoredLetter {
@@ -57,7 +55,7 @@ pub(super) fn of(
         })
     };
     db.prepare_cached("SELECT * FROM letters WHERE recipient = ? AND sent >= ? ORDER BY id")?
-        .query_map([player.0, oldest_kept(now)], letter)?
+        .query_map([player.0, oldest_kept(now, Letter::LIFETIME)], letter)?
         .collect()
 }
 

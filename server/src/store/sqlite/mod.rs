@@ -6,23 +6,30 @@ mod commit;
 mod credentials;
 mod folder;
 mod letters;
+mod name_keys;
 mod open;
+mod penalties;
 mod records;
 mod recovery;
+mod reports;
 mod results;
+mod sightings;
 mod sql;
 
-use std::path::PathBuf;
+use std::{net::IpAddr, path::PathBuf};
 
 use portside_protocol::{battleships::GameId, hall::Stats};
 use portside_rules::text::PlayerName;
 use rusqlite::{Connection, OptionalExtension};
 
-pub(crate) use self::backup::backup;
+pub(crate) use self::{
+    backup::{backup, generated_key},
+    folder::{database_bytes, private_file},
+};
 use self::{folder::Folder, sql::classify_error};
 use super::{
     Account, Changes, Committed, Credential, DbError, KeyPair, Perspective, Reader, Recovered,
-    Store, StoreError, StoredGame, StoredLetter, StoredRoom,
+    Store, StoreError, StoredGame, StoredLetter, StoredReport, StoredRoom,
 };
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
@@ -48,6 +55,7 @@ impl Store for SqliteStore {
     fn recover(&mut self) -> Result<Recovered, StoreError> {
         let recovered = recovery::recover(&self.db, self.folder.last_commit())
             .map_err(|error| classify_error(&self.path, error))?;
+        name_keys::refresh(&mut self.db).map_err(|error| classify_error(&self.path, error))?;
         self.keep_log_on_close(false)?;
         Ok(recovered)
     }
@@ -160,6 +168,18 @@ impl Reader for SqliteReader {
 
     fn game(&self, whose: Perspective, game: GameId) -> Result<Option<StoredGame>, DbError> {
         records::game(&self.0, whose, game)
+    }
+
+    fn names_from(&self, address: IpAddr, now: Moment) -> Result<Vec<PlayerName>, DbError> {
+        Ok(sightings::names_from(&self.0, address, now)?)
+    }
+
+    fn penalised(&self) -> Result<Vec<Account>, DbError> {
+        Ok(accounts::penalised(&self.0)?)
+    }
+
+    fn reports(&self) -> Result<Vec<StoredReport>, DbError> {
+        Ok(reports::all(&self.0)?)
     }
 
     fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {

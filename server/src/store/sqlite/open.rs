@@ -22,7 +22,7 @@ const MIGRATIONS: &[M<'_>] = &[
 ];
 /// A larger file has only its live tables checked, so that start-up does not follow history.
 const FULL_CHECK_BYTES: u64 = 8 * 1024 * 1024;
-const LIVE_TABLES: [&str; 7] = [
+const LIVE_TABLES: [&str; 8] = [
     "server_key",
     "ssh_host_keys",
     "rooms",
@@ -30,6 +30,7 @@ const LIVE_TABLES: [&str; 7] = [
     "invites",
     "checkpoint_parts",
     "tournaments",
+    "address_bans",
 ];
 
 /// Of the games only the last is looked at. The others are checked as they are read.
@@ -134,7 +135,7 @@ impl SqliteStore {
 
     fn migrate(&mut self) -> Result<(), StoreError> {
         self.db.execute_batch(SETTINGS).map_err(|error| classify_error(&self.path, error))?;
-        self.db.set_prepared_statement_cache_capacity(64);
+        self.db.set_prepared_statement_cache_capacity(96);
         Migrations::from_slice(MIGRATIONS).to_latest(&mut self.db).map_err(|error| {
             StoreError::Database(format!("cannot migrate {}: {error}", self.path.display()))
         })

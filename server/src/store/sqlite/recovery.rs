@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rusqlite::{Connection, Row};
 
+use super::penalties;
 use crate::{
     common::{
         ids::{PlayerId, RoomId},
@@ -36,6 +37,7 @@ pub(super) fn recover(db: &Connection, last_commit: i64) -> Result<Recovered, Db
         rooms: rooms.into_values().collect(),
         invites,
         tournaments,
+        address_bans: penalties::address_bans(db)?,
         last_room: RoomId(last_room),
         next_batch: last_batch + 1,
         journal_bytes,

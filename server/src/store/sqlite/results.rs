@@ -89,6 +89,13 @@ pub(super) fn head_to_head(
     ])
 }
 
+pub(super) fn reset_rating(db: &Connection, player: PlayerId) -> rusqlite::Result<()> {
+    let Glicko2Rating { rating, deviation, volatility } = Glicko2Rating::new();
+    let sql = "UPDATE players SET rated_games = 0, rating = ?, deviation = ?, volatility = ?,
+        rated_at = 0 WHERE id = ?";
+    run(db, sql, (rating, deviation, volatility, player.0))
+}
+
 fn rating_at(db: &Connection, player: PlayerId, now: Moment) -> rusqlite::Result<Glicko2Rating> {
     db.prepare_cached("SELECT rating, deviation, volatility, rated_at FROM players WHERE id = ?")?
         .query_row([player.0], |row| read_rating(row, now))

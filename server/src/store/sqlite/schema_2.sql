@@ -92,3 +92,48 @@ CREATE TABLE tournaments (
 -- Provisional ratings come last. The deviation is the stored one, as of the last game.
 CREATE INDEX bot_leaderboard ON players (deviation > 110, rating DESC)
     WHERE bot AND rated_games > 0 AND NOT banned AND key_by_case IS NOT NULL;
+
+-- A ban or a mute with no `_until` lasts until it is lifted.
+ALTER TABLE players ADD COLUMN banned_until INTEGER;
+ALTER TABLE players ADD COLUMN ban_reason TEXT;
+ALTER TABLE players ADD COLUMN muted_until INTEGER;
+ALTER TABLE players ADD COLUMN mute_reason TEXT;
+CREATE INDEX penalised ON players (id) WHERE banned OR muted;
+
+CREATE TABLE address_bans (
+    network TEXT PRIMARY KEY,
+    until   INTEGER,
+    reason  TEXT
+) STRICT;
+
+-- Where each name has lately connected from.
+CREATE TABLE sightings (
+    player  INTEGER NOT NULL,
+    address TEXT NOT NULL,
+    at      INTEGER NOT NULL,
+    PRIMARY KEY (player, address)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX sightings_by_address ON sightings (address, at);
+
+-- Hashes of the keys of names that were banned and then erased.
+CREATE TABLE retired_names (hash BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+CREATE TABLE reports (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    made     INTEGER NOT NULL,
+    reporter TEXT NOT NULL,
+    about    TEXT NOT NULL,
+    reason   TEXT NOT NULL
+) STRICT;
+CREATE TABLE quotes (
+    report INTEGER NOT NULL,
+    player TEXT NOT NULL,
+    text   TEXT NOT NULL
+) STRICT;
+CREATE INDEX quotes_by_report ON quotes (report);
+CREATE TRIGGER drop_quotes AFTER DELETE ON reports BEGIN DELETE FROM quotes WHERE report = old.id; END;
+
+-- The Unicode tables that the players' keys were made with. After a change of tables two names
+-- can come to share a key; then only one keeps it, and the other is found by its exact spelling.
+CREATE TABLE name_keys (version TEXT NOT NULL) STRICT;
+CREATE INDEX players_by_name ON players (name) WHERE key_by_case IS NOT NULL;

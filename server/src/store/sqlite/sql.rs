@@ -1,13 +1,31 @@
 //! What every part of the SQLite store uses: running a statement, and naming its failure.
 
-use std::path::Path;
+use std::{error::Error, path::Path, str::FromStr, time::Duration};
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, Params, ffi};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row, ffi, types::Type};
 
-use crate::store::{DbError, StoreError};
+use crate::{
+    common::time::Moment,
+    store::{DbError, StoreError},
+};
 
 pub(super) fn run(db: &Connection, sql: &str, params: impl Params) -> rusqlite::Result<()> {
     db.prepare_cached(sql)?.execute(params).map(drop)
+}
+
+/// Reads a column of text as the type that it spells.
+pub(super) fn parsed<T>(row: &Row<'_>, column: &str) -> rusqlite::Result<T>
+where
+    T: FromStr<Err: Error + Send + Sync + 'static>,
+{
+    let damaged =
+        |error: T::Err| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into());
+    row.get::<_, String>(column)?.parse().map_err(damaged)
+}
+
+/// The time of the oldest row that is still kept.
+pub(super) fn oldest_kept(now: Moment, lifetime: Duration) -> i64 {
+    now.0 - lifetime.as_millis() as i64
 }
 
 pub(super) fn open_read_only(path: &Path) -> Result<Connection, StoreError> {

@@ -17,7 +17,10 @@ use crate::{
         origin::AddressDigest,
         time::{DAY, Moment},
     },
-    engine::quota::{Quota, Usage},
+    engine::{
+        context::Context,
+        quota::{Quota, Usage},
+    },
     store::{
         Changes, StoredInvite, Write,
         format::{self, Unreadable},
@@ -81,16 +84,16 @@ impl Invites {
     pub(crate) fn add(
         &mut self,
         invite: Invite,
-        made: Moment,
         made_from: Option<AddressDigest>,
-        changes: &mut Changes,
+        cx: &mut Context<'_>,
     ) {
         let (host, mut bytes) = (invite.host.id, format::encode(&invite));
         if invite.visibility != Visibility::Private {
             format::encode_into(&invite.visibility, &mut bytes);
         }
-        changes.write(Write::Invite(StoredInvite { host, made, made_from, bytes }));
-        self.insert(invite, made, made_from);
+        let stored = StoredInvite { host, made: cx.date(), made_from, bytes };
+        cx.transaction.changes.write(Write::Invite(stored));
+        self.insert(invite, cx.now, made_from);
     }
 
     pub(crate) fn remove(&mut self, host: PlayerId, changes: &mut Changes) {

@@ -79,7 +79,7 @@ impl Hall {
 
     pub(super) fn save_tournament(&mut self, tournament: Tournament, cx: &mut HallContext<'_>) {
         let wake = tournament.expiry().unwrap_or(cx.now);
-        self.tournaments.save(tournament, Some(wake), &mut cx.transaction.changes);
+        self.tournaments.save(tournament, Some(wake), cx);
         self.set_timer(cx);
     }
 
@@ -241,7 +241,7 @@ impl Hall {
         }
         let placing = Duration::from_secs(tournament.clock_seconds.get().into()) * PLACING_TURNS;
         let deadline = call.starts.max(cx.services.stall.resumed_at())
-            + placing.max(cx.services.config.away());
+            + placing.max(cx.services.config.load().away());
         let present = Side::BOTH.into_iter().find(|&side| free[side].is_some());
         if deadline <= cx.now {
             return Some(Attempt::Forfeited(present.map_or(Outcome::NoShow, Outcome::Walkover)));

@@ -10,8 +10,11 @@ use crate::{
         rate::{Buckets, Rate},
         time::Moment,
     },
-    engine::quota::{Quota, Usage},
-    store::{Changes, Write, format},
+    engine::{
+        context::Context,
+        quota::{Quota, Usage},
+    },
+    store::{Write, format},
 };
 
 const TOURNAMENTS: Quota = Quota { limit: 500, things: "tournaments", advice: "try later" };
@@ -118,15 +121,17 @@ impl Tournaments {
     /// As [`Self::put`], for one that has changed. One with no members left is dropped.
     pub(super) fn save(
         &mut self,
-        tournament: Tournament,
+        mut tournament: Tournament,
         wake: Option<Moment>,
-        changes: &mut Changes,
+        cx: &mut Context<'_>,
     ) {
-        let code = tournament.code.clone();
+        let (code, changes) = (tournament.code.clone(), &mut cx.transaction.changes);
         if tournament.members.is_empty() {
             return changes.write(Write::Tournament(code, None));
         }
+        let since = tournament.since;
+        tournament.since = cx.services.calendar.past_date(since, cx.now);
         changes.write(Write::Tournament(code, Some(format::encode(&tournament))));
-        self.put(tournament, wake);
+        self.put(Tournament { since, ..tournament }, wake);
     }
 }

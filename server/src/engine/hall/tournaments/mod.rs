@@ -9,9 +9,11 @@
 //! | `index` | All of them: by code, by member, by game, and by when each is next due |
 //! | `requests` | What members and organisers ask |
 //! | `games` | Starting its games, and taking in their results |
+//! | `moderation` | What the operator does to them |
 
 mod games;
 mod index;
+mod moderation;
 mod requests;
 mod tournament;
 

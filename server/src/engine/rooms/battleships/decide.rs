@@ -54,7 +54,7 @@ impl Match {
             Command::Clock => Decision::facts(self.follow_clock()),
             Command::Expire if self.ending.is_none() => Decision::facts([aborted(Abort::Idle)]),
             Command::Expire => Decision::facts([Fact::Closed]),
-            Command::Remove(_) | Command::Share { .. } => Decision::facts([]),
+            Command::Remove(_) | Command::Purge(_) | Command::Share { .. } => Decision::facts([]),
         }
     }
 

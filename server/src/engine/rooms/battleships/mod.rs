@@ -119,6 +119,10 @@ pub(crate) fn built_in_bot(level: Level) -> Player {
     Player { id: PlayerId(1 + level as i64), name, bot: true }
 }
 
+pub(crate) fn is_built_in_bot(player: &Player) -> bool {
+    Level::ALL.into_iter().any(|level| built_in_bot(level).id == player.id)
+}
+
 impl Match {
     fn game_id(&self) -> GameId {
         GameId { room: self.id.0 as u64, number: self.opening.earlier_games + 1 }

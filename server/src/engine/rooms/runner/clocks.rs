@@ -93,6 +93,6 @@ impl<R: Room> Runner<R> {
 
     fn waits_until(&self, cx: &Context<'_>) -> Option<Moment> {
         let is_waiting = !self.clocks.awaited.is_empty();
-        is_waiting.then(|| self.clocks.running_since + cx.services.config.away())
+        is_waiting.then(|| self.clocks.running_since + cx.services.config.load().away())
     }
 }

@@ -122,6 +122,13 @@ impl<R: Room> DynRoom for Runner<R> {
         let _ = self.guard(cx, |runner, cx| runner.follow_up(cx, None));
     }
 
+    fn shut(&mut self, cx: &mut Context<'_>) {
+        if self.health != Health::Closed {
+            cx.transaction.changes.write(Write::CloseRoom(self.id));
+            self.close(Effect::Closed(self.id), cx);
+        }
+    }
+
     fn wake(&mut self, cx: &mut Context<'_>) {
         self.timer.cancel(TimerKey::Room(self.id), &cx.services.timers);
         let _ = self.guard(cx, |runner, cx| {
@@ -175,7 +182,7 @@ impl<R: Room> DynRoom for Runner<R> {
     ) -> Result<(), Refusal> {
         let Some(seat) = self.seat_of(player) else { return Ok(()) };
         let decided = self.guard(cx, |runner, cx| {
-            let (config, absences) = (&cx.services.config, runner.audience.absences());
+            let (config, absences) = (&cx.services.config.load(), runner.audience.absences());
             let cx = &mut DecideContext { now: cx.now, rng: cx.rng, config, absences };
             Ok(runner.room.decide(Command::Leave { seat, how }, cx))
         });
@@ -212,7 +219,7 @@ impl<R: Room> DynRoom for Runner<R> {
         Ok(Some(Unsaved {
             room: self.id,
             sequence: self.sequence,
-            touched: self.clocks.touched(),
+            touched: cx.services.calendar.past_date(self.clocks.touched(), cx.now),
             encode: Box::new(move || format::encode(&state)),
         }))
     }
@@ -222,6 +229,9 @@ impl<R: Room> DynRoom for Runner<R> {
     }
 
     fn rebuild(&mut self, stored: StoredRoom, cx: &mut Context<'_>) {
+        if self.health == Health::Closed {
+            return;
+        }
         match replay(&stored, cx.now) {
             Ok((room, sequence)) if self.faults < MAX_FAULTS => {
                 (self.room, self.sequence, self.health) = (room, sequence, Health::Sound);

@@ -101,7 +101,7 @@ impl<R: Room> Runner<R> {
             id,
             kind: R::KIND.into(),
             opened_from,
-            touched: cx.now,
+            touched: cx.services.calendar.date(cx.now),
             sequence: 0,
             checkpoint,
             facts: Vec::new(),
@@ -179,7 +179,7 @@ impl<R: Room> Runner<R> {
         cx: &mut Context<'_>,
         decide: impl FnOnce(&R, &mut DecideContext<'_>) -> Decided<R>,
     ) -> Result<Outcome, Fault> {
-        let (config, absences) = (&cx.services.config, self.audience.absences());
+        let (config, absences) = (&cx.services.config.load(), self.audience.absences());
         match decide(&self.room, &mut DecideContext { now: cx.now, rng: cx.rng, config, absences })
         {
             Ok(Decision::Apply { facts, reply }) => {

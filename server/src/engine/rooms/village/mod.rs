@@ -89,6 +89,8 @@ pub(crate) enum Fact {
     Kept(Removal),
     Restored(Removal, Player),
     Closed,
+    /// Drops a player's shares, removals and places in dialogue.
+    Forgotten(PlayerId),
 }
 
 pub(crate) struct VillageRoom {
@@ -120,6 +122,25 @@ impl VillageRoom {
 
     fn numbered(&self, npcs: Vec<Npc>) -> Vec<(NpcId, Npc)> {
         (self.village.created() + 1..).map(NpcId).zip(npcs).collect()
+    }
+
+    /// Nothing for a village that the player has left no mark on, so that it stays untouched.
+    fn purge(&self, player: PlayerId) -> Vec<Fact> {
+        let residents = self.village.residents();
+        let own = residents
+            .iter()
+            .filter(|resident| resident.maker().is_some_and(|maker| maker.id == player));
+        let removed = own.map(entry).map(|Entry { id, name }| Fact::Removed { id, name, by: None });
+        let is_mentioned = self
+            .colleagues
+            .keys()
+            .any(|&(maker, colleague)| maker == player || colleague == player)
+            || self.removals.all().any(|removal| removal.concerns(player))
+            || residents
+                .iter()
+                .flat_map(Resident::listeners)
+                .any(|(listener, _)| listener.id == player);
+        removed.chain(is_mentioned.then_some(Fact::Forgotten(player))).collect()
     }
 
     fn change(&mut self, fact: &Fact) -> Result<(), VillageError> {
@@ -172,6 +193,12 @@ impl VillageRoom {
                 self.removed += 1;
             }
             Fact::Closed => self.is_closed = true,
+            Fact::Forgotten(player) => {
+                self.colleagues
+                    .retain(|(maker, colleague), _| maker != player && colleague != player);
+                self.removals.forget_all_of(*player);
+                self.village.forget(|listener| listener.id == *player);
+            }
         }
         Ok(())
     }
@@ -183,7 +210,8 @@ impl VillageRoom {
             | Fact::Named(..)
             | Fact::Shared { .. }
             | Fact::Kept(_)
-            | Fact::Closed => return None,
+            | Fact::Closed
+            | Fact::Forgotten(_) => return None,
             Fact::Amended { id, by, .. } => {
                 wire::Event::Edited { npc: entry(get(id)?), by: by.name.clone() }
             }
@@ -242,6 +270,7 @@ impl Room for VillageRoom {
                 let Entry { id, name } = entry(self.village.find(name).map_err(refuse)?);
                 Decision::facts([Fact::Removed { id, name, by: None }])
             }
+            Command::Purge(player) => Decision::facts(self.purge(player)),
             Command::Clock => {
                 Decision::facts([Fact::Created(None, self.numbered(founders()), Vec::new())])
             }

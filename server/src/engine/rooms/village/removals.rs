@@ -19,6 +19,12 @@ pub(crate) struct Removal {
     pub(super) maker: Option<Player>,
 }
 
+impl Removal {
+    pub(super) fn concerns(&self, player: PlayerId) -> bool {
+        self.by == player || self.maker.as_ref().is_some_and(|maker| maker.id == player)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Removals {
     /// Oldest first.
@@ -44,6 +50,11 @@ impl Removals {
         {
             self.bytes -= oldest.npc.size_bytes();
         }
+    }
+
+    pub(super) fn forget_all_of(&mut self, player: PlayerId) {
+        self.kept.retain(|removal| !removal.concerns(player));
+        self.bytes = self.kept.iter().map(|removal| removal.npc.size_bytes()).sum();
     }
 
     pub(super) fn forget(&mut self, player: PlayerId) {

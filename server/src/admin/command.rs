@@ -1,0 +1,187 @@
+//! The admin commands that a running server carries out.
+
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use ipnet::IpNet;
+use jiff::{Span, SpanRelativeTo};
+use portside_protocol::hall::InviteCode;
+use portside_rules::text::{ChatLine, Name, PlayerName};
+use serde::{Deserialize, Serialize};
+
+use crate::common::{
+    origin::parse_range,
+    penalty::Penalty,
+    time::{DAY, Moment},
+};
+
+#[derive(Debug, Clone, Subcommand, Serialize, Deserialize)]
+pub(crate) enum AdminCommand {
+    /// Show connections, rooms, keys and the health of the store
+    Status,
+    /// List who is connected, and where they are
+    Players,
+    /// Show a player's record, recent addresses, and other names from those
+    Player { name: PlayerName },
+    /// Read what players have reported
+    Reports {
+        /// Only those by or about this player
+        name: Option<PlayerName>,
+        /// How many of the newest to show
+        #[arg(long, value_name = "N", default_value_t = 20)]
+        last: usize,
+    },
+    /// Close a player's connection; they may come back
+    Kick { name: PlayerName },
+    /// Close a player's connection, and refuse the name
+    Ban {
+        name: PlayerName,
+        #[command(flatten)]
+        #[serde(default)]
+        terms: PenaltyFlags,
+    },
+    /// Lift a ban
+    Unban { name: PlayerName },
+    /// Stop a player from putting any words before others
+    Mute {
+        name: PlayerName,
+        #[command(flatten)]
+        #[serde(default)]
+        terms: PenaltyFlags,
+    },
+    /// Lift a mute
+    Unmute { name: PlayerName },
+    /// Close and refuse every connection from an address, or a range such as 192.0.2.0/24
+    BanAddress {
+        #[arg(value_parser = parse_range)]
+        range: IpNet,
+        #[command(flatten)]
+        terms: PenaltyFlags,
+    },
+    /// Lift the ban of an address or a range
+    UnbanAddress {
+        #[arg(value_parser = parse_range)]
+        range: IpNet,
+    },
+    /// List the bans and mutes that are in force
+    Bans,
+    /// Show a line to everyone who is connected
+    Announce {
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Remove an NPC, whoever made it
+    RemoveNpc {
+        #[arg(required = true)]
+        name: Vec<String>,
+        /// The named village that it is in
+        #[arg(long, value_name = "NAME")]
+        village: Option<Name>,
+    },
+    /// Remove an arena, with all that is in it
+    RemoveArena {
+        #[arg(required = true)]
+        name: Vec<String>,
+    },
+    /// Remove a named village, with all that is in it
+    RemoveVillage {
+        #[arg(required = true)]
+        name: Vec<String>,
+    },
+    /// Cancel a tournament
+    RemoveTournament { code: InviteCode },
+    /// Remove every arena, village, tournament, character, NPC and message that a player made
+    Purge { name: PlayerName },
+    /// Purge a player, drop their account, and take their name out of other people's history
+    Erase { name: PlayerName },
+    /// Give a player the rating of a newcomer
+    ResetRating { name: PlayerName },
+    /// Print a passcode that lets a new name in, even to a private server
+    Admit { name: PlayerName },
+    /// Drop a player's secrets, and print a passcode that gives them their name back
+    ResetSecret { name: PlayerName },
+    /// Let anyone claim a name afresh, without its record
+    ReleaseName { name: PlayerName },
+    /// Logs a command that was carried out without the server.
+    #[command(skip)]
+    Log { command: String, outcome: String },
+}
+
+#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+pub(crate) struct PenaltyFlags {
+    /// How long it lasts, as in 30m, 12h, 7d or 2w [default: until it is lifted]
+    #[arg(long = "for", value_name = "DURATION", value_parser = duration, allow_hyphen_values = true)]
+    duration: Option<Duration>,
+    /// Why. The player is shown it
+    #[arg(long, value_name = "TEXT", value_parser = reason)]
+    reason: Option<ChatLine>,
+}
+
+impl PenaltyFlags {
+    pub(super) fn starting(self, date: Moment) -> Penalty {
+        Penalty { until: self.duration.map(|duration| date + duration), reason: self.reason }
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    const LONGEST: Duration = DAY.saturating_mul(36_500);
+    let span = text.trim().to_lowercase().parse::<Span>().ok();
+    let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+    let duration = signed.and_then(|signed| Duration::try_from(signed).ok());
+    duration
+        .filter(|duration| (Duration::from_secs(1)..=LONGEST).contains(duration))
+        .ok_or("give a duration in seconds, minutes, hours, days or weeks, as in 30m, 12h or 7d, from 1s to 36500d")
+}
+
+fn reason(text: &str) -> Result<ChatLine, String> {
+    text.parse().map_err(|error| format!("the reason {error}"))
+}
+
+impl AdminCommand {
+    /// As it is typed.
+    pub(super) fn name(&self) -> &str {
+        match self {
+            Self::Status => "status",
+            Self::Players => "players",
+            Self::Player { .. } => "player",
+            Self::Reports { .. } => "reports",
+            Self::Kick { .. } => "kick",
+            Self::Ban { .. } => "ban",
+            Self::Unban { .. } => "unban",
+            Self::Mute { .. } => "mute",
+            Self::Unmute { .. } => "unmute",
+            Self::BanAddress { .. } => "ban-address",
+            Self::UnbanAddress { .. } => "unban-address",
+            Self::Bans => "bans",
+            Self::Announce { .. } => "announce",
+            Self::RemoveNpc { .. } => "remove-npc",
+            Self::RemoveArena { .. } => "remove-arena",
+            Self::RemoveVillage { .. } => "remove-village",
+            Self::RemoveTournament { .. } => "remove-tournament",
+            Self::Purge { .. } => "purge",
+            Self::Erase { .. } => "erase",
+            Self::ResetRating { .. } => "reset-rating",
+            Self::Admit { .. } => "admit",
+            Self::ResetSecret { .. } => "reset-secret",
+            Self::ReleaseName { .. } => "release-name",
+            Self::Log { command, .. } => command,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_needs_its_unit() {
+        for (typed, seconds) in
+            [("90s", 90), ("1h30m", 5_400), ("7D", 604_800), (" 2 weeks", 1_209_600)]
+        {
+            assert_eq!(duration(typed), Ok(Duration::from_secs(seconds)), "{typed}");
+        }
+        for typed in ["", "30", "0s", "-1h", "1mo", "soon", "99999d"] {
+            assert!(duration(typed).is_err(), "{typed}");
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! All that is known of one player.
+
+use std::{fmt, net::IpAddr};
+
+use jiff::Timestamp;
+use portside_protocol::{
+    Refusal,
+    hall::{InviteCode, Stats},
+};
+use portside_rules::text::{Name, PlayerName};
+use serde::Serialize;
+
+use super::{
+    answer::{Terms, listed},
+    lists::{Connected, place_name},
+    state::Admin,
+};
+use crate::{
+    common::{ids::RoomId, origin::Tenant, penalty::Penalty, time::Moment},
+    engine::rooms::Summary,
+    store::{Account, DbError, Reader, Sighting},
+};
+
+#[derive(Serialize)]
+pub(super) struct Dossier {
+    name: PlayerName,
+    connected: Option<Connected>,
+    record: Stats,
+    secrets: usize,
+    ban: Option<Terms>,
+    mute: Option<Terms>,
+    arenas: Vec<Name>,
+    villages: Vec<Name>,
+    tournaments: Vec<InviteCode>,
+    /// Newest first.
+    addresses: Vec<RecentAddress>,
+}
+
+#[derive(Serialize)]
+struct RecentAddress {
+    address: IpAddr,
+    last_seen: Timestamp,
+    other_names: Vec<PlayerName>,
+}
+
+fn recent_addresses(
+    reader: &dyn Reader,
+    account: &Account,
+    date: Moment,
+) -> Result<Vec<RecentAddress>, DbError> {
+    let describe = |&Sighting { address, at }| {
+        let mut other_names = reader.names_from(address, date)?;
+        other_names.retain(|name| *name != account.player.name);
+        Ok(RecentAddress { address, last_seen: at.timestamp(), other_names })
+    };
+    account
+        .sightings
+        .iter()
+        .filter(|seen| date.since(seen.at) <= Sighting::LIFETIME)
+        .map(describe)
+        .collect()
+}
+
+impl Admin {
+    pub(super) async fn dossier(&self, name: PlayerName) -> Result<Dossier, Refusal> {
+        let (runtime, date) = (self.runtime(), self.runtime().date());
+        let account = runtime.account(name).await?;
+        let (id, copy) = (account.player.id, account.clone());
+        let read = move |reader: &dyn Reader| {
+            Ok((reader.stats(id, date)?, recent_addresses(reader, &copy, date)?))
+        };
+        let (record, addresses) = runtime.read(Tenant::Server, read).await?;
+        let (connection, rooms, tournaments) = runtime.engine.read_hall(|hall| {
+            (hall.connection_of(id), hall.rooms_made_by(id), hall.tournaments_of(id))
+        });
+        let [arenas, villages] =
+            rooms.map(|ids| ids.into_iter().filter_map(|id| self.name_of_room(id)).collect());
+        let in_force = |penalty: Option<Penalty>| {
+            penalty.as_ref().filter(|penalty| penalty.is_in_force(date)).map(Terms::from)
+        };
+        Ok(Dossier {
+            name: account.player.name,
+            connected: connection.map(|(peer, place)| self.connected(&peer, place)),
+            record,
+            secrets: account.credentials.len(),
+            ban: in_force(account.ban),
+            mute: in_force(account.mute),
+            arenas,
+            villages,
+            tournaments,
+            addresses,
+        })
+    }
+
+    fn name_of_room(&self, id: RoomId) -> Option<Name> {
+        match self.runtime().engine.rooms.get(id)?.lock().summary() {
+            Summary::Arena { name, .. } => name,
+            Summary::Village { named, .. } => named.map(|(name, _)| name),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Dossier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Stats { who, wins, losses, rated_games, rating, deviation, bouts, bouts_won } =
+            &self.record;
+        writeln!(f, "Name: {who}")?;
+        match &self.connected {
+            Some(now) => writeln!(
+                f,
+                "Connected: from {} by {}; {}",
+                now.address,
+                now.gateway.name(),
+                place_name(now.place)
+            )?,
+            None => writeln!(f, "Connected: no")?,
+        }
+        self.ban.iter().try_for_each(|terms| writeln!(f, "Banned{terms}"))?;
+        self.mute.iter().try_for_each(|terms| writeln!(f, "Muted{terms}"))?;
+        writeln!(f, "Games: {wins} won, {losses} lost, {rated_games} rated")?;
+        writeln!(f, "Rating: {rating} ± {deviation}")?;
+        writeln!(f, "Bouts: {bouts_won} won of {bouts}")?;
+        writeln!(f, "Secrets: {}", self.secrets)?;
+        let made = [
+            ("Arenas", listed(&self.arenas)),
+            ("Villages", listed(&self.villages)),
+            ("Tournaments", listed(&self.tournaments)),
+        ];
+        for (kind, names) in made.iter().filter(|(_, names)| !names.is_empty()) {
+            writeln!(f, "{kind}: {names}")?;
+        }
+        for RecentAddress { address, last_seen, other_names } in &self.addresses {
+            writeln!(f, "Address: {address}, at {last_seen}")?;
+            if !other_names.is_empty() {
+                writeln!(f, "    Other names from it: {}", listed(other_names))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! Removing what players have made, and players themselves.
+
+use portside_protocol::{Code, Refusal, hall::InviteCode};
+use portside_rules::{
+    battleships::{Record, Side},
+    text::{Name, PlayerName},
+};
+
+use super::{answer::Done, state::Admin};
+use crate::{
+    common::{ids::PlayerId, origin::Tenant, penalty::Penalty},
+    engine::hall::Purged,
+    store::{DbError, ERASED, Perspective, Reader, Sanction, Write, format},
+};
+
+/// Few enough that their commit holds up no game.
+const GAMES_AT_ONCE: u32 = 100;
+
+fn name_of(words: &[String]) -> Result<Name, Refusal> {
+    words.join(" ").parse().map_err(|error| Code::Illegal.because(format_args!("the name {error}")))
+}
+
+fn describe(Purged { arenas, villages, tournaments, characters, npcs }: &Purged) -> String {
+    format!(
+        "arenas {arenas}, villages {villages}, tournaments {tournaments}, characters {characters}, NPCs {npcs}"
+    )
+}
+
+/// A page of a player's games, newest first, each with `name` in place of theirs.
+fn renamed_games(
+    reader: &dyn Reader,
+    player: PlayerId,
+    before: Option<u64>,
+    name: &PlayerName,
+) -> Result<Vec<(u64, Vec<u8>)>, DbError> {
+    let games = reader.history(Perspective::own(player), before, GAMES_AT_ONCE)?;
+    let renamed = games.into_iter().map(|game| {
+        let mut record: Record = format::decode(&game.record)?;
+        record.players[Side::BOTH[usize::from(game.seat)]] = name.clone();
+        Ok((game.serial, format::encode(&record)))
+    });
+    renamed.collect()
+}
+
+impl Admin {
+    pub(super) fn remove_npc(
+        &self,
+        name: &[String],
+        village: Option<Name>,
+    ) -> Result<Done, Refusal> {
+        let name = name_of(name)?;
+        self.runtime().with_hall(|hall, cx| hall.remove_npc(village.as_ref(), &name, cx))?;
+        Ok(Done::new(format_args!("Removed {name}.")))
+    }
+
+    pub(super) fn remove_arena(&self, name: &[String]) -> Result<Done, Refusal> {
+        let name = name_of(name)?;
+        self.runtime().with_hall(|hall, cx| hall.remove_arena(&name, cx))?;
+        Ok(Done::new(format_args!("Removed the arena {name}.")))
+    }
+
+    pub(super) fn remove_village(&self, name: &[String]) -> Result<Done, Refusal> {
+        let name = name_of(name)?;
+        self.runtime().with_hall(|hall, cx| hall.remove_village(&name, cx))?;
+        Ok(Done::new(format_args!("Removed the village {name}.")))
+    }
+
+    pub(super) fn remove_tournament(&self, code: &InviteCode) -> Result<Done, Refusal> {
+        self.runtime().with_hall(|hall, cx| hall.remove_tournament(code, cx))?;
+        Ok(Done::new(format_args!("Removed the tournament {code}.")))
+    }
+
+    pub(super) async fn purge(&self, name: PlayerName) -> Result<Done, Refusal> {
+        let player = self.subject(name).await?.player;
+        let purged = self.runtime().with_hall(|hall, cx| hall.purge(&player, cx));
+        self.drop_old_facts().await?;
+        let message = format!("Purged what {} made: {}.", player.name, describe(&purged));
+        Ok(Done { removed: Some(purged), ..Done::to(&player.name, message) })
+    }
+
+    /// The name goes last. If the server stops halfway, the player is left banned, and can be
+    /// erased again.
+    pub(super) async fn erase(&self, name: PlayerName) -> Result<Done, Refusal> {
+        let (runtime, account) = (self.runtime(), self.subject(name).await?);
+        let (player, stand_in) = (account.player, ERASED.parse().expect("it is one word"));
+        let ban = account.ban.filter(|ban| ban.is_in_force(runtime.date()));
+        let is_retired = ban.is_some();
+        let ban = ban.unwrap_or_else(|| Penalty {
+            until: None,
+            reason: "your name is being erased".parse().ok(),
+        });
+        let purged = runtime.with_hall(|hall, cx| {
+            hall.sanction(player.id, Sanction::Ban(ban), cx);
+            let purged = hall.purge(&player, cx);
+            hall.forget(&player, &stand_in, cx);
+            purged
+        });
+        let games = self.rename_in_games(player.id, stand_in).await?;
+        self.drop_old_facts().await?;
+        runtime.write(Write::Erase { player: player.clone(), is_retired });
+        let fate = if is_retired {
+            "It was banned, so only admit can give it out again"
+        } else {
+            "Anyone may claim it"
+        };
+        let message = format!(
+            "Erased {}: {}, games renamed {games}. {fate}.",
+            player.name,
+            describe(&purged)
+        );
+        Ok(Done { removed: Some(purged), ..Done::to(&player.name, message) })
+    }
+
+    /// Returns how many games there were.
+    async fn rename_in_games(&self, player: PlayerId, name: PlayerName) -> Result<usize, Refusal> {
+        let (runtime, mut before, mut count) = (self.runtime(), None, 0);
+        loop {
+            runtime.stored().await?;
+            let name = name.clone();
+            let games = runtime
+                .read(Tenant::Server, move |reader| renamed_games(reader, player, before, &name))
+                .await?;
+            let Some(&(oldest, _)) = games.last() else { return Ok(count) };
+            (before, count) = (Some(oldest), count + games.len());
+            games
+                .into_iter()
+                .for_each(|(serial, record)| runtime.write(Write::Record(serial, record)));
+        }
+    }
+
+    /// What has been removed stays in the journal, and so in any backup, until it is compacted.
+    async fn drop_old_facts(&self) -> Result<(), Refusal> {
+        self.runtime().stored().await?;
+        self.runtime().compact_now().await.map_err(|error| Code::Internal.because(error))
+    }
+}

@@ -1,0 +1,110 @@
+//! `portside-server admin`, at the operator's end.
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use clap::{Args, Subcommand};
+
+use crate::{
+    admin::{AdminCommand, Done, Format},
+    net::Tls,
+    store::sqlite::{backup, generated_key, private_file},
+};
+
+#[derive(Debug, Args)]
+pub(super) struct AdminArguments {
+    /// Print the answer as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    task: Task,
+}
+
+/// Files are written here rather than by the daemon, whose sandbox may hide the destination.
+#[derive(Debug, Subcommand)]
+enum Task {
+    #[command(flatten)]
+    Command(AdminCommand),
+    /// Copy the database, as of one moment, to a new file; - is standard output
+    Backup { file: PathBuf },
+    /// Write the server's own TLS key to a new file, for an authority to certify
+    ExportKey { file: PathBuf },
+}
+
+/// Returns what to print.
+pub(super) fn administer(arguments: AdminArguments, folder: &Path) -> anyhow::Result<String> {
+    let format = if arguments.json { Format::Json } else { Format::Text };
+    let (command, outcome) = match arguments.task {
+        Task::Command(command) => return Ok(send(folder, command, format)? + "\n"),
+        Task::Backup { file } if file == Path::new("-") => {
+            back_up_to_stdout(folder, format)?;
+            log(folder, "backup", "Backed up to standard output.");
+            return Ok(String::new());
+        }
+        Task::Backup { file } => {
+            backup(folder, &file)?;
+            ("backup", format!("Backed up to {}.", file.display()))
+        }
+        Task::ExportKey { file } => {
+            export_key(folder, &file)?;
+            ("export-key", format!("Wrote the server's key to {}.", file.display()))
+        }
+    };
+    log(folder, command, &outcome);
+    Ok(format.render(&Done::new(outcome)) + "\n")
+}
+
+fn back_up_to_stdout(folder: &Path, format: Format) -> anyhow::Result<()> {
+    use io::IsTerminal;
+    anyhow::ensure!(
+        format == Format::Text,
+        "a backup to standard output cannot be --json; name a file"
+    );
+    anyhow::ensure!(
+        !io::stdout().is_terminal(),
+        "a backup is not text; name a file, or pipe it somewhere"
+    );
+    let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let copy = scratch.path().join("backup.db");
+    backup(folder, &copy)?;
+    let mut stdout = io::stdout().lock();
+    let written = io::copy(&mut File::open(copy)?, &mut stdout).and_then(|_| stdout.flush());
+    written.context("cannot write the backup to standard output")
+}
+
+fn export_key(folder: &Path, to: &Path) -> anyhow::Result<()> {
+    anyhow::ensure!(to != Path::new("-"), "the key is a secret; name a file for it");
+    let pem = Tls::export(&generated_key(folder)?)?;
+    let file = private_file().create_new(true).open(to);
+    file.and_then(|mut file| file.write_all(pem.as_bytes()))
+        .with_context(|| format!("cannot write {}", to.display()))
+}
+
+/// A server that is not running has no log.
+fn log(folder: &Path, command: &str, outcome: &str) {
+    let _ = send(
+        folder,
+        AdminCommand::Log { command: command.into(), outcome: outcome.into() },
+        Format::Text,
+    );
+}
+
+#[cfg(unix)]
+fn send(folder: &Path, command: AdminCommand, format: Format) -> anyhow::Result<String> {
+    let advice = || {
+        format!(
+            "no server answers in {}; start it, or give its --data-dir and run this as its user",
+            folder.display()
+        )
+    };
+    Ok(crate::admin::send_command(folder, command, format).with_context(advice)??)
+}
+
+#[cfg(not(unix))]
+fn send(_: &Path, _: AdminCommand, _: Format) -> anyhow::Result<String> {
+    anyhow::bail!("admin commands need Unix sockets")
+}

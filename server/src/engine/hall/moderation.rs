@@ -1,0 +1,204 @@
+//! What the operator does to players, and to what they have made.
+
+use ipnet::IpNet;
+use portside_protocol::{Code, Notice, Refusal, battleships::Request as Move};
+use portside_rules::text::{Name, PlayerName, fold};
+
+use super::{Hall, context::HallContext, directory::Named};
+use crate::{
+    common::{
+        ids::{Player, PlayerId, RoomId},
+        penalty::Penalty,
+    },
+    engine::rooms::{Command, Summary},
+    store::{Sanction, Write},
+};
+
+/// How much a purge removed.
+#[derive(Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub(crate) struct Purged {
+    pub(crate) arenas: usize,
+    pub(crate) villages: usize,
+    pub(crate) tournaments: usize,
+    /// In other people's arenas and villages.
+    pub(crate) characters: usize,
+    pub(crate) npcs: usize,
+}
+
+/// The room of this name. `public` is the one that has none.
+fn find(rooms: &Named, name: &Name, kind: &str) -> Result<RoomId, Refusal> {
+    let found = rooms.get(Some(name)).or_else(|| rooms.get(None).filter(|_| is_public(name)));
+    found.ok_or_else(|| Code::NotFound.because(format_args!("no {kind} is named {name}")))
+}
+
+fn is_public(name: &Name) -> bool {
+    fold(name.as_str()) == "public"
+}
+
+/// The characters or NPCs in a room.
+fn population(summary: Summary) -> usize {
+    match summary {
+        Summary::Arena { characters: count, .. } | Summary::Village { npcs: count, .. } => {
+            count as usize
+        }
+        _ => 0,
+    }
+}
+
+impl Hall {
+    /// Stores a sanction, in one transaction with all that follows from it.
+    pub(crate) fn sanction(
+        &mut self,
+        player: PlayerId,
+        sanction: Sanction,
+        cx: &mut HallContext<'_>,
+    ) {
+        self.sanctions += 1;
+        cx.transaction.changes.write(Write::Sanction(player, sanction.clone()));
+        match sanction {
+            Sanction::Ban(ban) => self.expel(player, ban.as_ban_of("you"), cx),
+            Sanction::Release => {
+                self.expel(player, Code::Kicked.because("the operator has released your name"), cx)
+            }
+            Sanction::Revoke => {
+                let cause = "the operator has reset the secrets of your name; ask for its passcode";
+                self.kick(player, Code::Kicked.because(cause), cx);
+            }
+            Sanction::Mute(mute) => {
+                self.tell(player, Notice::Muted { refusal: mute.as_mute() }, cx);
+                self.set_mute(player, Some(mute));
+            }
+            Sanction::Unmute => self.set_mute(player, None),
+            Sanction::Unban => {}
+        }
+    }
+
+    fn set_mute(&self, player: PlayerId, mute: Option<Penalty>) {
+        if let Some(peer) = self.presence.get(player) {
+            peer.set_mute(mute);
+        }
+    }
+
+    fn expel(&mut self, player: PlayerId, goodbye: Refusal, cx: &mut HallContext<'_>) {
+        self.kick(player, goodbye, cx);
+        self.cancel_wait(player, cx);
+        self.expel_from_tournament(player, cx);
+    }
+
+    /// Returns the players who were connected from the range.
+    pub(crate) fn ban_address(
+        &mut self,
+        range: IpNet,
+        ban: Penalty,
+        cx: &mut HallContext<'_>,
+    ) -> Result<Vec<PlayerName>, Refusal> {
+        cx.services.address_bans.add(range, ban.clone(), cx.date())?;
+        let inside = self.presence.all().filter(|peer| range.contains(&peer.origin.address()));
+        let players: Vec<_> = inside.map(|peer| peer.player.clone()).collect();
+        for player in &players {
+            self.kick(player.id, ban.as_ban_of("your address"), cx);
+            self.cancel_wait(player.id, cx);
+        }
+        cx.transaction.changes.write(Write::AddressBan(range, Some(ban)));
+        Ok(players.into_iter().map(|player| player.name).collect())
+    }
+
+    pub(crate) fn unban_address(
+        &mut self,
+        range: IpNet,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        cx.services.address_bans.remove(range, cx.date())?;
+        cx.transaction.changes.write(Write::AddressBan(range, None));
+        Ok(())
+    }
+
+    pub(crate) fn remove_npc(
+        &mut self,
+        village: Option<&Name>,
+        name: &Name,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        let village = match village.filter(|village| !is_public(village)) {
+            Some(village) => find(&self.directory.villages, village, "village")?,
+            None => self.village(cx)?,
+        };
+        cx.with_room(village, |room, cx| room.command(Command::Remove(name), cx))?
+    }
+
+    /// The public arena starts again empty.
+    pub(crate) fn remove_arena(
+        &mut self,
+        name: &Name,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        cx.with_room(find(&self.directory.arenas, name, "arena")?, |room, cx| room.shut(cx))
+    }
+
+    pub(crate) fn remove_village(
+        &mut self,
+        name: &Name,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        if is_public(name) {
+            return Err(Code::Illegal.because("the public village stays; use remove-npc or purge"));
+        }
+        cx.with_room(find(&self.directory.villages, name, "village")?, |room, cx| room.shut(cx))
+    }
+
+    /// The arenas and the villages that a player has made.
+    pub(crate) fn rooms_made_by(&self, player: PlayerId) -> [Vec<RoomId>; 2] {
+        [&self.directory.arenas, &self.directory.villages].map(|rooms| rooms.made_by(player))
+    }
+
+    /// Removes all that a player has made.
+    pub(crate) fn purge(&mut self, player: &Player, cx: &mut HallContext<'_>) -> Purged {
+        let [arenas, villages] = self.rooms_made_by(player.id);
+        for &id in arenas.iter().chain(&villages) {
+            let _ = cx.with_room(id, |room, cx| room.shut(cx));
+        }
+        self.handle_effects(cx);
+        if self.invites.of(player.id).is_some() {
+            self.end_wait_with(player.id, Notice::InviteExpired, cx);
+        }
+        cx.transaction.changes.write(Write::DropLettersFrom(player.name.clone()));
+        Purged {
+            arenas: arenas.len(),
+            villages: villages.len(),
+            tournaments: self.remove_tournaments_of(player.id, cx),
+            characters: purge_each(&self.directory.arenas, player.id, cx),
+            npcs: purge_each(&self.directory.villages, player.id, cx),
+        }
+    }
+
+    /// Closes every match and bout that bears a player's name, and puts `stand_in` for it in
+    /// every tournament. A game that is being played is resigned first.
+    pub(crate) fn forget(
+        &mut self,
+        player: &Player,
+        stand_in: &PlayerName,
+        cx: &mut HallContext<'_>,
+    ) {
+        for id in self.directory.played_in(player.id) {
+            let resign = Command::Ask { player, address: None, request: Move::Resign.into() };
+            let _ = cx.with_room(id, |room, cx| {
+                // Refused if there is nothing to resign.
+                let _ = room.command(resign, cx);
+                room.shut(cx);
+            });
+        }
+        self.handle_effects(cx);
+        self.rename_in_tournaments(player.id, stand_in, cx);
+    }
+}
+
+/// Returns how many characters or NPCs went.
+fn purge_each(rooms: &Named, player: PlayerId, cx: &mut HallContext<'_>) -> usize {
+    let purge = |id| {
+        cx.with_room(id, |room, cx| {
+            let before = population(room.summary());
+            room.command(Command::Purge(player), cx).map(|()| before - population(room.summary()))
+        })
+    };
+    rooms.all().into_iter().map(purge).filter_map(|removed| removed.flatten().ok()).sum()
+}

@@ -1,0 +1,65 @@
+//! The last words of players that a connection was sent, which go with its player's reports.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use portside_protocol::{
+    Event, RoomEvent, ServerMessage, combat::ArenaEvent, hall, tournament, village,
+};
+
+use crate::store::Quote;
+
+const MAX_QUOTES: usize = 20;
+/// Of the NPCs in one import.
+const MAX_NAMES: usize = 5;
+
+/// Oldest first. Each is shared by all who heard it.
+#[derive(Default)]
+pub(super) struct Heard(VecDeque<Arc<Quote>>);
+
+impl Heard {
+    pub(super) fn note(&mut self, message: &ServerMessage) {
+        if let ServerMessage::Event(event) = message
+            && let Some(quote) = quote(event)
+        {
+            self.push(quote.into());
+        }
+    }
+
+    pub(super) fn extend(&mut self, later: &Self) {
+        later.0.iter().cloned().for_each(|quote| self.push(quote));
+    }
+
+    pub(super) fn quotes(&self) -> Vec<Quote> {
+        self.0.iter().map(|quote| Quote::clone(quote)).collect()
+    }
+
+    fn push(&mut self, quote: Arc<Quote>) {
+        if self.0.len() == MAX_QUOTES {
+            self.0.pop_front();
+        }
+        self.0.push_back(quote);
+    }
+}
+
+fn quote(event: &Event) -> Option<Quote> {
+    let (player, text) = match event {
+        Event::Room(RoomEvent::Said { name, text })
+        | Event::Hall(hall::Event::Tournament(tournament::Event::Said { name, text })) => {
+            (name, format!("says: {text}"))
+        }
+        Event::Hall(hall::Event::Told { from, text, .. }) => (from, format!("tells: {text}")),
+        Event::Arena(ArenaEvent::Spawned { owner, profile }) => {
+            (owner, format!("spawns {}", profile.name))
+        }
+        Event::Village(village::Event::Spoke { npc, to, line }) => {
+            (to, format!("hears {} say: {line}", npc.name))
+        }
+        Event::Village(village::Event::Edited { npc, by }) => (by, format!("edits {}", npc.name)),
+        Event::Village(village::Event::Created { by, npcs }) => {
+            let names: Vec<_> = npcs.iter().take(MAX_NAMES).map(|npc| npc.name.as_str()).collect();
+            (by, format!("creates {}", names.join(", ")))
+        }
+        _ => return None,
+    };
+    Some(Quote { player: player.clone(), text })
+}

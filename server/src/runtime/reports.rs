@@ -1,0 +1,28 @@
+//! Taking a player's report for the operator.
+
+use portside_protocol::{Code, Refusal};
+
+use super::Runtime;
+use crate::{
+    engine::{inquiry::account_named, peer::Peer, session::Complaint},
+    store::{Report, Write},
+};
+
+impl Runtime {
+    /// The lines come from what the server sent, so a reporter cannot make them up.
+    pub(super) async fn report(&self, peer: &Peer, complaint: Complaint) -> Result<(), Refusal> {
+        let Complaint { about, reason } = complaint;
+        let about =
+            self.read(peer.tenant(), move |reader| account_named(reader, &about)).await??.player;
+        if about.id == peer.player.id {
+            return Err(Code::Illegal.because("you cannot report yourself"));
+        }
+        self.budgets.take_report(peer.tenant(), self.now())?;
+        let quotes = self.delivery.last_heard(peer.connection).await;
+        let (by, about) = (peer.player.name.clone(), about.name);
+        tracing::info!(player = %by, %about, "reported");
+        self.services().metrics.reports.inc();
+        self.write(Write::Report(Box::new(Report { by, about, reason, quotes })));
+        self.stored().await
+    }
+}
