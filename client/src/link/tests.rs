@@ -97,7 +97,9 @@ async fn greet_certified(
     flaw: Option<Flaw>,
     held: &mut Option<HeldName>,
 ) -> Result<Arrival, LinkError> {
-    let options = Options::new(server.address.into(), home.clone());
+    let folder = home.history().parent().and_then(Path::file_name).map(ToOwned::to_owned);
+    let name = folder.unwrap().to_str().unwrap().parse().ok();
+    let options = Options { name, ..Options::new(server.address.into(), home.clone()) };
     let dialled = Dialled::new(&options.address).await?.pretend_remote().pretend_certified(flaw);
     Ok(log_in(&options, dialled, held).await?.1)
 }

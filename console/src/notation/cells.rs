@@ -10,7 +10,7 @@ use super::guard::unguard;
 #[error("a quote is opened but not closed")]
 pub struct UnclosedQuote;
 
-/// Asks the CSV parser for one cell at a time, so that spaces before a quote can be dropped.
+/// Asks the CSV parser for one quoted cell at a time, so that spaces before a quote can be dropped.
 #[derive(Debug)]
 pub struct Splitter {
     parser: Reader,
@@ -47,14 +47,18 @@ impl Splitter {
     }
 
     fn take_cell<'a>(&mut self, line: &mut &'a str) -> Result<Cow<'a, str>, UnclosedQuote> {
+        // Most cells have no quotes, and the parser would add a sixth to a simulation's time.
+        if !line.starts_with('"') {
+            let end = line.bytes().position(|byte| char::from(byte) == self.delimiter);
+            let (cell, rest) = end.map_or((*line, ""), |end| (&line[..end], &line[end + 1..]));
+            *line = rest;
+            return Ok(cell.trim_end().into());
+        }
         self.parser.reset();
         let (result, read, written) = self.parser.read_field(line.as_bytes(), &mut self.unquoted);
         let is_last = result == ReadFieldResult::InputEmpty;
         let typed = line[..read - usize::from(!is_last)].trim_end();
         *line = &line[read..];
-        if !typed.starts_with('"') {
-            return Ok(typed.into());
-        }
         if is_last && self.parser.read_field(b"\n", &mut [0]).0 == ReadFieldResult::InputEmpty {
             return Err(UnclosedQuote);
         }

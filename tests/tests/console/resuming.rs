@@ -147,3 +147,24 @@ async fn either_of_two_bare_terminals_can_quit_and_come_back() {
     first.send("A2").await;
     assert_eq!(second.expect("Game over: ").await, "sam-t wins (fleet sunk).");
 }
+
+#[tokio::test]
+async fn a_line_that_is_slower_than_the_gap_between_tries_is_still_reconnected() {
+    use tokio::net::{TcpListener, TcpStream};
+    let (server, machine) = (portside_tests::TestServer::start().await, Machine::new());
+    let relay = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let pass_on = async |mut caller: TcpStream| {
+        let mut onward = TcpStream::connect(server.address()).await.unwrap();
+        let _ = tokio::io::copy_bidirectional(&mut caller, &mut onward).await;
+    };
+    let mut alice = tokio::select! {
+        alice = machine.join(relay.local_addr().unwrap(), "alice") => alice,
+        () = async { pass_on(relay.accept().await.unwrap().0).await } => panic!("it hung up"),
+    };
+    // The first try is answered only once the client has lost patience and made another.
+    let (first, _second) = (relay.accept().await.unwrap().0, relay.accept().await.unwrap());
+    tokio::select! {
+        _ = alice.expect("Reconnected.") => {}
+        () = pass_on(first) => panic!("the first try was given up"),
+    }
+}
