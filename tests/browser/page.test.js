@@ -124,3 +124,16 @@ test("a page whose line has died unnoticed comes back", TIMEOUT, async (t) => {
   await bob.expect("alice has come in.");
   await page.locator("#offline:empty").waitFor({ state: "attached" });
 });
+
+test("a private server says so, and takes its operator's passcode", TIMEOUT, async (t) => {
+  const settings = { plain_access: "local", trust_loopback: "false", new_names_per_hour: "0" };
+  const [server, page] = await Promise.all([Server.start(t, settings), openTab(t)]);
+  await page.goto(server.url);
+  await page.locator("#name").fill("stranger");
+  await page.locator("#enter").click();
+  await page.locator("#welcome-error", { hasText: "private" }).waitFor();
+  const { passcode } = JSON.parse(server.admin("admit", "ann", "--json"));
+  await page.locator("#name").fill(passcode);
+  await page.locator("#enter").click();
+  await logged(page, "as ann");
+});

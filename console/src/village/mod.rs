@@ -12,7 +12,7 @@ use portside_protocol::{
     village::{self, Details, Entry, Event, Finding, MAX_PAGE, Request},
 };
 use portside_rules::{
-    text::{Name, excerpt},
+    text::{Name, PlayerName, excerpt},
     village::{DialogueOrder, Field, Heading, NpcId},
 };
 
@@ -34,6 +34,13 @@ pub(super) struct Village {
     /// For Tab to complete.
     names: BTreeMap<NpcId, Name>,
     max_names: usize,
+    /// Who made the NPCs that have been overheard, as far as is known.
+    makers: BTreeMap<NpcId, Maker>,
+}
+
+enum Maker {
+    Asked,
+    Known(Option<PlayerName>),
 }
 
 impl Village {
@@ -103,13 +110,13 @@ impl Console {
                 village.menu.heard = Some((npc.id, line));
             }
             (Event::Spoke { npc, to, line }, _) if !is_muffled => {
-                self.screen.hint(format_args!("(to {to}) {} says: {line}", npc.name))
+                self.overhear(npc.id, format!("(to {to}) {} says: {line}", npc.name))
             }
             (Event::Walked { npc, by, heading, to }, _) if by == self.me => {
                 self.screen.line(format_args!("{} walks {heading} to {to}.", npc.name))
             }
             (Event::Walked { npc, by, heading, to }, _) if !is_muffled => {
-                self.screen.hint(format_args!("(with {by}) {} walks {heading} to {to}.", npc.name))
+                self.overhear(npc.id, format!("(with {by}) {} walks {heading} to {to}.", npc.name))
             }
             (Event::Edited { npc, by }, Place::Village(village))
                 if is_muffled || village.is_updating && by == self.me =>
@@ -136,6 +143,39 @@ impl Console {
                 });
             }
             _ => {}
+        }
+    }
+
+    /// Shows what an NPC does for somebody else, unless its maker is ignored. No event names
+    /// the maker, so a player who ignores anybody asks.
+    fn overhear(&mut self, id: NpcId, line: String) {
+        let ignores_nobody = self.ignored.is_empty() && self.memory.ignored.is_empty();
+        let Place::Village(village) = &mut self.place else { return };
+        match village.makers.get(&id) {
+            _ if ignores_nobody => self.screen.hint(line),
+            Some(Maker::Asked) => {}
+            Some(Maker::Known(maker)) => {
+                if !maker.clone().is_some_and(|maker| self.ignores(&maker)) {
+                    self.screen.hint(line);
+                }
+            }
+            None if village.makers.len() >= village.max_names => village.makers.clear(),
+            None => {
+                village.makers.insert(id, Maker::Asked);
+                self.background.push_back(Step::ask_quietly(
+                    Request::Info { id },
+                    move |console, reply| {
+                        if let (
+                            Reply::Village(village::Reply::Npc(details)),
+                            Place::Village(village),
+                        ) = (reply, &mut console.place)
+                        {
+                            village.makers.insert(id, Maker::Known(details.maker));
+                            console.overhear(id, line);
+                        }
+                    },
+                ));
+            }
         }
     }
 

@@ -83,12 +83,10 @@ impl Admin {
     pub(super) async fn erase(&self, name: PlayerName) -> Result<Done, Refusal> {
         let (runtime, account) = (self.runtime(), self.subject(name).await?);
         let (player, stand_in) = (account.player, ERASED.parse().expect("it is one word"));
-        let ban = account.ban.filter(|ban| ban.is_in_force(runtime.date()));
+        let guard = Penalty { until: None, reason: "your name is being erased".parse().ok() };
+        let ban = account.ban.filter(|ban| ban.is_in_force(runtime.date()) && *ban != guard);
         let is_retired = ban.is_some();
-        let ban = ban.unwrap_or_else(|| Penalty {
-            until: None,
-            reason: "your name is being erased".parse().ok(),
-        });
+        let ban = ban.map_or(guard, |ban| Penalty { until: None, ..ban });
         let purged = runtime.with_hall(|hall, cx| {
             hall.sanction(player.id, Sanction::Ban(ban), cx);
             let purged = hall.purge(&player, cx);

@@ -172,9 +172,12 @@ async fn turn_away(stream: Stream, opening: Option<Opening>, why: Refusal, confi
     let others = [config.ssh.then(|| "ssh -p PORT HOST".into()), page, plain];
     let others: String =
         others.into_iter().flatten().map(|way: String| format!(", or {way}")).collect();
-    let text = format!(
-        "This is a Portside game server. To play, run: portside join HOST:PORT{others} ({why})\n"
-    );
+    let text = match why.code {
+        Code::Banned => format!("This is a Portside game server, and {why}.\n"),
+        _ => format!(
+            "This is a Portside game server. To play, run: portside join HOST:PORT{others} ({why})\n"
+        ),
+    };
     let has_page = config.has_plain_access() || config.tls_cert.is_some();
     let bytes = match opening {
         Some(Opening::Ssh) => ssh::parting(&text),

@@ -121,7 +121,7 @@ async fn read_proxy_header(
         // A proxy checks a server's health this way.
         Err(HeaderError::Ended(_)) => {}
         Err(cause) => {
-            state.runtime.note_bad_proxy_header(proxy.ip(), &cause);
+            state.runtime.note_proxy_fault(proxy.ip(), &cause);
             let (source, sink) = stream.into_split();
             say_last(source, Sink::Left(DirectWrite(sink)), format!("Error: {cause}\n").as_bytes())
                 .await;

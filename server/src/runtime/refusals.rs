@@ -53,6 +53,9 @@ impl Runtime {
     /// The line holds nothing that the caller wrote, so nobody can have another address banned.
     pub(crate) fn note_refusal(&self, address: IpAddr, gateway: Option<Gateway>, code: Code) {
         self.services().metrics.count_refusal(code);
+        if self.services().config.load().is_trusted_proxy(address) {
+            return self.note_proxy_fault(address, &code_name(code));
+        }
         if let Some(skipped) = self.refusal_log.admit(address, self.now()) {
             let (address, code) = (address.to_canonical(), code_name(code));
             let (gateway, skipped) =
@@ -61,8 +64,8 @@ impl Runtime {
         }
     }
 
-    /// The address is the proxy's own, so this is not logged as a refusal.
-    pub(crate) fn note_bad_proxy_header(&self, proxy: IpAddr, cause: &dyn std::fmt::Display) {
+    /// The address is the proxy's own, so this is not logged as a refusal, which could have it blocked.
+    pub(crate) fn note_proxy_fault(&self, proxy: IpAddr, cause: &dyn std::fmt::Display) {
         if self.refusal_log.admit(proxy, self.now()).is_some() {
             tracing::warn!(proxy = %proxy.to_canonical(), %cause, "closed a connection from a proxy");
         }

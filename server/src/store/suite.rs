@@ -286,38 +286,6 @@ fn the_first_claim_wins_a_name_and_its_look_alikes(mut subject: Subject<impl Bac
     assert_eq!((reserved.player, reserved.credentials), (bot, Vec::new()));
 }
 
-fn sanctions_last_and_keep_a_name_off_the_leaderboard(mut subject: Subject<impl Backend>) {
-    let [ann, bob, cat, dan] = ["ann", "bob", "cat", "dan"].map(|name| subject.claim(name));
-    subject.write(series(1, [&ann, &bob]).chain(series(100, [&cat, &dan])));
-    let leaders = |subject: &Subject<_>| -> Vec<_> {
-        let top = subject.reader().top(AT).unwrap();
-        let mut names: Vec<_> = top.iter().map(|stats| stats.who.name.to_string()).collect();
-        names.sort();
-        names
-    };
-    let sanctions = [
-        (&ann, Sanction::Mute(Default::default())),
-        (&cat, Sanction::Ban(Default::default())),
-        (&dan, Sanction::Release),
-    ];
-    subject.write(sanctions.map(|(player, sanction)| Write::Sanction(player.id, sanction)));
-    let (mut subject, _) = subject.reopen();
-    assert_eq!(leaders(&subject), ["ann", "bob"]);
-    assert!(
-        subject.account("ann").unwrap().mute.is_some()
-            && subject.account("cat").unwrap().ban.is_some()
-    );
-    assert_ne!(subject.claim("dan").id, dan.id);
-
-    subject.write([Write::Sanction(ann.id, Sanction::Unmute), Write::DeclareBot(bob.id)]);
-    subject.write([Write::Sanction(cat.id, Sanction::Unban)]);
-    assert_eq!(leaders(&subject), ["ann", "cat"]);
-    assert!(
-        subject.account("ann").unwrap().mute.is_none()
-            && subject.account("bob").unwrap().player.bot
-    );
-}
-
 fn history_pages_newest_first_and_a_game_is_only_its_players(mut subject: Subject<impl Backend>) {
     let [ann, bob, cat] = ["ann", "bob", "cat"].map(|name| subject.claim(name));
     let games = [

@@ -120,7 +120,7 @@ async fn an_ignored_players_characters_are_not_shown_and_they_can_be_reported() 
     let (_server, _machine, mut alice, mut bob) = alice_and_bob().await;
     alice.ask("ignore bob\narena\nspawn basic Sue", "alice spawned Sue").await;
     bob.ask("arena\nspawn basic Insult\nspeak\nattack Sue", "Insult attacks Sue").await;
-    alice.ask("report bob", "report needs a reason").await;
+    alice.ask("report bob", "Error: report needs a reason").await;
     alice.ask("report bob rude names", "Reported bob to the operator").await;
     alice.ask("leave\narena\nspeak", "Sue says").await;
     assert!(!alice.seen.concat().contains("Insult"), "{:#?}", alice.seen);

@@ -106,3 +106,14 @@ async fn an_import_is_whole_or_nothing_and_a_large_village_stays_readable() {
         &alice.seen[start..]
     );
 }
+
+#[tokio::test]
+async fn an_ignored_players_npc_is_not_overheard_whoever_talks_to_it() {
+    let (server, machine, mut alice, mut bob) = alice_and_bob().await;
+    alice.ask("ignore bob\nvillage", "You are in the village.").await;
+    bob.ask(&format!("village\n{}", creation("Insult")), "Created Insult.").await;
+    let mut carol = machine.join(server.address(), "carol").await;
+    carol.ask("village\ntalk Insult\ntalk Mira", "Mira says").await;
+    alice.expect("(to carol) Mira says").await;
+    assert!(!alice.seen.concat().contains("Insult"), "{:#?}", alice.seen);
+}

@@ -65,6 +65,15 @@ async fn http_headers_are_ignored_behind_it() {
 }
 
 #[tokio::test]
+async fn an_http_proxy_is_never_logged_as_a_refused_caller() {
+    let site = Site::new().with("trusted_proxies", PROXY);
+    let daemon = site.start().await;
+    answer_to(PROXY, daemon.address, &"G".repeat(9_000)).await;
+    daemon.logged("cause=too_large").await;
+    assert!(!daemon.stop().await.concat().contains("refused address"));
+}
+
+#[tokio::test]
 #[ignore = "needs HAProxy"]
 async fn real_haproxy_passes_on_each_players_address() {
     for version in ["send-proxy", "send-proxy-v2"] {

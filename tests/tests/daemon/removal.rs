@@ -75,6 +75,12 @@ async fn purge_removes_all_that_one_player_made_and_nothing_else() {
     let (mut troll, mut ann) =
         (modern_client(&daemon, "xtroll").await, modern_client(&daemon, "ann").await);
     misbehave(&mut troll, &mut ann).await;
+    site.order("mute xtroll").await;
+    assert_eq!(troll.refused(act("Slur Three", Action::Speak, 1)).await, Code::Muted);
+    troll.must(hall::Request::Village).await;
+    assert_eq!(troll.refused(village::Request::Talk { id: NpcId(4) }).await, Code::Muted);
+    troll.must(village::Request::Talk { id: NpcId(2) }).await;
+    site.order("unmute xtroll").await;
     assert!(backup_holds(&site, "Slur").await);
     assert_eq!(
         site.order("purge xtroll").await,
@@ -116,6 +122,7 @@ async fn erase_leaves_the_name_nowhere_and_other_peoples_records_whole() {
 
     assert!(site.order("erase xtroll").await.contains("games renamed 2"));
     ann.expect(Notice::RoomClosed).await;
+    ann.must(hall::Request::Report { name: parsed("absent"), reason: parsed("late") }).await;
     assert!(!backup_holds(&site, "xtroll").await && !backup_holds(&site, "Slur").await);
     fails(&mut site.admin("player xtroll"), 1, "nobody here").await;
     daemon.kill().await;

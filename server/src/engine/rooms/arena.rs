@@ -351,6 +351,11 @@ impl Room for Arena {
         }
     }
 
+    fn repeats_words_of(&self, player: PlayerId, request: &Request) -> bool {
+        matches!(request, Request::Combat(wire::Request::Act { .. }))
+            && self.owners.iter().any(|owner| owner.id == player)
+    }
+
     fn output_bytes(&self, request: &Request) -> usize {
         let length = |name: &Name| name.as_str().len();
         match request {

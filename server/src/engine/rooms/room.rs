@@ -93,6 +93,11 @@ pub(crate) trait Room: Sized + Send + 'static {
         0
     }
 
+    /// Whether a request would show the others something that this player once wrote.
+    fn repeats_words_of(&self, _player: PlayerId, _request: &Request) -> bool {
+        false
+    }
+
     /// The people who hold a seat, each with its number.
     fn seats(&self) -> Vec<(u8, Player)> {
         Vec::new()

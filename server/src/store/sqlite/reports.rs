@@ -14,7 +14,9 @@ pub(super) fn add(db: &Connection, report: &Report, at: Moment) -> rusqlite::Res
     run(db, "INSERT INTO reports VALUES (NULL, ?, ?, ?, ?)", row)?;
     let id = db.last_insert_rowid();
     for Quote { player, text } in quotes {
-        run(db, "INSERT INTO quotes VALUES (?, ?, ?)", (id, player.as_str(), text))?;
+        // Not of somebody who has been erased since they were heard.
+        let sql = "INSERT INTO quotes SELECT ?, name, ? FROM players WHERE name = ? AND key_by_case IS NOT NULL";
+        run(db, sql, (id, text, player.as_str()))?;
     }
     run(db, "DELETE FROM reports WHERE id <= ? - ?", (id, Report::MAX_KEPT))
 }

@@ -1,6 +1,6 @@
 //! What any store must do with penalties, addresses and reports.
 
-use super::{AT, Backend, HOME, Subject, claim};
+use super::{AT, Backend, HOME, Subject, claim, series};
 use crate::{
     common::{
         penalty::Penalty,
@@ -11,7 +11,7 @@ use crate::{
 
 fn report(reason: impl ToString) -> Write {
     let (by, about) = ("ann".parse().unwrap(), "bob".parse().unwrap());
-    let quotes = vec![Quote { player: "bob".parse().unwrap(), text: "says: hello".into() }];
+    let quotes = vec![Quote { player: "ann".parse().unwrap(), text: "says: hello".into() }];
     Write::Report(Box::new(Report {
         by,
         about,
@@ -64,4 +64,38 @@ pub(super) fn addresses_and_reports_are_bounded(mut subject: Subject<impl Backen
     subject.write((0..Report::MAX_KEPT + 5).map(report));
     let kept = subject.store.reader().unwrap().reports().unwrap();
     assert_eq!((kept.len(), kept[0].report.reason.as_str()), (Report::MAX_KEPT as usize, "5"));
+}
+
+pub(super) fn sanctions_last_and_keep_a_name_off_the_leaderboard(
+    mut subject: Subject<impl Backend>,
+) {
+    let [ann, bob, cat, dan] = ["ann", "bob", "cat", "dan"].map(|name| subject.claim(name));
+    subject.write(series(1, [&ann, &bob]).chain(series(100, [&cat, &dan])));
+    let leaders = |subject: &Subject<_>| -> Vec<_> {
+        let top = subject.reader().top(AT).unwrap();
+        let mut names: Vec<_> = top.iter().map(|stats| stats.who.name.to_string()).collect();
+        names.sort();
+        names
+    };
+    let sanctions = [
+        (&ann, Sanction::Mute(Default::default())),
+        (&cat, Sanction::Ban(Default::default())),
+        (&dan, Sanction::Release),
+    ];
+    subject.write(sanctions.map(|(player, sanction)| Write::Sanction(player.id, sanction)));
+    let (mut subject, _) = subject.reopen();
+    assert_eq!(leaders(&subject), ["ann", "bob"]);
+    assert!(
+        subject.account("ann").unwrap().mute.is_some()
+            && subject.account("cat").unwrap().ban.is_some()
+    );
+    assert_ne!(subject.claim("dan").id, dan.id);
+
+    subject.write([Write::Sanction(ann.id, Sanction::Unmute), Write::DeclareBot(bob.id)]);
+    subject.write([Write::Sanction(cat.id, Sanction::Unban)]);
+    assert_eq!(leaders(&subject), ["ann", "cat"]);
+    assert!(
+        subject.account("ann").unwrap().mute.is_none()
+            && subject.account("bob").unwrap().player.bot
+    );
 }

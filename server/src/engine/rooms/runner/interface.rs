@@ -97,6 +97,9 @@ impl<R: Room> DynRoom for Runner<R> {
             self.audience.relay(viewer, peer.player.name.clone(), text, cx.transaction);
             return Ok(Answer::Now(Reply::Done));
         }
+        if self.room.repeats_words_of(peer.player.id, &request) {
+            peer.check_not_muted(cx.services.calendar.date(cx.now))?;
+        }
         let command = Command::Ask { player: &peer.player, address: peer.origin.digest(), request };
         self.run(cx, |room, cx| room.decide(command, cx))
     }

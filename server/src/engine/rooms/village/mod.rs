@@ -343,6 +343,14 @@ impl Room for VillageRoom {
         self.is_closed
     }
 
+    fn repeats_words_of(&self, player: PlayerId, request: &Request) -> bool {
+        let Request::Village(wire::Request::Talk { id } | wire::Request::Walk { id, .. }) = request
+        else {
+            return false;
+        };
+        self.village.get(*id).ok().and_then(Resident::maker).is_some_and(|maker| maker.id == player)
+    }
+
     fn output_bytes(&self, request: &Request) -> usize {
         use wire::Request::{Amend, Create, Edit, Import, Remove, Restore, Talk, Update, Walk};
         /// An event with the names of an NPC and a player.
