@@ -9,7 +9,13 @@ export type Message =
   | { kind: "pong" }
   | Goodbye;
 
-export type Output = { kind: "output"; blocks: Block[]; ring: boolean; millis_left: number | null; draft: string | null };
+export type Output = {
+  kind: "output";
+  blocks: Block[];
+  ring: boolean;
+  millis_left: number | null;
+  draft: string | null;
+};
 export type Completions = { kind: "completions"; line: string; head: string; choices: string[] };
 export type Goodbye = { kind: "goodbye"; code: string | null; message: string };
 export type Who = { known: string } | { typed: string };
