@@ -38,7 +38,11 @@ def play_rated_game(winner, loser):
         player.send("random", "ready")
     for player in (winner, loser):
         player.send("wait", "A1")
-    loser.send("wait", "resign")
+    # A game is rated once each side has fired, and either may be first.
+    winner.send("say fired")
+    while not loser.expect("<").endswith("> fired"):
+        pass
+    loser.send("resign")
     winner.expect("Your rating: 1662 (+162).")
     loser.expect("Your rating: 1338 (-162).")
     for player in (winner, loser):

@@ -75,10 +75,10 @@ class MixedReleases(Scenario):
         new.send("say می\u200cروم")
         old.expect("<علیرضا> می\u200cروم")
         old.send("who")
-        old.expect("علیرضا")
+        old.expect("  علیرضا ")
         play_rated_game(old, new)
-        old.send("leave", "history")
-        old.expect("علیرضا")
+        old.send("history")
+        self.assertIn("against علیرضا", old.finish())
 
     def test_new_clients_on_the_old_server(self):
         self.play_everything(OLD, NEW, NEW)
