@@ -49,7 +49,7 @@ pub(super) fn simulate(info: &Path, actions: &Path) -> anyhow::Result<()> {
     notes.iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
 
     let mut fighters = roster.clone();
-    let mut stdout = BufWriter::new(io::stdout().lock());
+    let mut stdout = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
     let mut written = Ok(());
     let played = script.play(|order| {
         written = writeln!(stdout, "{}", fighters.perform(order).map(|&id| roster.name(id)));

@@ -118,7 +118,8 @@ impl Source {
                 None if !is_last => continue,
                 Some(b'\n') if follows_return && line.is_empty() => {}
                 _ => {
-                    let text = String::from_utf8_lossy(&line);
+                    let text =
+                        str::from_utf8(&line).map_err(|error| self.problem(Some(number), error))?;
                     if visit(number, text.trim_matches(STRAY_MARKS)).is_break() || is_last {
                         return Ok(());
                     }

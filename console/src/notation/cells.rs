@@ -6,6 +6,8 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use super::guard::unguard;
 
+const USUAL_CELLS: usize = 4;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("a quote is opened but not closed")]
 pub struct UnclosedQuote;
@@ -30,9 +32,7 @@ impl Splitter {
 
     /// The cells of a line: trimmed, unquoted, unguarded, and without empty ones at the end.
     pub fn split<'a>(&mut self, mut line: &'a str) -> Result<Vec<Cow<'a, str>>, UnclosedQuote> {
-        let mut cells = Vec::new();
-        // One spare byte, so that the parser never stops for want of room.
-        self.unquoted.resize(line.len() + 1, 0);
+        let mut cells = Vec::with_capacity(USUAL_CELLS);
         loop {
             line = line.trim_start_matches(|c: char| c != self.delimiter && c.is_whitespace());
             if line.is_empty() {
@@ -54,6 +54,8 @@ impl Splitter {
             *line = rest;
             return Ok(cell.trim_end().into());
         }
+        // One spare byte, so that the parser never stops for want of room.
+        self.unquoted.resize(self.unquoted.len().max(line.len() + 1), 0);
         self.parser.reset();
         let (result, read, written) = self.parser.read_field(line.as_bytes(), &mut self.unquoted);
         let is_last = result == ReadFieldResult::InputEmpty;
