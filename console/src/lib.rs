@@ -75,8 +75,7 @@ use portside_protocol::{
     melee::View as MeleeView,
     tournament::View as TournamentView,
 };
-use portside_rules::text::ChatLine;
-use portside_rules::text::PlayerName;
+use portside_rules::text::{ChatLine, PlayerName};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 

@@ -16,7 +16,7 @@ use super::{
     state::Admin,
 };
 use crate::{
-    common::{ids::RoomId, origin::Tenant, penalty::Penalty, time::Moment},
+    common::{ids::RoomId, origin::Tenant, time::Moment},
     engine::rooms::Summary,
     store::{Account, DbError, Reader, Sighting},
 };
@@ -75,16 +75,13 @@ impl Admin {
         });
         let [arenas, villages] =
             rooms.map(|ids| ids.into_iter().filter_map(|id| self.name_of_room(id)).collect());
-        let in_force = |penalty: Option<Penalty>| {
-            penalty.as_ref().filter(|penalty| penalty.is_in_force(date)).map(Terms::from)
-        };
         Ok(Dossier {
-            name: account.player.name,
+            name: account.player.name.clone(),
             connected: connection.map(|(peer, place)| self.connected(&peer, place)),
             record,
             secrets: account.credentials.len(),
-            ban: in_force(account.ban),
-            mute: in_force(account.mute),
+            ban: account.ban_at(date).map(Terms::from),
+            mute: account.mute_at(date).map(Terms::from),
             arenas,
             villages,
             tournaments,

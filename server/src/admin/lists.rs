@@ -11,7 +11,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{answer::Terms, state::Admin};
 use crate::{
-    common::{origin::Tenant, penalty::Penalty},
+    common::{origin::Tenant, penalty::Penalty, time::Moment},
     engine::{
         hall::Hall,
         peer::{Gateway, Peer},
@@ -89,18 +89,17 @@ impl Admin {
     pub(super) async fn bans(&self) -> Result<Bans, Refusal> {
         let (runtime, date) = (self.runtime(), self.runtime().date());
         let accounts = runtime.read(Tenant::Server, |reader| reader.penalised()).await?;
-        let in_force = |penalty_of: fn(&Account) -> &Option<Penalty>| {
+        let in_force = |penalty_of: fn(&Account, Moment) -> Option<&Penalty>| {
             let penalised = |account: &Account| {
-                let penalty =
-                    penalty_of(account).as_ref().filter(|penalty| penalty.is_in_force(date))?;
+                let penalty = penalty_of(account, date)?;
                 Some(Penalised { name: account.player.name.clone(), terms: penalty.into() })
             };
             accounts.iter().filter_map(penalised).collect()
         };
         let ranges = runtime.services().address_bans.in_force(date);
         Ok(Bans {
-            bans: in_force(|account| &account.ban),
-            mutes: in_force(|account| &account.mute),
+            bans: in_force(Account::ban_at),
+            mutes: in_force(Account::mute_at),
             addresses: ranges
                 .iter()
                 .map(|(range, ban)| BannedRange { range: *range, terms: ban.into() })

@@ -82,9 +82,9 @@ impl Admin {
     /// erased again.
     pub(super) async fn erase(&self, name: PlayerName) -> Result<Done, Refusal> {
         let (runtime, account) = (self.runtime(), self.subject(name).await?);
-        let (player, stand_in) = (account.player, ERASED.parse().expect("it is one word"));
+        let (player, stand_in) = (account.player.clone(), ERASED.parse().expect("it is one word"));
         let guard = Penalty { until: None, reason: "your name is being erased".parse().ok() };
-        let ban = account.ban.filter(|ban| ban.is_in_force(runtime.date()) && *ban != guard);
+        let ban = account.ban_at(runtime.date()).filter(|ban| **ban != guard).cloned();
         let is_retired = ban.is_some();
         let ban = ban.map_or(guard, |ban| Penalty { until: None, ..ban });
         let purged = runtime.with_hall(|hall, cx| {

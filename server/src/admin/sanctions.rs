@@ -78,10 +78,8 @@ impl Admin {
     /// The sentences that say which penalties go with a released name.
     fn lifted(&self, account: &Account) -> String {
         let date = self.runtime().date();
-        let penalties = [("ban", &account.ban), ("mute", &account.mute)].into_iter();
-        let in_force = penalties.filter(|(_, penalty)| {
-            penalty.as_ref().is_some_and(|penalty| penalty.is_in_force(date))
-        });
+        let penalties = [("ban", account.ban_at(date)), ("mute", account.mute_at(date))];
+        let in_force = penalties.into_iter().filter(|(_, penalty)| penalty.is_some());
         in_force.map(|(kind, _)| format!(" That lifts its {kind}.")).collect()
     }
 

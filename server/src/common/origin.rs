@@ -1,9 +1,6 @@
 //! Where a caller is, for the limits that go by address.
 
-use std::{
-    fmt,
-    net::{IpAddr, Ipv6Addr},
-};
+use std::net::{IpAddr, Ipv6Addr};
 
 use ipnet::{IpNet, Ipv4Net};
 use portside_rules::{Bytes32, text::excerpt};
@@ -72,12 +69,6 @@ impl Origin {
     /// What its share of a quota is counted under, unless it is exempt.
     pub(crate) fn digest(self) -> Option<AddressDigest> {
         self.digest
-    }
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.address.fmt(f)
     }
 }
 

@@ -98,6 +98,14 @@ impl Account {
     pub(crate) fn has_lapsed(&self, now: Moment) -> bool {
         self.lapses.is_some_and(|at| at <= now) && self.ban.is_none() && self.mute.is_none()
     }
+
+    pub(crate) fn ban_at(&self, date: Moment) -> Option<&Penalty> {
+        self.ban.as_ref().filter(|ban| ban.is_in_force(date))
+    }
+
+    pub(crate) fn mute_at(&self, date: Moment) -> Option<&Penalty> {
+        self.mute.as_ref().filter(|mute| mute.is_in_force(date))
+    }
 }
 
 /// The last time, to within an hour, that a player connected from an address.

@@ -115,6 +115,8 @@ async fn metrics_count_what_happens_and_are_all_in_the_manual() {
     }
     assert!(daemon.metric("commit_seconds_count").await > alice.game().turns.len() as f64);
 
+    let page = daemon.get_as("/metrics", "application/openmetrics-text").await;
+    assert!(page.contains("application/openmetrics-text") && page.ends_with("# EOF\n"), "{page}");
     let page = daemon.get("/metrics?from=prometheus").await;
     assert!(page.contains("# TYPE portside_games_total counter"), "{page}");
     for (name, least) in

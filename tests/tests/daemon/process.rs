@@ -195,10 +195,14 @@ impl Daemon {
 
     /// The whole HTTP response from the metrics port.
     pub(crate) async fn get(&self, path: &str) -> String {
+        self.get_as(path, "*/*").await
+    }
+
+    pub(crate) async fn get_as(&self, path: &str, accept: &str) -> String {
         let line = self.logged("serving /metrics").await;
         let address = line.split(['=', '"']).find_map(|word| word.parse().ok()).unwrap();
         let mut wire = Wire::open(address, Encoding::Json).await.unwrap();
-        let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n");
+        let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\nAccept: {accept}\r\n\r\n");
         wire.send_bytes(request.as_bytes()).await.unwrap();
         wire.rest().await
     }

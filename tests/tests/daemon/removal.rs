@@ -19,7 +19,7 @@ use portside_tests::{
 };
 
 use crate::{
-    process::{Site, fails, succeeds},
+    process::{Daemon, Site, fails, succeeds},
     scenes::{
         act, arena, assert_goodbye, battle, create, modern_client, spawn, stats, turned_away,
     },
@@ -39,8 +39,11 @@ async fn answer(client: &mut Client, request: impl Into<portside_protocol::Reque
     serde_json::to_string(&client.must(request).await).unwrap()
 }
 
-/// Leaves the word Slur in every place where a player can.
-async fn misbehave(troll: &mut Client, ann: &mut Client) {
+/// Leaves the word Slur in every place where a player can. Returns xtroll, who did it, and ann.
+async fn misbehave(site: &Site, daemon: &Daemon) -> (Client, Client) {
+    site.order("admit absent").await;
+    let (mut troll, mut ann) =
+        (modern_client(daemon, "xtroll").await, modern_client(daemon, "ann").await);
     troll.must(arena("Slur Pit")).await;
     troll.must(named_village("Slurton")).await;
     troll.must(hall::Request::Village).await;
@@ -58,6 +61,7 @@ async fn misbehave(troll: &mut Client, ann: &mut Client) {
     ann.must(act("Sue", Action::Speak, 1)).await;
     troll.must(hall::Request::Tell { name: parsed("absent"), text: parsed("Slur") }).await;
     troll.must(new_tournament()).await;
+    (troll, ann)
 }
 
 async fn backup_holds(site: &Site, word: &str) -> bool {
@@ -71,10 +75,7 @@ async fn backup_holds(site: &Site, word: &str) -> bool {
 async fn purge_removes_all_that_one_player_made_and_nothing_else() {
     let site = Site::new();
     let daemon = site.start().await;
-    site.order("admit absent").await;
-    let (mut troll, mut ann) =
-        (modern_client(&daemon, "xtroll").await, modern_client(&daemon, "ann").await);
-    misbehave(&mut troll, &mut ann).await;
+    let (mut troll, _ann) = misbehave(&site, &daemon).await;
     site.order("mute xtroll").await;
     assert_eq!(troll.refused(act("Slur Three", Action::Speak, 1)).await, Code::Muted);
     troll.must(hall::Request::Village).await;
@@ -104,10 +105,7 @@ async fn purge_removes_all_that_one_player_made_and_nothing_else() {
 async fn erase_leaves_the_name_nowhere_and_other_peoples_records_whole() {
     let site = Site::new();
     let daemon = site.start().await;
-    site.order("admit absent").await;
-    let (mut troll, mut ann) =
-        (modern_client(&daemon, "xtroll").await, modern_client(&daemon, "ann").await);
-    misbehave(&mut troll, &mut ann).await;
+    let (mut troll, mut ann) = misbehave(&site, &daemon).await;
     troll.must(tournament::Request::Cancel).await;
     ann.must(new_tournament()).await;
     let code = site.json("player ann").await["tournaments"][0].as_str().map(parsed).unwrap();

@@ -24,6 +24,11 @@ const MAX_ARENAS_EACH: usize = 20;
 const VILLAGES: Quota = Quota { limit: 200, things: "villages", advice: "type villages" };
 const MAX_VILLAGES_EACH: usize = 5;
 
+/// Whether a name stands for the arena or village that has none.
+pub(super) fn is_public(name: &Name) -> bool {
+    fold(name.as_str()) == "public"
+}
+
 /// What never changes about a room.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum RoomInfo {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use portside_protocol::{Code, Notice, Refusal};
-use portside_rules::text::{Name, fold};
+use portside_rules::text::Name;
 
-use super::{Hall, context::HallContext};
+use super::{Hall, context::HallContext, directory::is_public};
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
@@ -239,7 +239,7 @@ impl Hall {
     ) -> Result<(), Refusal> {
         let village = match self.directory.villages.get(Some(&name)) {
             Some(village) => village,
-            None if fold(name.as_str()) == "public" => self.village(cx)?,
+            None if is_public(&name) => self.village(cx)?,
             None => {
                 peer.check_not_muted(cx.date())?;
                 self.directory.check_space_for_village(peer.player.id, peer.origin.digest())?;
@@ -262,7 +262,7 @@ impl Hall {
         name: Option<Name>,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
-        let name = name.filter(|name| fold(name.as_str()) != "public");
+        let name = name.filter(|name| !is_public(name));
         if let Some(arena) = self.directory.arenas.get(name.as_ref()) {
             return self.visit(peer, arena, cx);
         }

@@ -2,9 +2,13 @@
 
 use ipnet::IpNet;
 use portside_protocol::{Code, Notice, Refusal, battleships::Request as Move};
-use portside_rules::text::{Name, PlayerName, fold};
+use portside_rules::text::{Name, PlayerName};
 
-use super::{Hall, context::HallContext, directory::Named};
+use super::{
+    Hall,
+    context::HallContext,
+    directory::{Named, is_public},
+};
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
@@ -29,10 +33,6 @@ pub(crate) struct Purged {
 fn find(rooms: &Named, name: &Name, kind: &str) -> Result<RoomId, Refusal> {
     let found = rooms.get(Some(name)).or_else(|| rooms.get(None).filter(|_| is_public(name)));
     found.ok_or_else(|| Code::NotFound.because(format_args!("no {kind} is named {name}")))
-}
-
-fn is_public(name: &Name) -> bool {
-    fold(name.as_str()) == "public"
 }
 
 /// The characters or NPCs in a room.

@@ -98,7 +98,7 @@ impl<R: Room> DynRoom for Runner<R> {
             return Ok(Answer::Now(Reply::Done));
         }
         if self.room.repeats_words_of(peer.player.id, &request) {
-            peer.check_not_muted(cx.services.calendar.date(cx.now))?;
+            peer.check_not_muted(cx.date())?;
         }
         let command = Command::Ask { player: &peer.player, address: peer.origin.digest(), request };
         self.run(cx, |room, cx| room.decide(command, cx))
@@ -127,8 +127,7 @@ impl<R: Room> DynRoom for Runner<R> {
 
     fn shut(&mut self, cx: &mut Context<'_>) {
         if self.health != Health::Closed {
-            cx.transaction.changes.write(Write::CloseRoom(self.id));
-            self.close(Effect::Closed(self.id), cx);
+            self.close_for_good(cx);
         }
     }
 

@@ -101,7 +101,7 @@ impl<R: Room> Runner<R> {
             id,
             kind: R::KIND.into(),
             opened_from,
-            touched: cx.services.calendar.date(cx.now),
+            touched: cx.date(),
             sequence: 0,
             checkpoint,
             facts: Vec::new(),
@@ -230,8 +230,7 @@ impl<R: Room> Runner<R> {
         let is_due = |at: Option<Moment>| at.zip(timer_due).is_some_and(|(at, due)| at <= due);
         for _ in 0..MAX_FOLLOW_UPS {
             if self.room.is_closed() {
-                cx.transaction.changes.write(Write::CloseRoom(self.id));
-                self.close(Effect::Closed(self.id), cx);
+                self.close_for_good(cx);
                 return Ok(());
             }
             let deadline = self.room.deadline();
@@ -264,6 +263,11 @@ impl<R: Room> Runner<R> {
             let tenant = Tenant::of(self.opened_from, player);
             cx.services.start_job(Job::BotTurn { room: self.id, tenant, computation });
         }
+    }
+
+    fn close_for_good(&mut self, cx: &mut Context<'_>) {
+        cx.transaction.changes.write(Write::CloseRoom(self.id));
+        self.close(Effect::Closed(self.id), cx);
     }
 
     fn close(&mut self, effect: Effect, cx: &mut Context<'_>) {
