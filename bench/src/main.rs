@@ -64,6 +64,9 @@ enum Rigged {
     Handshake(handshake::Options),
     /// Time until every client is back in its game after a crash
     Restart(restart::Options),
+    /// Three nodes on PostgreSQL: the cost of a move, and the pause when the leader goes
+    #[cfg(unix)]
+    Cluster(benchmarks::cluster::Options),
     /// One arena with many listeners
     Broadcast(broadcast::Options),
     /// Start-up, queries and moves with many finished games stored
@@ -84,6 +87,8 @@ impl Rigged {
             Self::Hosted(options) => hosted::run(rig, options).await,
             Self::Handshake(options) => handshake::run(rig, options).await,
             Self::Restart(options) => restart::run(rig, options).await,
+            #[cfg(unix)]
+            Self::Cluster(options) => benchmarks::cluster::run(rig, options).await,
             Self::Broadcast(options) => broadcast::run(rig, options).await,
             Self::History(options) => history::run(rig, options).await,
             Self::Simulate(options) => simulate::run(rig, options).await,

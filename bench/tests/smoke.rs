@@ -33,3 +33,16 @@ fn an_honest_pair_plays_beside_a_load() {
     assert!(report["acts_share"].as_f64().unwrap() > 0.0, "{report}");
     assert_eq!(report["dropped"], 0.0);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_tiny_cluster_plays_through_the_loss_of_its_leader() {
+    let output = Command::new(env!("CARGO_BIN_EXE_portside-bench"))
+        .args(["cluster", "--connections", "40", "--seconds", "0.5", "--rounds", "1", "--json"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    // No node may take a lease until it has stood still for two seconds.
+    assert!(report["kill_seconds"].as_f64().unwrap() > 1.5, "{report}");
+}

@@ -21,13 +21,15 @@
 //! | `admin` | Admin commands, their socket, metrics and health |
 //! | `gateway` | SSH, the page and telnet, each hosting a console; and which caller goes where |
 //! | `net` | The listener, limits on connections, TLS, and each connection's task |
+//! | `cluster` | The lease, and the links between nodes |
 //! | `runtime` | What drives the engine for real: committer, delivery, timers, jobs, queries |
 //! | `engine` | The hall and the rooms, with no socket, thread or clock |
-//! | `store` | One trait for all that is kept, and SQLite behind it |
+//! | `store` | One trait for all that is kept, and SQLite or PostgreSQL behind it |
 //! | `common` | Ids, time as a value, token buckets and metrics |
 //! | `config` | The settings, as a struct |
 
 mod admin;
+mod cluster;
 mod common;
 mod config;
 mod daemon;
@@ -42,9 +44,9 @@ mod server;
 mod simulation;
 mod store;
 
-pub use config::{Config, PublicUrl, PublicUrlError};
+pub use config::{Config, DatabaseUrl, PublicUrl, PublicUrlError};
 pub use daemon::main;
 pub use net::TlsError;
-pub use runtime::tasks::TaskFailure;
+pub use runtime::supervisor::TaskFailure;
 pub use server::{Server, StartError, Stopped};
 pub use store::StoreError;

@@ -1,21 +1,24 @@
 //! Starting and stopping a whole server.
 
+mod start;
 #[cfg(test)]
 mod tests;
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use portside_rules::text::PlayerName;
 use tokio::net::TcpListener;
 
+pub use self::start::StartError;
+use self::start::{Core, Parts, listen};
 use crate::{
     admin::{self, Admin},
     config::Config,
     engine::hall::listings::running_game,
     gateway::Router,
-    net::{self, ListenerState, Tls, TlsError},
-    runtime::tasks::{TaskFailure, Tasks},
-    store::{Store, StoreError, sqlite::SqliteStore},
+    net::{self, Backend, ListenerState, Tls, TlsError},
+    runtime::supervisor::{Supervisor, TaskFailure},
+    store::sqlite::SqliteStore,
 };
 
 /// How long players get to receive their goodbye.
@@ -30,74 +33,45 @@ pub struct Server {
     /// Served whenever the operator has no certificate.
     generated_tls: Arc<Tls>,
     admin: Arc<Admin>,
-    tasks: Tasks,
-}
-
-/// Why a [`Server`] did not start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    #[error("cannot listen on {address}: {cause}{}", if cause.kind() == io::ErrorKind::AddrInUse { "; stop what is using that port, or choose another" } else { "" })]
-    Listen { address: SocketAddr, cause: io::Error },
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    #[error(transparent)]
-    Tls(#[from] TlsError),
+    core: Core,
+    /// The clock, and the listeners.
+    supervisor: Supervisor,
 }
 
 /// What was going on when a [`Server`] stopped.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Stopped {
-    /// The players of each unfinished match. They go on at the next start.
+    /// The players of each unfinished match. They go on at the next start. A node of a
+    /// cluster pauses none.
     pub paused: Vec<[PlayerName; 2]>,
     /// Why it stopped, unless it was asked to. It should be started again.
     pub failure: Option<TaskFailure>,
 }
 
-fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> {
-    let failed = |cause| StartError::Listen { address, cause };
-    let listener = net::bind(address).map_err(failed)?;
-    let bound = listener.local_addr().map_err(failed)?;
-    Ok((listener, bound))
-}
-
-/// The server's own key, which is made on first use.
-fn generated_tls(store: &mut dyn Store) -> Result<Tls, StartError> {
-    let pair = match store.key_pair()? {
-        Some(pair) => pair,
-        None => {
-            let pair = Tls::generate()?;
-            store.set_key_pair(&pair)?;
-            pair
-        }
-    };
-    Ok(Tls::from_key_pair(pair)?)
-}
-
 impl Server {
-    /// Opens the data folder, binds the ports and recovers every room.
+    /// Opens the data folder, binds the ports and recovers every room. With a `database_url`, it
+    /// joins that cluster instead.
     ///
     /// It reads the disk on the calling task. Callers are served from [`Self::run`] on.
     pub async fn start(config: Config) -> Result<Self, StartError> {
         let operators_tls = Tls::from_files(&config)?;
-        let store = Box::new(SqliteStore::open(&config.data_dir)?);
-        Self::start_on(store, operators_tls, config)
+        let parts = match config.database_url.clone() {
+            Some(url) => Parts::in_cluster(url, config).await?,
+            None => Parts::alone(SqliteStore::open(&config.data_dir)?, config)?,
+        };
+        Self::assemble(parts, operators_tls)
     }
 
-    pub(crate) fn start_on(
-        mut store: Box<dyn Store>,
-        operators_tls: Option<Tls>,
-        mut config: Config,
-    ) -> Result<Self, StartError> {
-        let (listener, address) = listen(config.listen)?;
-        config.listen = address;
+    fn assemble(parts: Parts, operators_tls: Option<Tls>) -> Result<Self, StartError> {
+        let Parts { node, listener, router, generated_tls, core } = parts;
+        let (config, router, generated_tls) =
+            (node.config(), Arc::new(router), Arc::new(generated_tls));
         let metrics = config.metrics.map(listen).transpose()?;
-        let generated_tls = Arc::new(generated_tls(&mut *store)?);
         let tls = operators_tls.map_or_else(|| generated_tls.clone(), Arc::new);
-        let router = Arc::new(Router::new(&config, &mut *store)?);
-        let mut tasks = Tasks::start(config, store)?;
-        let state = Arc::new(ListenerState::new(tasks.runtime().clone(), tls));
+        let mut supervisor = Supervisor::default();
+        supervisor.spawn("clock", node.clone().tick());
+        let state = Arc::new(ListenerState::new(node, core.backend(), tls));
         let admin = Arc::new(Admin {
             listener: state.clone(),
             ssh_fingerprints: router.ssh_fingerprints(),
@@ -105,14 +79,15 @@ impl Server {
         admin.log_keys_and_warnings();
         if let Some((listener, address)) = metrics {
             tracing::info!(%address, "serving /metrics and /healthz");
-            tasks.spawn("metrics listener", |_| admin::serve_http(listener, admin.clone()));
+            supervisor.spawn("metrics listener", admin::serve_http(listener, admin.clone()));
         }
         #[cfg(unix)]
-        match admin::AdminSocket::bind(&state.runtime.config().data_dir) {
-            Ok(socket) => tasks.spawn("admin listener", |_| socket.serve(admin.clone())),
+        match admin::AdminSocket::bind(&config.data_dir) {
+            Ok(socket) => _ = supervisor.spawn("admin listener", socket.serve(admin.clone())),
             Err(error) => tracing::warn!(%error, "admin commands are unavailable"),
         }
-        Ok(Self { listener, address, state, router, generated_tls, admin, tasks })
+        let address = config.listen;
+        Ok(Self { listener, address, state, router, generated_tls, admin, core, supervisor })
     }
 
     /// Where it listens, with the real port even if port 0 was asked for.
@@ -123,19 +98,42 @@ impl Server {
     /// Serves until `shutdown` resolves, or a part of the server fails. Then it tells the
     /// players, commits, and frees the folder, all within five seconds.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Stopped {
-        let Self { listener, state, router, mut tasks, .. } = self;
+        let Self { listener, state, router, mut core, mut supervisor, .. } = self;
         let route = move |state, accepted| router.clone().route(state, accepted);
-        tasks.spawn("listener", |_| net::accept_loop(listener, state.clone(), route));
+        let listener =
+            supervisor.spawn("listener", net::accept_loop(listener, state.clone(), route));
         let failure = tokio::select! {
             () = shutdown => None,
-            failure = tasks.failure() => Some(failure),
+            failure = supervisor.failure() => Some(failure),
+            failure = core.failure() => Some(failure),
         };
+        if let Some(failure) = &failure {
+            tracing::error!(%failure, "stopping");
+        }
         state.stopping.cancel();
-        tasks.stop().await;
-        state.tasks.close();
-        // Whoever has not hung up by then is not reading.
-        let _ = tokio::time::timeout(LAST_WORDS, state.tasks.wait()).await;
-        let games = state.runtime.engine.rooms.iter().filter_map(|room| running_game(&room));
+        supervisor.abort(&[listener]).await;
+        let last_words = async {
+            state.tasks.close();
+            // Whoever has not hung up by then is not reading.
+            let _ = tokio::time::timeout(LAST_WORDS, state.tasks.wait()).await;
+        };
+        match core {
+            Core::Alone(tasks) => {
+                supervisor.shut_down().await;
+                tasks.stop().await;
+                last_words.await;
+            }
+            // Health goes on being served meanwhile, so that a balancer sees it fail.
+            Core::InCluster { mut tasks, _folder } => {
+                tasks.leave().await;
+                last_words.await;
+                supervisor.shut_down().await;
+            }
+        }
+        let Backend::Local(runtime) = &state.backend else {
+            return Stopped { paused: Vec::new(), failure };
+        };
+        let games = runtime.engine.rooms.iter().filter_map(|room| running_game(&room));
         let paused = games.map(|game| game.players.map(|player| player.name));
         // The newest first.
         Stopped { paused: paused.collect::<Vec<_>>().into_iter().rev().collect(), failure }
@@ -149,13 +147,13 @@ impl Server {
         let (state, generated_tls, admin) =
             (self.state.clone(), self.generated_tls.clone(), self.admin.clone());
         move |newer| {
-            let running = state.runtime.config();
+            let running = state.node.config();
             let config = running.reloaded(newer);
             let tls =
                 Tls::from_files(&config)?.inspect(|_| tracing::info!("reloaded the certificate"));
             let changed = running.differences(&config);
             state.tls.store(tls.map_or_else(|| generated_tls.clone(), Arc::new));
-            state.runtime.set_config(config);
+            state.node.set_config(config);
             admin.log_keys_and_warnings();
             Ok(changed)
         }

@@ -26,6 +26,8 @@ pub struct Client {
     pub events: Vec<Event>,
     /// The match that the player is in or watching, as of the last event read.
     pub view: Option<View>,
+    /// Whether a request that must be carried out is sent again while the store is away.
+    pub waits_out_stalls: bool,
     /// How many of `events` the waits have passed.
     seen: usize,
     last_id: u64,
@@ -51,7 +53,15 @@ impl Client {
             ServerMessage::Welcome(welcome) => welcome,
             other => panic!("expected a welcome, not {other:?}"),
         };
-        let mut client = Self { wire, welcome, events: vec![], view: None, seen: 0, last_id: 0 };
+        let mut client = Self {
+            wire,
+            welcome,
+            events: vec![],
+            view: None,
+            waits_out_stalls: false,
+            seen: 0,
+            last_id: 0,
+        };
         client.try_until(|client| client.events.iter().any(Event::is_snapshot)).await?;
         Ok(client)
     }
@@ -96,7 +106,10 @@ impl Client {
         loop {
             match self.try_ask(request.clone()).await? {
                 Ok(reply) => return Ok(reply),
-                Err(Refusal { code: Code::RateLimited, .. }) => {
+                Err(Refusal { code, .. })
+                    if code == Code::RateLimited
+                        || (code == Code::Storage && self.waits_out_stalls) =>
+                {
                     sleep(Duration::from_millis(50)).await;
                 }
                 Err(refusal) => panic!("{}'s {request:?} met {refusal:?}", self.name()),

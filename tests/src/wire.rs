@@ -1,6 +1,7 @@
 use std::{
     io,
     net::{IpAddr, SocketAddr},
+    time::Duration,
 };
 
 use portside_protocol::{Encoding, Framing, Refusal, ServerMessage};
@@ -34,6 +35,8 @@ pub struct Wire {
     encoding: Encoding,
     framing: Framing,
     unread: BytesMut,
+    /// After so long without a byte, the connection counts as lost.
+    pub silence: Option<Duration>,
     pub sent: Vec<u8>,
     pub received: Vec<u8>,
 }
@@ -57,7 +60,15 @@ impl Wire {
     fn on(stream: TcpStream, encoding: Encoding) -> Result<Self, Lost> {
         stream.set_nodelay(true)?;
         let (framing, unread) = (Framing::new(encoding), BytesMut::new());
-        Ok(Self { stream, encoding, framing, unread, sent: Vec::new(), received: Vec::new() })
+        Ok(Self {
+            stream,
+            encoding,
+            framing,
+            unread,
+            silence: None,
+            sent: Vec::new(),
+            received: Vec::new(),
+        })
     }
 
     pub async fn send(&mut self, message: &impl Serialize) -> Result<(), Lost> {
@@ -98,8 +109,13 @@ impl Wire {
     async fn fill(&mut self) -> Result<(), Lost> {
         let known = self.unread.len();
         self.unread.reserve(4096);
-        let read = timeout(PATIENCE, self.stream.read_buf(&mut self.unread));
-        if read.await.expect("the server has gone quiet")? == 0 {
+        let read =
+            timeout(self.silence.unwrap_or(PATIENCE), self.stream.read_buf(&mut self.unread));
+        let Ok(read) = read.await else {
+            assert!(self.silence.is_some(), "the server has gone quiet");
+            return Err(Lost::Closed(io::ErrorKind::TimedOut));
+        };
+        if read? == 0 {
             return Err(Lost::Closed(io::ErrorKind::UnexpectedEof));
         }
         self.received.extend_from_slice(&self.unread[known..]);

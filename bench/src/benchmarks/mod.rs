@@ -2,6 +2,8 @@
 
 pub(crate) mod bots;
 pub(crate) mod broadcast;
+#[cfg(unix)]
+pub(crate) mod cluster;
 pub(crate) mod compare;
 pub(crate) mod fairness;
 pub(crate) mod handshake;

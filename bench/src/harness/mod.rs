@@ -23,7 +23,7 @@ pub(crate) use self::{
     child::{Child, Role},
     client::{Client, Door, Transport, Wire, dial},
     hosted::{Gateway, HostedPlayer},
-    process::Process,
+    process::{Process, children_cpu_time},
     relay::MOVE,
     rig::{Rig, Setup},
     server::{DataFolder, Limits, Server},

@@ -63,8 +63,7 @@ impl Process {
 
     /// User and system time, over every thread that it has had.
     pub(crate) fn cpu_time(&self) -> Result<Duration> {
-        let ticks = cpu_ticks(&self.read("stat")?).context("unreadable CPU time")?;
-        Ok(Duration::from_secs_f64(ticks as f64 / system::ticks_per_second()? as f64))
+        cpu_time(&self.read("stat")?)
     }
 
     pub(crate) fn resident_kib(&self) -> Result<f64> {
@@ -97,6 +96,23 @@ impl Process {
             Err(error) => anyhow!("{summary}, and its log is unreadable: {error}"),
         }
     }
+}
+
+fn cpu_time(stat: &str) -> Result<Duration> {
+    let ticks = cpu_ticks(stat).context("unreadable CPU time")?;
+    Ok(Duration::from_secs_f64(ticks as f64 / system::ticks_per_second()? as f64))
+}
+
+/// Of the children that a process has now, which do all of PostgreSQL's work.
+pub(crate) fn children_cpu_time(parent: u32) -> Result<Duration> {
+    let is_child = |stat: &String| {
+        let fields = stat.rsplit_once(')').map(|(_, fields)| fields.split_whitespace());
+        fields.and_then(|mut fields| fields.nth(1)?.parse().ok()) == Some(parent)
+    };
+    let processes = fs::read_dir("/proc")?.flatten();
+    let stats =
+        processes.filter_map(|process| fs::read_to_string(process.path().join("stat")).ok());
+    stats.filter(is_child).map(|stat| cpu_time(&stat)).sum()
 }
 
 /// `utime` plus `stime`. Fields are counted from the end of the name, which may hold anything.

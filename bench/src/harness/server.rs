@@ -8,7 +8,11 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    process::Command,
+    time::sleep,
+};
 
 use super::{Door, Process, Rig, Role, Transport, dial, patiently};
 
@@ -59,6 +63,31 @@ impl Server {
         folder: DataFolder,
         limits: Limits,
     ) -> Result<Self> {
+        let (process, address) =
+            Process::listening(&mut Self::command(rig, program, &folder, limits)).await?;
+        Ok(Self { process, address, folder })
+    }
+
+    /// A node of the cluster on this database, once it has a leader. The first is the leader.
+    pub(crate) async fn node(rig: &Rig, database_url: &str) -> Result<Self> {
+        let folder = DataFolder::new(rig)?;
+        let mut command = Self::command(rig, rig.server.as_deref(), &folder, Limits::Lifted);
+        command
+            .env("PORTSIDE_DATABASE_URL", database_url)
+            .args(["--cluster-address", "127.0.0.1:0"]);
+        let (process, address) = Process::listening(&mut command).await?;
+        let node = Self { process, address, folder };
+        patiently(async {
+            while node.get("/healthz").await.is_err() {
+                sleep(Duration::from_millis(20)).await;
+            }
+            Ok(())
+        })
+        .await?;
+        Ok(node)
+    }
+
+    fn command(rig: &Rig, program: Option<&Path>, folder: &DataFolder, limits: Limits) -> Command {
         let mut command = match program {
             Some(installed) => rig.command(Role::Other, installed),
             None => rig.command(Role::Server, "portside-server"),
@@ -70,8 +99,7 @@ impl Server {
             Limits::Lifted => command.env("PORTSIDE_REQUESTS_PER_SECOND", "1000000"),
             Limits::Public => command.env("PORTSIDE_TRUST_LOOPBACK", "false"),
         };
-        let (process, address) = Process::listening(&mut command).await?;
-        Ok(Self { process, address, folder })
+        command
     }
 
     /// Over TLS, it has the real client's settings.

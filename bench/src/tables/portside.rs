@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use portside_protocol::{
     Event as AnyEvent, Request as AnyRequest,
-    battleships::{Due, Event, Request, Terms},
+    battleships::{Due, Event, Request, Stage, Terms},
     hall,
 };
-use portside_rules::battleships::{Ruleset, Side, Square};
+use portside_rules::battleships::{Ruleset, Side, Square, Turn};
 use rand::seq::SliceRandom;
 
 use super::Table;
@@ -53,8 +53,11 @@ impl PortsideTable {
     /// Connects new players, lets the server pair them, and starts `count` games.
     pub(crate) async fn open(door: &Door, family: &str, count: usize) -> Result<Vec<Self>> {
         let arrivals = door.enter_all(family, 2 * count).await?;
-        let queueing = arrivals.into_iter().map(|(client, _)| Player::queue(client));
-        let mut seated = run_all(CALLERS_AT_ONCE, queueing).await?;
+        Self::seat(arrivals.into_iter().map(|(client, _)| client)).await
+    }
+
+    pub(crate) async fn seat(clients: impl Iterator<Item = Client>) -> Result<Vec<Self>> {
+        let mut seated = run_all(CALLERS_AT_ONCE, clients.map(Player::queue)).await?;
         seated.sort_by_key(|&((room, side), _)| (room, side == Side::B));
 
         let mut players = seated.into_iter().map(|(_, player)| player);
@@ -64,6 +67,10 @@ impl PortsideTable {
             table.place_fleets().await.map(|()| table)
         };
         run_all(CALLERS_AT_ONCE, pairs.map(start)).await
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.due.is_none()
     }
 
     /// Fails unless both players are still connected.
@@ -115,6 +122,13 @@ impl Table for PortsideTable {
 
         let fired = |event| match event {
             Event::Fired { turn, due } => Some((turn, due)),
+            // After a change of leader, this may be all that is heard of the shot.
+            Event::Snapshot(view) => {
+                let is_the_shot =
+                    |turn: &&Turn| turn.side == side && turn.shots[0].square == square;
+                let due = if let Stage::Battle(due) = view.stage { Some(due) } else { None };
+                Some((view.turns.last().filter(is_the_shot)?.clone(), due))
+            }
             _ => None,
         };
         let (turn, due) = self.players[side.other()].hear(fired).await?;
@@ -124,7 +138,7 @@ impl Table for PortsideTable {
     }
 
     async fn rematch_if_over(&mut self) -> Result<bool> {
-        let is_over = self.due.is_none();
+        let is_over = self.is_over();
         if is_over {
             self.both_ask(Request::Rematch).await?;
             self.place_fleets().await?;

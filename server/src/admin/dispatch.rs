@@ -1,50 +1,96 @@
 //! Carrying out a command, and logging it.
 
+use std::sync::Arc;
+
+use futures::{FutureExt, future::BoxFuture};
 use portside_protocol::{Code, Notice, Refusal};
 use portside_rules::text::{ChatLine, printable};
+use serde::{Deserialize, Serialize};
 
 use super::{
     answer::{Done, Format},
     command::AdminCommand,
-    state::Admin,
+    state::{Admin, Moderator},
 };
-use crate::store::Sanction;
+use crate::{cluster::frames::Question, net::Backend, runtime::Runtime, store::Sanction};
+
+/// A command, as the admin socket and the leader receive it in JSON.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum Request {
+    Json { json: AdminCommand },
+    Text(AdminCommand),
+}
 
 enum Outcome {
     Shown(String),
     Done(Done),
 }
 
-impl Admin {
-    /// Returns what to print, once any change is stored.
-    pub(super) async fn carry_out(
-        &self,
-        command: AdminCommand,
-        format: Format,
-    ) -> Result<String, Refusal> {
-        let name = printable(command.name()).into_owned();
-        let outcome = self.dispatch(command, format).await;
-        match &outcome {
-            Ok(Outcome::Shown(_)) => tracing::info!(command = %name, "admin"),
-            Ok(Outcome::Done(done)) => {
-                tracing::info!(command = %name, outcome = done.message, "admin")
-            }
-            Err(refusal) => tracing::info!(command = %name, error = refusal.message, "admin"),
+fn read(request: &str) -> Result<(AdminCommand, Format), Refusal> {
+    match serde_json::from_str(request) {
+        Ok(Request::Text(command)) => Ok((command, Format::Text)),
+        Ok(Request::Json { json }) => Ok((json, Format::Json)),
+        Err(_) => {
+            Err(Code::Malformed
+                .because("the running server does not know that command; restart it"))
         }
-        Ok(match outcome? {
-            Outcome::Shown(text) => text,
-            Outcome::Done(done) => format.render(&done),
-        })
     }
+}
 
+/// Logs a command. Returns what to print.
+fn conclude(
+    name: &str,
+    outcome: Result<Outcome, Refusal>,
+    format: Format,
+) -> Result<String, Refusal> {
+    let command = printable(name);
+    match &outcome {
+        Ok(Outcome::Shown(_)) => tracing::info!(%command, "admin"),
+        Ok(Outcome::Done(done)) => tracing::info!(%command, outcome = done.message, "admin"),
+        Err(refusal) => tracing::info!(%command, error = refusal.message, "admin"),
+    }
+    Ok(match outcome? {
+        Outcome::Shown(text) => text,
+        Outcome::Done(done) => format.render(&done),
+    })
+}
+
+/// Carries out a request where the engine is. Returns what to print, once any change is stored.
+pub(crate) fn administer(
+    runtime: Arc<Runtime>,
+    request: String,
+) -> BoxFuture<'static, Result<String, Refusal>> {
+    async move {
+        let (command, format) = read(&request)?;
+        let name = command.name().to_owned();
+        conclude(&name, Moderator(runtime).dispatch(command, format).await, format)
+    }
+    .boxed()
+}
+
+impl Admin {
+    pub(super) async fn carry_out(&self, request: String) -> Result<String, Refusal> {
+        let (command, format) = read(&request)?;
+        let outcome = match (&command, &self.listener.backend) {
+            (AdminCommand::Status, _) => Outcome::Shown(format.render(&self.status().await)),
+            (AdminCommand::Log { outcome, .. }, _) => Outcome::Done(Done::new(outcome)),
+            (_, Backend::Local(runtime)) => return administer(runtime.clone(), request).await,
+            (_, Backend::Cluster(cluster)) => {
+                return cluster.front.ask(Question::Admin(request)).await;
+            }
+        };
+        conclude(command.name(), Ok(outcome), format)
+    }
+}
+
+impl Moderator {
     async fn dispatch(&self, command: AdminCommand, format: Format) -> Result<Outcome, Refusal> {
         Ok(Outcome::Shown(match command {
-            AdminCommand::Status => format.render(&self.status()),
             AdminCommand::Players => format.render(&self.players()),
             AdminCommand::Player { name } => format.render(&self.dossier(name).await?),
             AdminCommand::Bans => format.render(&self.bans().await?),
             AdminCommand::Reports { name, last } => format.render(&self.reports(name, last).await?),
-            AdminCommand::Log { outcome, .. } => return Ok(Outcome::Done(Done::new(outcome))),
             command => {
                 self.runtime().services().stall.check()?;
                 let done = self.act(command).await?;

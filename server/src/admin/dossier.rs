@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::{
     answer::{Terms, listed},
     lists::{Connected, place_name},
-    state::Admin,
+    state::Moderator,
 };
 use crate::{
     common::{ids::RoomId, origin::Tenant, time::Moment},
@@ -61,7 +61,7 @@ fn recent_addresses(
         .collect()
 }
 
-impl Admin {
+impl Moderator {
     pub(super) async fn dossier(&self, name: PlayerName) -> Result<Dossier, Refusal> {
         let (runtime, date) = (self.runtime(), self.runtime().date());
         let account = runtime.account(name).await?;

@@ -44,18 +44,15 @@ fn respond(admin: &Admin, request: &Request<Incoming>) -> Response<Full<Bytes>> 
     const OLDER_METRICS: &str = "text/plain; version=0.0.4; charset=utf-8";
     let accepted = request.headers().get(ACCEPT).and_then(|kinds| kinds.to_str().ok());
     let wants_open_metrics = accepted.is_some_and(|kinds| kinds.contains("openmetrics"));
-    let (status, kind, body) =
-        match (request.uri().path(), admin.runtime().services().stall.check()) {
-            ("/metrics", _) if wants_open_metrics => {
-                (StatusCode::OK, OPEN_METRICS, admin.metrics())
-            }
-            ("/metrics", _) => (StatusCode::OK, OLDER_METRICS, in_older_format(&admin.metrics())),
-            ("/healthz", Ok(())) => (StatusCode::OK, PLAIN, "ok\n".into()),
-            ("/healthz", Err(refusal)) => {
-                (StatusCode::SERVICE_UNAVAILABLE, PLAIN, format!("{refusal}\n"))
-            }
-            _ => (StatusCode::NOT_FOUND, PLAIN, "try /metrics or /healthz\n".into()),
-        };
+    let (status, kind, body) = match (request.uri().path(), admin.listener.backend.health()) {
+        ("/metrics", _) if wants_open_metrics => (StatusCode::OK, OPEN_METRICS, admin.metrics()),
+        ("/metrics", _) => (StatusCode::OK, OLDER_METRICS, in_older_format(&admin.metrics())),
+        ("/healthz", Ok(())) => (StatusCode::OK, PLAIN, "ok\n".into()),
+        ("/healthz", Err(refusal)) => {
+            (StatusCode::SERVICE_UNAVAILABLE, PLAIN, format!("{refusal}\n"))
+        }
+        _ => (StatusCode::NOT_FOUND, PLAIN, "try /metrics or /healthz\n".into()),
+    };
     let mut response = Response::new(Full::from(body));
     *response.status_mut() = status;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));

@@ -9,7 +9,7 @@ use portside_rules::text::{ChatLine, PlayerName, fold};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use super::{answer::Terms, state::Admin};
+use super::{answer::Terms, state::Moderator};
 use crate::{
     common::{origin::Tenant, penalty::Penalty, time::Moment},
     engine::{
@@ -72,7 +72,7 @@ struct ShownReport {
     lines: Vec<Quote>,
 }
 
-impl Admin {
+impl Moderator {
     pub(super) fn connected(&self, peer: &Peer, place: Place) -> Connected {
         let (who, muted) =
             (peer.player.identity(), peer.check_not_muted(self.runtime().date()).is_err());

@@ -12,7 +12,7 @@ use prometheus_client::{
 };
 
 use super::state::Admin;
-use crate::store::sqlite::database_bytes;
+use crate::store::folder::database_bytes;
 
 type Labelled = Family<[(&'static str, &'static str); 1], Gauge>;
 
@@ -41,28 +41,30 @@ fn open_descriptors() -> Option<u64> {
 impl Admin {
     /// In the OpenMetrics text format.
     pub(super) fn metrics(&self) -> String {
-        let (runtime, mut registry) = (self.runtime(), Registry::with_prefix("portside"));
-        runtime.services().metrics.register(&mut registry);
-        let (rooms, players) =
-            runtime.engine.read_hall(|hall| (hall.rooms_by_kind(), hall.players_by_gateway()));
+        let (backend, mut registry) = (&self.listener.backend, Registry::with_prefix("portside"));
+        self.node().metrics().register(&mut registry);
+        let runtime = backend.runtime();
         let version = labelled("version", [(env!("CARGO_PKG_VERSION"), 1)]);
         registry.register("build_info", "Always 1, with the version as a label", version);
-        registry.register("rooms_by_kind", "Live rooms of each kind", labelled("kind", rooms));
-        registry.register(
-            "players_by_gateway",
-            "Players connected by each way in",
-            labelled("gateway", players),
-        );
+        if let Some(runtime) = &runtime {
+            let (rooms, players) =
+                runtime.engine.read_hall(|hall| (hall.rooms_by_kind(), hall.players_by_gateway()));
+            registry.register("rooms_by_kind", "Live rooms of each kind", labelled("kind", rooms));
+            let players = labelled("gateway", players);
+            registry.register("players_by_gateway", "Players connected by each way in", players);
+        }
+        let is_leader = backend.cluster().map(|_| runtime.is_some().into());
+        let stored = match backend.cluster() {
+            Some(cluster) => cluster.findings().facts.map(|facts| facts.bytes),
+            None => Some(database_bytes(&self.node().config().data_dir)),
+        };
         let expiry = self.certificate_expiry().map(|at| at.timestamp().as_second() as u64);
         for (name, help, value) in [
             ("resident_memory_bytes", "Memory in use", resident_bytes()),
             ("open_fds", "Open file descriptors", open_descriptors()),
             ("max_fds", "The limit on file descriptors", Some(self.listener.limits.descriptors)),
-            (
-                "database_bytes",
-                "The size of the database and its log",
-                Some(database_bytes(&runtime.config().data_dir)),
-            ),
+            ("database_bytes", "The size of the database and its log", stored),
+            ("leader", "1 on the node that leads a cluster, and 0 on the others", is_leader),
             ("certificate_expiry_timestamp_seconds", "When tls_cert expires", expiry),
         ] {
             value

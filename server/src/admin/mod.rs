@@ -27,6 +27,7 @@ pub(crate) use self::socket::{AdminSocket, send_command};
 pub(crate) use self::{
     answer::{Done, Format},
     command::AdminCommand,
+    dispatch::administer,
     http::serve_http,
     state::Admin,
 };

@@ -6,7 +6,7 @@ use portside_rules::{
     text::{Name, PlayerName},
 };
 
-use super::{answer::Done, state::Admin};
+use super::{answer::Done, state::Moderator};
 use crate::{
     common::{ids::PlayerId, origin::Tenant, penalty::Penalty},
     engine::hall::Purged,
@@ -42,7 +42,7 @@ fn renamed_games(
     renamed.collect()
 }
 
-impl Admin {
+impl Moderator {
     pub(super) fn remove_npc(
         &self,
         name: &[String],

@@ -6,7 +6,7 @@ use portside_rules::text::{PlayerName, fold};
 
 use super::{
     answer::{Done, listed},
-    state::Admin,
+    state::Moderator,
 };
 use crate::{
     common::{
@@ -21,7 +21,7 @@ use crate::{
 /// Long enough to be sent by post, and short enough to be forgotten safely.
 const PASSCODE_DAYS: u32 = 7;
 
-impl Admin {
+impl Moderator {
     /// The account of somebody who can be acted on.
     pub(super) async fn subject(&self, name: PlayerName) -> Result<Account, Refusal> {
         let account = self.runtime().account(name).await?;

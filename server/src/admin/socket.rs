@@ -12,28 +12,20 @@ use std::{
     time::Duration,
 };
 
-use portside_protocol::{Code, Refusal};
-use serde::{Deserialize, Serialize};
+use portside_protocol::Refusal;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{UnixListener, UnixStream},
     time::timeout,
 };
 
-use super::{answer::Format, command::AdminCommand, state::Admin};
+use super::{answer::Format, command::AdminCommand, dispatch::Request, state::Admin};
 
 const FILE_NAME: &str = "admin.sock";
 const MAX_COMMAND_BYTES: u64 = 16 * 1024;
 const TIME_EACH: Duration = Duration::from_secs(30);
 /// Erasing a player who has very many games is the slowest command.
 const TIME_TO_CARRY_OUT: Duration = Duration::from_secs(10 * 60);
-
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum Request {
-    Json { json: AdminCommand },
-    Text(AdminCommand),
-}
 
 pub(crate) struct AdminSocket {
     listener: UnixListener,
@@ -91,13 +83,7 @@ async fn exchange(mut stream: UnixStream, admin: Arc<Admin>) -> io::Result<()> {
     let mut command = Vec::new();
     timeout(TIME_EACH, (&mut stream).take(MAX_COMMAND_BYTES).read_to_end(&mut command)).await??;
     // With no time limit, so that no command is left half done.
-    let answer =
-        match serde_json::from_slice(&command) {
-            Ok(Request::Text(command)) => admin.carry_out(command, Format::Text).await,
-            Ok(Request::Json { json }) => admin.carry_out(json, Format::Json).await,
-            Err(_) => Err(Code::Malformed
-                .because("the running server does not know that command; restart it")),
-        };
+    let answer = admin.carry_out(String::from_utf8_lossy(&command).into()).await;
     timeout(TIME_EACH, stream.write_all(&serde_json::to_vec(&answer)?)).await?
 }
 

@@ -2,15 +2,28 @@
 
 use std::sync::Arc;
 
-use crate::{net::ListenerState, runtime::Runtime};
+use crate::{
+    net::ListenerState,
+    runtime::{Node, Runtime},
+};
 
+/// This process, which answers for its own status, health and metrics.
 pub(crate) struct Admin {
     pub(crate) listener: Arc<ListenerState>,
     pub(crate) ssh_fingerprints: Vec<String>,
 }
 
+/// The engine, which carries out every other command. In a cluster it is on the leader.
+pub(super) struct Moderator(pub(super) Arc<Runtime>);
+
 impl Admin {
+    pub(super) fn node(&self) -> &Node {
+        &self.listener.node
+    }
+}
+
+impl Moderator {
     pub(super) fn runtime(&self) -> &Arc<Runtime> {
-        &self.listener.runtime
+        &self.0
     }
 }

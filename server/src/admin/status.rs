@@ -1,13 +1,19 @@
 //! How the server is, and which keys it proves.
 
-use std::fmt;
+use std::{fmt, net::SocketAddr};
 
 use jiff::Timestamp;
 use portside_rules::Bytes32;
 use serde::Serialize;
 
 use super::state::Admin;
-use crate::common::time::Moment;
+use crate::{
+    cluster::{
+        Cluster,
+        frames::{Census, NodeReport},
+    },
+    common::time::Moment,
+};
 
 #[derive(Serialize)]
 pub(super) struct Status {
@@ -19,6 +25,8 @@ pub(super) struct Status {
     games_finished: u64,
     /// `ok`, or why it is not.
     store: String,
+    #[serde(flatten)]
+    cluster: Option<ClusterStatus>,
     tls_fingerprint: Bytes32,
     /// Absent for the generated key, whose dates do not matter.
     certificate_expires: Option<Timestamp>,
@@ -26,10 +34,51 @@ pub(super) struct Status {
     warnings: Vec<String>,
 }
 
+#[derive(Serialize)]
+struct ClusterStatus {
+    role: &'static str,
+    cluster_address: SocketAddr,
+    /// Those that are linked to the leader.
+    nodes: Vec<NodeStatus>,
+}
+
+#[derive(Serialize)]
+struct NodeStatus {
+    address: SocketAddr,
+    role: &'static str,
+    version: String,
+    connections: u32,
+}
+
+fn role(is_leader: bool) -> &'static str {
+    if is_leader { "leader" } else { "standby" }
+}
+
+impl From<NodeReport> for NodeStatus {
+    fn from(NodeReport { member, is_leader, release, connections }: NodeReport) -> Self {
+        Self { address: member.address, role: role(is_leader), version: release, connections }
+    }
+}
+
+fn warnings_about_cluster(cluster: &Cluster) -> Vec<String> {
+    let findings = cluster.findings();
+    let mut warnings = Vec::from_iter(
+        findings.failure.map(|cause| format!("this node cannot reach the database: {cause}")),
+    );
+    if findings.is_too_new {
+        warnings.push("a newer version has led, so this node never will; upgrade it".into());
+    }
+    if findings.facts.is_some_and(|facts| !facts.has_synchronous_standby) {
+        let risk = "so losing its machine can lose confirmed moves";
+        warnings.push(format!("the database has no synchronous standby, {risk}"));
+    }
+    warnings
+}
+
 impl Admin {
-    pub(super) fn status(&self) -> Status {
-        let (runtime, services) = (self.runtime(), self.runtime().services());
-        let (metrics, mut warnings) = (&services.metrics, Vec::new());
+    pub(super) async fn status(&self) -> Status {
+        let (metrics, backend) = (self.node().metrics(), &self.listener.backend);
+        let mut warnings = Vec::new();
         if let lost @ 1.. = metrics.lost_commits.get() {
             warnings.push(format!(
                 "the data went backwards before this start. Confirmed commits lost: {lost}"
@@ -39,14 +88,23 @@ impl Admin {
             warnings.push(format!("failed checkpoints of the database: {failures}"));
         }
         warnings.extend(self.warnings_about_settings());
+        warnings.extend(backend.cluster().into_iter().flat_map(warnings_about_cluster));
+        // With no leader, the line about the store says so.
+        let Census { players, rooms, games_finished, nodes } =
+            backend.census().await.unwrap_or_default();
         Status {
             version: env!("CARGO_PKG_VERSION"),
-            uptime_seconds: runtime.clock.uptime().as_secs(),
+            uptime_seconds: self.node().clock.uptime().as_secs(),
             connections: metrics.connections.get(),
-            players: metrics.players.get(),
-            rooms: metrics.rooms.get(),
-            games_finished: metrics.games.get(),
-            store: services.stall.check().map_or_else(|refusal| refusal.message, |()| "ok".into()),
+            players,
+            rooms,
+            games_finished,
+            store: backend.health().map_or_else(|refusal| refusal.message, |()| "ok".into()),
+            cluster: backend.cluster().map(|cluster| ClusterStatus {
+                role: role(cluster.runtime().is_some()),
+                cluster_address: cluster.address(),
+                nodes: nodes.into_iter().map(NodeStatus::from).collect(),
+            }),
             tls_fingerprint: self.listener.tls.load().certificate.fingerprint,
             certificate_expires: self.certificate_expiry().map(Moment::timestamp),
             ssh_fingerprints: self.ssh_fingerprints_in_use().into(),
@@ -65,7 +123,7 @@ impl Admin {
     }
 
     pub(super) fn certificate_expiry(&self) -> Option<Moment> {
-        self.runtime()
+        self.node()
             .config()
             .tls_cert
             .is_some()
@@ -73,12 +131,12 @@ impl Admin {
     }
 
     fn ssh_fingerprints_in_use(&self) -> &[String] {
-        if self.runtime().config().ssh { &self.ssh_fingerprints } else { &[] }
+        if self.node().config().ssh { &self.ssh_fingerprints } else { &[] }
     }
 
     fn warnings_about_settings(&self) -> Vec<String> {
-        let config = self.runtime().config();
-        let mut warnings = self.listener.tls.load().certificate.warnings(self.runtime().date());
+        let config = self.node().config();
+        let mut warnings = self.listener.tls.load().certificate.warnings(self.node().date());
         let allowed = self.listener.limits.max(&config);
         if config.max_connections.is_some_and(|wanted| wanted > allowed) {
             warnings.push(format!(
@@ -102,6 +160,16 @@ impl fmt::Display for Status {
         writeln!(f, "Rooms: {}", self.rooms)?;
         writeln!(f, "Games finished since the start: {}", self.games_finished)?;
         writeln!(f, "Store: {}", self.store)?;
+        if let Some(ClusterStatus { role, cluster_address, nodes }) = &self.cluster {
+            writeln!(f, "Role: {role}")?;
+            writeln!(f, "Cluster address: {cluster_address}")?;
+            for NodeStatus { address, role, version, connections } in nodes {
+                writeln!(
+                    f,
+                    "Node: {address} ({role}, version {version}, connections: {connections})"
+                )?;
+            }
+        }
         writeln!(f, "TLS fingerprint: {}", self.tls_fingerprint)?;
         self.certificate_expires
             .iter()

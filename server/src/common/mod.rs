@@ -1,5 +1,6 @@
 //! The small types that every layer of the server uses.
 
+pub(crate) mod crypto;
 pub(crate) mod ids;
 pub(crate) mod lock;
 pub(crate) mod metrics;

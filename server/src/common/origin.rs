@@ -10,7 +10,7 @@ use super::ids::PlayerId;
 use crate::config::Config;
 
 /// An IPv4 address or an IPv6 /64.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Origin {
     address: IpAddr,
     /// Absent for a trusted caller.

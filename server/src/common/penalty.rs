@@ -2,10 +2,11 @@
 
 use portside_protocol::{Code, Refusal};
 use portside_rules::text::ChatLine;
+use serde::{Deserialize, Serialize};
 
 use super::time::Moment;
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Penalty {
     /// A date. Without one, it lasts until it is lifted.
     pub(crate) until: Option<Moment>,

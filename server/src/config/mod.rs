@@ -1,5 +1,6 @@
 //! How a server runs.
 
+mod database_url;
 mod public_url;
 
 use std::{
@@ -15,7 +16,13 @@ use portside_protocol::{
 };
 use portside_rules::text::ChatLine;
 
-pub use self::public_url::{PublicUrl, PublicUrlError};
+pub use self::{
+    database_url::DatabaseUrl,
+    public_url::{PublicUrl, PublicUrlError},
+};
+
+/// What a cluster's clients are told, so that they soon notice a node that has died in silence.
+const CLUSTER_SILENCE_SECONDS: u32 = 6;
 
 /// How a [`crate::Server`] runs. Each field is the config key of the same name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,6 +73,11 @@ pub struct Config {
     pub proxy_protocol: Vec<IpNet>,
     /// The message of the day, which each player is shown on arrival.
     pub motd: Option<ChatLine>,
+    /// With it, the server is one node of a cluster, and `data_dir` holds only its admin socket.
+    pub database_url: Option<DatabaseUrl>,
+    /// Where other nodes reach this one. Unset, it is a free port on the address that faces the
+    /// database.
+    pub cluster_address: Option<SocketAddr>,
 }
 
 impl Config {
@@ -95,6 +107,8 @@ impl Config {
             trusted_proxies: Vec::new(),
             proxy_protocol: Vec::new(),
             motd: None,
+            database_url: None,
+            cluster_address: None,
         }
     }
 
@@ -103,9 +117,16 @@ impl Config {
             max_message_bytes: MAX_MESSAGE_BYTES as u32,
             requests_per_second: self.requests_per_second,
             request_burst: self.requests_per_second.saturating_mul(5),
-            silence_seconds: self.silence_seconds,
+            silence_seconds: match self.database_url {
+                Some(_) => self.silence_seconds.min(CLUSTER_SILENCE_SECONDS),
+                None => self.silence_seconds,
+            },
             away_seconds: self.away_seconds,
         }
+    }
+
+    pub(crate) fn silence(&self) -> Duration {
+        Duration::from_secs(self.silence_seconds.into())
     }
 
     pub(crate) fn hello_time(&self) -> Duration {
@@ -130,8 +151,10 @@ impl Config {
 
     /// `newer`, but for the settings that only a restart can change.
     pub(crate) fn reloaded(&self, newer: Self) -> Self {
-        let Self { listen, data_dir, metrics, silence_seconds, .. } = self.clone();
-        Self { listen, data_dir, metrics, silence_seconds, ..newer }
+        let Self {
+            listen, data_dir, metrics, silence_seconds, database_url, cluster_address, ..
+        } = self.clone();
+        Self { listen, data_dir, metrics, silence_seconds, database_url, cluster_address, ..newer }
     }
 
     /// The keys whose values differ.
@@ -147,7 +170,7 @@ impl Config {
             listen data_dir metrics tls_cert tls_key max_connections max_connections_per_address
             requests_per_second hello_seconds silence_seconds away_seconds allow_plaintext
             new_names_per_hour max_npcs_per_player max_npcs new_games_per_hour trust_loopback ssh
-            plain_access public_url trusted_proxies proxy_protocol motd
+            plain_access public_url trusted_proxies proxy_protocol motd database_url cluster_address
         );
         keys.into_iter().flatten().collect()
     }

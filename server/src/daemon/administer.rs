@@ -11,8 +11,13 @@ use clap::{Args, Subcommand};
 
 use crate::{
     admin::{AdminCommand, Done, Format},
+    config::Config,
     net::Tls,
-    store::sqlite::{backup, generated_key, private_file},
+    store::{
+        folder::{Folder, private_file},
+        postgres::{Database, Imported},
+        sqlite::{backup, generated_key},
+    },
 };
 
 #[derive(Debug, Args)]
@@ -31,26 +36,30 @@ enum Task {
     Command(AdminCommand),
     /// Copy the database, as of one moment, to a new file; - is standard output
     Backup { file: PathBuf },
+    /// Copy a stopped server's data folder into an empty PostgreSQL database
+    Import { dir: PathBuf },
     /// Write the server's own TLS key to a new file, for an authority to certify
     ExportKey { file: PathBuf },
 }
 
 /// Returns what to print.
-pub(super) fn administer(arguments: AdminArguments, folder: &Path) -> anyhow::Result<String> {
+pub(super) fn administer(arguments: AdminArguments, config: &Config) -> anyhow::Result<String> {
+    let folder = &config.data_dir;
     let format = if arguments.json { Format::Json } else { Format::Text };
     let (command, outcome) = match arguments.task {
         Task::Command(command) => return Ok(send(folder, command, format)? + "\n"),
         Task::Backup { file } if file == Path::new("-") => {
-            back_up_to_stdout(folder, format)?;
+            back_up_to_stdout(config, format)?;
             log(folder, "backup", "Backed up to standard output.");
             return Ok(String::new());
         }
         Task::Backup { file } => {
-            backup(folder, &file)?;
+            back_up(config, &file)?;
             ("backup", format!("Backed up to {}.", file.display()))
         }
+        Task::Import { dir } => ("import", import(config, &dir)?),
         Task::ExportKey { file } => {
-            export_key(folder, &file)?;
+            export_key(config, &file)?;
             ("export-key", format!("Wrote the server's key to {}.", file.display()))
         }
     };
@@ -58,7 +67,38 @@ pub(super) fn administer(arguments: AdminArguments, folder: &Path) -> anyhow::Re
     Ok(format.render(&Done::new(outcome)) + "\n")
 }
 
-fn back_up_to_stdout(folder: &Path, format: Format) -> anyhow::Result<()> {
+/// The cluster's database, or nothing for a server on its own.
+fn database(config: &Config) -> anyhow::Result<Option<Database>> {
+    if let Some(url) = &config.database_url {
+        return Ok(Some(Database::at(url)?));
+    }
+    // What is left in a node's folder from before an import must not pass for the cluster's data.
+    anyhow::ensure!(
+        !Folder::is_a_nodes(&config.data_dir),
+        "{} belongs to a node of a cluster; set PORTSIDE_DATABASE_URL as it is set for the node",
+        config.data_dir.display()
+    );
+    Ok(None)
+}
+
+fn import(config: &Config, from: &Path) -> anyhow::Result<String> {
+    let url = config.database_url.as_ref();
+    let url = url.context("set PORTSIDE_DATABASE_URL to the database to import into")?;
+    let Imported { names, games, rooms } = Database::at(url)?.import(from)?;
+    Ok(format!(
+        "Imported {}. Names: {names}. Finished games: {games}. Live rooms: {rooms}.",
+        from.display()
+    ))
+}
+
+fn back_up(config: &Config, to: &Path) -> anyhow::Result<()> {
+    match database(config)? {
+        Some(database) => Ok(database.backup(to)?),
+        None => Ok(backup(&config.data_dir, to)?),
+    }
+}
+
+fn back_up_to_stdout(config: &Config, format: Format) -> anyhow::Result<()> {
     use io::IsTerminal;
     anyhow::ensure!(
         format == Format::Text,
@@ -70,15 +110,19 @@ fn back_up_to_stdout(folder: &Path, format: Format) -> anyhow::Result<()> {
     );
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let copy = scratch.path().join("backup.db");
-    backup(folder, &copy)?;
+    back_up(config, &copy)?;
     let mut stdout = io::stdout().lock();
     let written = io::copy(&mut File::open(copy)?, &mut stdout).and_then(|_| stdout.flush());
     written.context("cannot write the backup to standard output")
 }
 
-fn export_key(folder: &Path, to: &Path) -> anyhow::Result<()> {
+fn export_key(config: &Config, to: &Path) -> anyhow::Result<()> {
     anyhow::ensure!(to != Path::new("-"), "the key is a secret; name a file for it");
-    let pem = Tls::export(&generated_key(folder)?)?;
+    let key = match database(config)? {
+        Some(database) => database.generated_key()?,
+        None => generated_key(&config.data_dir)?,
+    };
+    let pem = Tls::export(&key)?;
     let file = private_file().create_new(true).open(to);
     file.and_then(|mut file| file.write_all(pem.as_bytes()))
         .with_context(|| format!("cannot write {}", to.display()))

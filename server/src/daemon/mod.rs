@@ -5,6 +5,7 @@ mod lifecycle;
 mod settings;
 
 use std::{
+    convert::Infallible,
     ffi::OsString,
     io::{self, Write},
     path::PathBuf,
@@ -17,7 +18,12 @@ use self::{
     administer::{AdminArguments, administer},
     settings::{Endpoint, Flags, Settings},
 };
-use crate::{net::Tls, runtime::system_date};
+use crate::{
+    config::{Config, DatabaseUrl},
+    net::Tls,
+    runtime::system_date,
+    store::postgres::Database,
+};
 
 /// The Portside daemon: Battleships, combat arenas and a village, on one port.
 ///
@@ -37,6 +43,13 @@ struct Arguments {
     /// Serve /metrics and /healthz here
     #[arg(long, value_name = "ADDR", value_parser = Endpoint::from_flag)]
     metrics: Option<Endpoint>,
+    /// Join the cluster on this PostgreSQL database; prefer $PORTSIDE_DATABASE_URL, since other
+    /// users can see a flag
+    #[arg(long, value_name = "URL", global = true, value_parser = |url: &str| Ok::<_, Infallible>(DatabaseUrl::new(url.trim())))]
+    database_url: Option<DatabaseUrl>,
+    /// Where other nodes reach this one [default: a free port, on the address that faces the database]
+    #[arg(long, value_name = "ADDR", value_parser = Endpoint::from_flag)]
+    cluster_address: Option<Endpoint>,
     /// Check the settings and any certificate, then exit
     #[arg(long)]
     check_config: bool,
@@ -75,8 +88,17 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let Arguments { listen, data_dir, config, metrics, check_config, command } = arguments;
-    let flags = Flags { listen, metrics, data_dir };
+    let Arguments {
+        listen,
+        data_dir,
+        config,
+        metrics,
+        database_url,
+        cluster_address,
+        check_config,
+        command,
+    } = arguments;
+    let flags = Flags { listen, metrics, data_dir, database_url, cluster_address };
     let settings = || Settings::gather(config.as_deref(), std::env::vars_os(), flags.clone());
     let output = match command {
         None if check_config => {
@@ -86,15 +108,16 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
             for warning in settings.warnings.into_iter().chain(of_certificate) {
                 let _ = writeln!(io::stderr(), "portside-server: warning: {warning}");
             }
-            format!(
-                "The configuration is valid: listen on {}, with data in {}.\n",
-                settings.config.listen,
-                settings.config.data_dir.display()
-            )
-            .into()
+            let Config { listen, data_dir, database_url, .. } = settings.config;
+            let place = match database_url {
+                Some(url) => format!("the database at {}", Database::at(&url)?.name()),
+                None => data_dir.display().to_string(),
+            };
+            format!("The configuration is valid: listen on {listen}, with data in {place}.\n")
+                .into()
         }
         None => return lifecycle::serve(settings),
-        Some(Command::Admin(admin)) => administer(admin, &settings()?.config.data_dir)?.into(),
+        Some(Command::Admin(admin)) => administer(admin, &settings()?.config)?.into(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(

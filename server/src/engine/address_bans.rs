@@ -1,6 +1,10 @@
 //! The ranges that may not connect. They are in memory, since every caller is checked.
 
-use std::{collections::BTreeMap, iter::successors};
+use std::{
+    collections::BTreeMap,
+    iter::successors,
+    sync::atomic::{AtomicU64, Ordering::SeqCst},
+};
 
 use ipnet::IpNet;
 use parking_lot::RwLock;
@@ -10,17 +14,32 @@ use crate::common::{origin::Origin, penalty::Penalty, time::Moment};
 
 const MAX_RANGES: usize = 100_000;
 
-/// Only the hall changes it. Its lock is held for one look-up or change.
-pub(crate) struct AddressBans(RwLock<BTreeMap<IpNet, Penalty>>);
+/// Only the hall changes the engine's. Its lock is held for one look-up or change.
+#[derive(Default)]
+pub(crate) struct AddressBans {
+    bans: RwLock<BTreeMap<IpNet, Penalty>>,
+    changes: AtomicU64,
+}
 
 impl AddressBans {
     pub(super) fn new(bans: Vec<(IpNet, Penalty)>) -> Self {
-        Self(RwLock::new(bans.into_iter().collect()))
+        Self { bans: RwLock::new(bans.into_iter().collect()), changes: 0.into() }
+    }
+
+    /// A number that grows with each change, so that a copy can be kept up to date.
+    pub(crate) fn changes(&self) -> u64 {
+        self.changes.load(SeqCst)
+    }
+
+    /// For a front's copy.
+    pub(crate) fn replace(&self, bans: Vec<(IpNet, Penalty)>) {
+        let bans = bans.into_iter().collect();
+        *self.bans.write() = bans;
     }
 
     /// The narrowest ban in force that holds all of `range`.
     pub(crate) fn covering(&self, range: IpNet, date: Moment) -> Option<(IpNet, Penalty)> {
-        let bans = self.0.read();
+        let bans = self.bans.read();
         successors(Some(range).filter(|_| !bans.is_empty()), IpNet::supernet)
             .filter_map(|wider| bans.get_key_value(&wider))
             .find(|(_, ban)| ban.is_in_force(date))
@@ -33,13 +52,13 @@ impl AddressBans {
     }
 
     pub(crate) fn in_force(&self, date: Moment) -> Vec<(IpNet, Penalty)> {
-        let bans = self.0.read();
+        let bans = self.bans.read();
         let in_force = bans.iter().filter(|(_, ban)| ban.is_in_force(date));
         in_force.map(|(&range, ban)| (range, ban.clone())).collect()
     }
 
     pub(super) fn add(&self, range: IpNet, ban: Penalty, date: Moment) -> Result<(), Refusal> {
-        let mut bans = self.0.write();
+        let mut bans = self.bans.write();
         if bans.len() >= MAX_RANGES {
             bans.retain(|_, ban| ban.is_in_force(date));
         }
@@ -49,13 +68,15 @@ impl AddressBans {
             );
         }
         bans.insert(range, ban);
+        self.changes.fetch_add(1, SeqCst);
         Ok(())
     }
 
     pub(super) fn remove(&self, range: IpNet, date: Moment) -> Result<(), Refusal> {
         let cause = match self.covering(range, date) {
             Some((banned, _)) if banned == range => {
-                self.0.write().remove(&range);
+                self.bans.write().remove(&range);
+                self.changes.fetch_add(1, SeqCst);
                 return Ok(());
             }
             Some((wider, _)) => format!("{range} is banned only as part of {wider}; unban that"),

@@ -7,7 +7,11 @@ use rand::Rng;
 use tokio::sync::mpsc;
 
 use super::{
-    address_bans::AddressBans, job::Job, journal::Journal, stall::Stall, timers::Timers,
+    address_bans::AddressBans,
+    job::Job,
+    journal::Journal,
+    stall::{LastRestart, Stall},
+    timers::Timers,
     transaction::Transaction,
 };
 use crate::{
@@ -18,11 +22,20 @@ use crate::{
     config::Config,
 };
 
+/// What outlives an engine, which in a cluster lasts for one term.
+#[derive(Clone)]
+pub(crate) struct Environment {
+    /// Replaced whole when the settings are reloaded.
+    pub(crate) config: Arc<ArcSwap<Config>>,
+    pub(crate) calendar: Arc<Calendar>,
+    pub(crate) last_restart: LastRestart,
+    pub(crate) metrics: Metrics,
+}
+
 /// What the whole engine shares.
 pub(crate) struct Services {
-    /// Replaced whole when the settings are reloaded.
-    pub(crate) config: ArcSwap<Config>,
-    pub(crate) calendar: Calendar,
+    pub(crate) config: Arc<ArcSwap<Config>>,
+    pub(crate) calendar: Arc<Calendar>,
     pub(crate) address_bans: AddressBans,
     pub(crate) journal: Journal,
     pub(crate) stall: Stall,
@@ -32,30 +45,29 @@ pub(crate) struct Services {
     jobs: mpsc::UnboundedSender<Job>,
 }
 
+impl Environment {
+    pub(crate) fn new(config: Config) -> Self {
+        Self {
+            config: ArcSwap::from_pointee(config).into(),
+            calendar: Arc::default(),
+            last_restart: LastRestart::default(),
+            metrics: Metrics::new(),
+        }
+    }
+}
+
 impl Services {
     pub(super) fn new(
-        config: Config,
+        environment: Environment,
         next_batch: i64,
         address_bans: AddressBans,
     ) -> (Self, mpsc::UnboundedReceiver<Job>) {
+        let Environment { config, calendar, last_restart, metrics } = environment;
         let (jobs, to_do) = mpsc::unbounded_channel();
-        let metrics = Metrics::new();
         let journal = Journal::new(next_batch, &metrics.serial_seconds);
         let timers = Timers::new(&metrics.serial_seconds);
-        let (config, calendar) = (Arc::new(config).into(), Calendar::default());
-        (
-            Self {
-                config,
-                calendar,
-                address_bans,
-                journal,
-                stall: Stall::new(),
-                timers,
-                metrics,
-                jobs,
-            },
-            to_do,
-        )
+        let stall = Stall::new(last_restart);
+        (Self { config, calendar, address_bans, journal, stall, timers, metrics, jobs }, to_do)
     }
 
     pub(super) fn start_job(&self, job: Job) {

@@ -26,7 +26,7 @@
 //! **The registry, the journal and the timers** each have a lock that every room needs. They
 //! are taken last, for a few instructions, and nothing is called under them.
 
-mod address_bans;
+pub(crate) mod address_bans;
 pub(crate) mod compaction;
 pub(crate) mod context;
 pub(crate) mod fault;
@@ -59,7 +59,7 @@ use tokio::sync::mpsc;
 use self::{
     address_bans::AddressBans,
     compaction::Schedule,
-    context::{Context, Services},
+    context::{Context, Environment, Services},
     hall::{Hall, HallContext, Login, LoginError},
     job::{Computed, Job},
     journal::Batch,
@@ -71,7 +71,6 @@ use self::{
 };
 use crate::{
     common::{ids::RoomId, lock::SharedLock, time::Moment},
-    config::Config,
     store::{Committed, Recovered, StoredRoom},
 };
 
@@ -85,13 +84,16 @@ pub(crate) struct Engine {
 impl Engine {
     /// Brings back all that was stored. The receiver yields the work to do outside locks.
     pub(crate) fn recover(
-        config: Config,
+        environment: Environment,
         recovered: Recovered,
         now: Moment,
         rng: &mut dyn Rng,
     ) -> (Self, mpsc::UnboundedReceiver<Job>) {
-        let (services, jobs) =
-            Services::new(config, recovered.next_batch, AddressBans::new(recovered.address_bans));
+        let (services, jobs) = Services::new(
+            environment,
+            recovered.next_batch,
+            AddressBans::new(recovered.address_bans),
+        );
         services.metrics.lost_commits.set(recovered.lost_commits as i64);
         let serial = &services.metrics.serial_seconds;
         let engine = Self {

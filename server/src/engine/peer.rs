@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
 
 use parking_lot::Mutex;
 use portside_protocol::Refusal;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     common::{
@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Whether others on the way could read a connection.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Security {
     #[default]
     Plain,
@@ -25,7 +25,7 @@ pub(crate) enum Security {
 }
 
 /// A way into the server.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Gateway {
     #[default]
@@ -74,6 +74,7 @@ pub(crate) struct Peer {
     mute: Mutex<Option<Box<Penalty>>>,
     parks: AtomicBool,
     dismissed: AtomicBool,
+    cut_off: AtomicBool,
 }
 
 impl Peer {
@@ -97,6 +98,7 @@ impl Peer {
             mute: Mutex::default(),
             parks: false.into(),
             dismissed: false.into(),
+            cut_off: false.into(),
         }
     }
 
@@ -143,6 +145,15 @@ impl Peer {
     /// Whether the hall is done with this connection, so that its requests no longer count.
     pub(crate) fn is_dismissed(&self) -> bool {
         self.dismissed.load(SeqCst)
+    }
+
+    /// Whether the node that held this connection is gone or going, which is not the player's doing.
+    pub(crate) fn is_cut_off(&self) -> bool {
+        self.cut_off.load(SeqCst)
+    }
+
+    pub(crate) fn cut_off(&self) {
+        self.cut_off.store(true, SeqCst);
     }
 
     pub(super) fn dismiss(&self) {

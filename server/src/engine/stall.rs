@@ -1,6 +1,9 @@
 //! Time that is charged to nobody: while the store fails or hangs, or the process is paused.
 
-use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicI64, Ordering::SeqCst},
+};
 
 use portside_protocol::{Code, Refusal};
 use tokio::sync::watch;
@@ -13,12 +16,26 @@ pub(crate) struct Stall {
     /// Mirrors `cause`, so that a move need not take its lock.
     is_stalled: AtomicBool,
     cause: watch::Sender<Option<String>>,
-    resumed_at: AtomicI64,
+    last_restart: LastRestart,
+}
+
+/// When everyone on a clock was last given their whole time again.
+#[derive(Clone, Default)]
+pub(crate) struct LastRestart(Arc<AtomicI64>);
+
+impl LastRestart {
+    pub(crate) fn set(&self, now: Moment) {
+        self.0.fetch_max(now.0, SeqCst);
+    }
+
+    pub(crate) fn get(&self) -> Moment {
+        Moment(self.0.load(SeqCst))
+    }
 }
 
 impl Stall {
-    pub(super) fn new() -> Self {
-        Self { is_stalled: false.into(), cause: watch::Sender::new(None), resumed_at: 0.into() }
+    pub(super) fn new(last_restart: LastRestart) -> Self {
+        Self { is_stalled: false.into(), cause: watch::Sender::new(None), last_restart }
     }
 
     /// Refuses while changes cannot be stored.
@@ -44,21 +61,16 @@ impl Stall {
     pub(crate) fn end(&self, now: Moment) -> bool {
         let was_stalled = self.is_stalled.load(SeqCst);
         if was_stalled {
-            self.restart_clocks(now);
+            self.last_restart.set(now);
             self.cause.send_replace(None);
             self.is_stalled.store(false, SeqCst);
         }
         was_stalled
     }
 
-    /// Gives everyone on a clock their whole time again, as from `now`.
-    pub(crate) fn restart_clocks(&self, now: Moment) {
-        self.resumed_at.fetch_max(now.0, SeqCst);
-    }
-
     /// When clocks were last restarted.
     pub(crate) fn resumed_at(&self) -> Moment {
-        Moment(self.resumed_at.load(SeqCst))
+        self.last_restart.get()
     }
 
     /// Resolves during a stall.

@@ -48,6 +48,8 @@ pub(crate) enum Content {
     Message(ServerMessage),
     /// An event about the score and ratings, which the commit itself works out.
     Standing(GameId, TellStanding),
+    /// What a front must keep, to resume the connection under another leader.
+    Ticket(Vec<u8>),
     /// The end of the connection.
     Close,
 }
@@ -71,7 +73,7 @@ impl Content {
                 let standing = standings.iter().find(|standing| standing.game == *game)?;
                 Some(Cow::Owned(ServerMessage::Event(tell(standing))))
             }
-            Self::Close => None,
+            Self::Ticket(_) | Self::Close => None,
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::{
     config::Config,
     engine::peer::{Gateway, Security},
     net::{self, Accepted, ListenerState, Opened},
-    store::{Store, StoreError},
+    store::{KeyStore, StoreError},
 };
 
 const READ_BYTES: usize = 512;
@@ -32,7 +32,7 @@ pub(crate) struct Router {
 
 impl Router {
     /// Makes the SSH host keys on first use.
-    pub(crate) fn new(config: &Config, store: &mut dyn Store) -> Result<Self, StoreError> {
+    pub(crate) fn new(config: &Config, store: &mut dyn KeyStore) -> Result<Self, StoreError> {
         Ok(Self { ssh: SshGateway::new(config, store)? })
     }
 
@@ -77,11 +77,7 @@ impl Router {
             permit => {
                 let refusal =
                     permit.as_ref().err().cloned().unwrap_or_else(|| closed(opening, &config));
-                state.runtime.note_refusal(
-                    address.ip(),
-                    opening.and_then(gateway_of),
-                    refusal.code,
-                );
+                state.node.note_refusal(address.ip(), opening.and_then(gateway_of), refusal.code);
                 return turn_away(stream, opening, refusal, &config).await;
             }
         };

@@ -30,7 +30,7 @@ use crate::{
     config::Config,
     engine::peer::{Gateway, Security},
     net::{self, ListenerState, PARTING_TIME, Permit, Sink, Source},
-    runtime::{Runtime, login::Applicant},
+    runtime::{Node, login::Applicant},
     store::Credential,
 };
 
@@ -98,8 +98,8 @@ impl Answer {
 }
 
 impl Visitor {
-    pub(super) fn runtime(&self) -> &Arc<Runtime> {
-        &self.state.runtime
+    pub(super) fn node(&self) -> &Arc<Node> {
+        &self.state.node
     }
 
     /// The refusal for one who has passed their deadline.
@@ -114,11 +114,11 @@ impl Visitor {
         F: Future<Output = ()> + Send + 'static,
     {
         let (state, tenant) = (self.state.clone(), Tenant::of(self.origin.digest(), None));
-        let (runtime, visit) = (state.runtime.clone(), Box::pin(visit(self)));
+        let (node, visit) = (state.node.clone(), Box::pin(visit(self)));
         if tenant == Tenant::Server {
             state.tasks.spawn(visit);
         } else {
-            state.tasks.spawn(async move { runtime.throttle(tenant, visit).await });
+            state.tasks.spawn(async move { node.throttle(tenant, visit).await });
         }
     }
 
@@ -134,7 +134,7 @@ impl Visitor {
             let (name, credential) = match answer {
                 Answer::Name(name) => (name, device),
                 Answer::Passcode(passcode) => {
-                    let redeemed = self.runtime().redeem(&passcode, device, origin).await?;
+                    let redeemed = self.state.backend.redeem(passcode, device, origin).await?;
                     (redeemed.name, redeemed.credential)
                 }
             };
@@ -156,7 +156,7 @@ impl Visitor {
             Ok((Connected { welcome, .. }, _)) => {
                 tracing::info!(player = %welcome.you.name, %address, gateway = gateway.name(), "connected");
             }
-            Err(refusal) => self.runtime().note_refusal(address, Some(gateway), refusal.code),
+            Err(refusal) => self.node().note_refusal(address, Some(gateway), refusal.code),
         }
         entered
     }
@@ -182,7 +182,7 @@ impl Visitor {
             memory,
         };
         let tenant = Tenant::of(self.origin.digest(), None);
-        let workspace = Hosted { runtime: self.runtime().clone(), tenant };
+        let workspace = Hosted { node: self.node().clone(), tenant };
         let mut session =
             Box::new(Session::new(link, seat.display, workspace, seat.style, arrival, |console| {
                 console.set_gateways(self.config.gateways());
@@ -260,7 +260,7 @@ pub(super) async fn attend<T, E>(
 
 /// A workspace with no files, and no memory beyond the connection.
 struct Hosted {
-    runtime: Arc<Runtime>,
+    node: Arc<Node>,
     tenant: Tenant,
 }
 
@@ -277,7 +277,7 @@ impl Workspace for Hosted {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, CommandError> {
-        Ok(Box::pin(self.runtime.compute(self.tenant, work)).await?)
+        Ok(Box::pin(self.node.compute(self.tenant, work)).await?)
     }
 
     fn files(&self) -> Result<&dyn Files, CommandError> {

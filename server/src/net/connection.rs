@@ -4,13 +4,7 @@
 //! connection's own changes, sending ahead gains no larger share of the server, and whatever a
 //! caller sends ahead waits in its own socket.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicI64, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::sync::Arc;
 
 use futures::StreamExt;
 use portside_protocol::{
@@ -18,22 +12,21 @@ use portside_protocol::{
 };
 use tokio::{
     task::{coop, yield_now},
-    time::{sleep, sleep_until, timeout},
+    time::sleep,
 };
 use tokio_util::codec::FramedRead;
 
 use super::{
+    heartbeat::{Heartbeat, LastHeard},
     limits::Permit,
-    outbox::{End, Outbox},
-    socket::{PARTING_TIME, Source, linger},
+    outbox::Outbox,
+    socket::Source,
 };
 use crate::{
-    common::{ids::ConnectionId, time::Moment},
-    engine::peer::Peer,
+    common::ids::ConnectionId,
     runtime::{
         Runtime,
         caller::{Caller, Decoded, Work},
-        delivery::Mailbox,
     },
 };
 
@@ -48,38 +41,18 @@ pub(super) struct Attachment {
 }
 
 impl Attachment {
-    pub(super) fn new(runtime: Arc<Runtime>, dialect: Dialect, outbox: Outbox) -> Self {
-        let outbox = Arc::new(outbox);
+    pub(super) fn new(runtime: Arc<Runtime>, dialect: Dialect, outbox: Arc<Outbox>) -> Self {
         Self { id: runtime.delivery.attach(dialect, outbox.clone()), runtime, outbox, dialect }
     }
 
-    /// Sends a message ahead of the journal's queue. It must tell of no change.
     fn send_now(&self, message: &ServerMessage) {
-        let mut frame = Vec::new();
-        self.dialect.encode(message, &mut frame);
-        self.outbox.deliver(&frame, 0);
+        self.outbox.send_now(self.dialect, message);
     }
 }
 
 impl Drop for Attachment {
     fn drop(&mut self) {
         self.runtime.delivery.detach(self.id);
-    }
-}
-
-/// When the caller was last heard.
-struct LastHeard(AtomicI64);
-
-impl LastHeard {
-    /// The caller is waiting for the server, so its silence does not count.
-    const WAITING: i64 = i64::MAX;
-
-    fn set(&self, at: Option<Moment>) {
-        self.0.store(at.map_or(Self::WAITING, |at| at.0), Relaxed);
-    }
-
-    fn get(&self) -> Option<Moment> {
-        Some(self.0.load(Relaxed)).filter(|&at| at != Self::WAITING).map(Moment)
     }
 }
 
@@ -93,17 +66,18 @@ pub(super) struct Connection {
 impl Connection {
     /// Takes a box, since an `async fn` would keep room for its argument twice.
     pub(super) async fn serve(mut self: Box<Self>) {
-        let (heard, peer) = (LastHeard(LastHeard::WAITING.into()), self.caller.peer().clone());
+        let (heard, peer) = (LastHeard::new(), self.caller.peer().clone());
+        let Attachment { runtime, outbox, dialect, .. } = &self.socket;
+        let (node, dialect) = (&*runtime.node, *dialect);
+        let ping_after = node.config().silence() / 3;
+        let heartbeat = Heartbeat { node, outbox, dialect, heard: &heard, ping_after };
         let goodbye = tokio::select! {
             biased;
-            end = self.socket.outbox.ended() => {
-                let limit = || Code::Limit.because("the limit is 1 MiB of unread output");
-                (end == End::SlowReader).then(limit)
-            }
+            goodbye = outbox.goodbye() => goodbye,
             goodbye = read_requests(&mut self.caller, &mut self.frames, &self.socket, &heard) => {
                 goodbye
             }
-            goodbye = keep_heartbeat(&self.socket, &peer, &heard) => Some(goodbye),
+            goodbye = heartbeat.keep(|| peer.is_dismissed()) => Some(goodbye),
         };
         Box::pin(self.close(goodbye)).await;
     }
@@ -111,10 +85,7 @@ impl Connection {
     async fn close(self: Box<Self>, goodbye: Option<Refusal>) {
         let Self { caller, socket, frames, _permit } = *self;
         caller.close(goodbye);
-        let end = timeout(PARTING_TIME, socket.outbox.ended()).await;
-        if let (Some(sink), Ok(End::Closed)) = (socket.outbox.take_sink(), end) {
-            linger(frames.into_inner(), sink).await;
-        }
+        socket.outbox.part(frames.into_inner()).await;
     }
 }
 
@@ -181,32 +152,5 @@ async fn wait_for_turn(socket: &Attachment, answers: u32) -> Result<(), Refusal>
             () = socket.outbox.ready(answers) => return Ok(()),
             () = stall.until_stalled() => stall.check()?,
         }
-    }
-}
-
-/// Pings a quiet caller. Returns the goodbye for one who has been silent for too long.
-async fn keep_heartbeat(socket: &Attachment, peer: &Peer, heard: &LastHeard) -> Refusal {
-    let runtime = &socket.runtime;
-    let silence = Duration::from_secs(runtime.config().silence_seconds.into());
-    // Set again only when it rings, so that a request costs no timer.
-    let mut next_check = runtime.now() + silence / 3;
-    loop {
-        sleep_until(runtime.clock.instant(next_check)).await;
-        let now = runtime.now();
-        let resumed = runtime.services().stall.resumed_at();
-        let silent_since = heard.get().map_or(now, |heard| heard.max(resumed));
-        if now.since(silent_since) >= silence || peer.is_dismissed() {
-            return Code::TimedOut.because(format_args!(
-                "nothing was heard for {} seconds (silence_seconds)",
-                silence.as_secs()
-            ));
-        }
-        // One that is kept waiting is pinged too, or it would take the server for dead.
-        let is_quiet = heard.get().is_none_or(|heard| now.since(heard) >= silence / 3);
-        if is_quiet && socket.outbox.is_welcomed() {
-            socket.send_now(&ServerMessage::Ping {});
-        }
-        let last_sign = if is_quiet { now } else { silent_since };
-        next_check = (last_sign + silence / 3).min(silent_since + silence);
     }
 }

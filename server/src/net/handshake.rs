@@ -1,5 +1,7 @@
 //! From an opened stream to a welcomed player, or to a refusal that says why not.
 
+use std::sync::Arc;
+
 use bytes::BytesMut;
 use futures::StreamExt;
 use portside_protocol::{
@@ -12,16 +14,20 @@ use tokio::{
 };
 
 use super::{
+    backend::Backend,
     connection::{Attachment, Connection, Frames},
+    limits::Permit,
     open::Opened,
     outbox::Outbox,
+    relayed::Relayed,
     socket::{Sink, Source, say_last},
     state::ListenerState,
 };
 use crate::{
+    cluster::Lane,
     common::origin::Origin,
     engine::peer::{Gateway, Security},
-    runtime::{Runtime, login::Applicant},
+    runtime::{caller::Caller, login::Applicant},
     store::Credential,
 };
 
@@ -35,7 +41,6 @@ const IN_MEMORY_BYTES: usize = 2048;
 pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encoding) {
     let Opened { source, mut sink, security, address, origin, permit, deadline, config, .. } =
         opened;
-    let runtime = &state.runtime;
     let is_tls = security == Security::Encrypted;
     let mut frames = Framing::read(source, encoding);
     let hello = match &permit {
@@ -46,37 +51,39 @@ pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encod
         }
         Ok(_) => {
             let exchange =
-                Exchange { runtime, frames: &mut frames, sink: &mut sink, encoding, deadline };
+                Exchange { state, frames: &mut frames, sink: &mut sink, encoding, deadline };
             exchange.read_hello(origin).await
         }
     };
-    let (sink, refusal) = match hello {
-        Err(refusal) => (Some(sink), refusal),
+    let (sink, source, refusal) = match hello {
+        Err(refusal) => (Some(sink), frames.into_inner(), refusal),
         Ok(hello) => {
             // `decode_hello` has refused any other number.
             let version = Version::from_number(hello.version).unwrap_or(Version::V1);
             let dialect = Dialect { version, encoding };
-            let socket = Attachment::new(runtime.clone(), dialect, Outbox::new(sink));
+            let outbox = Arc::new(Outbox::new(sink));
             let applicant = Applicant::from_hello(hello, origin, security);
-            match runtime.log_in(socket.id, &applicant, dialect).await {
-                Err(refusal) => (socket.outbox.take_sink(), refusal),
-                Ok(caller) => {
-                    let (player, room) = (&caller.peer().player.name, caller.peer().room());
+            match log_in(state, &applicant, dialect, outbox.clone()).await {
+                Err(refusal) => (outbox.take_sink(), frames.into_inner(), refusal),
+                Ok(admitted) => {
+                    let (player, room) = match &admitted {
+                        Admitted::Local(caller, _) => {
+                            (&caller.peer().player.name, caller.peer().room())
+                        }
+                        Admitted::Relayed(..) => (&applicant.name, None),
+                    };
                     let room = room.map(|room| room.0);
                     tracing::info!(%player, room, %address, tls = is_tls, "connected");
-                    // A task of its own, so that it does not keep the handshake's memory.
-                    let connection = Connection { caller, socket, frames, _permit: permit.ok() };
-                    state.tasks.spawn(Box::new(connection).serve());
-                    return;
+                    return admitted.serve(state, frames, permit.ok());
                 }
             }
         }
     };
-    runtime.note_refusal(address.ip(), Some(Gateway::Native), refusal.code);
+    state.node.note_refusal(address.ip(), Some(Gateway::Native), refusal.code);
     let mut goodbye = Vec::new();
     encoding.encode(&ServerMessage::Goodbye(refusal), &mut goodbye);
     if let Some(sink) = sink {
-        say_last(frames.into_inner(), sink, &goodbye).await;
+        say_last(source, sink, &goodbye).await;
     }
 }
 
@@ -87,18 +94,57 @@ pub(crate) async fn connect_in_memory(
 ) -> Result<DuplexStream, Refusal> {
     let (console_end, server_end) = tokio::io::duplex(IN_MEMORY_BYTES);
     let (source, sink) = tokio::io::split(server_end);
-    let outbox = Outbox::new(Sink::Right(Box::pin(sink)));
-    let socket = Attachment::new(state.runtime.clone(), HOSTED, outbox);
-    let caller = state.runtime.log_in(socket.id, applicant, HOSTED).await?;
-    let frames = Framing::read(Source::Right(Box::pin(source)), HOSTED.encoding);
+    let outbox = Arc::new(Outbox::new(Sink::Right(Box::pin(sink))));
+    let admitted = log_in(state, applicant, HOSTED, outbox).await?;
     // The gateway holds the permit, for as long as it holds the real socket.
-    state.tasks.spawn(Box::new(Connection { caller, socket, frames, _permit: None }).serve());
+    admitted.serve(state, Framing::read(Source::Right(Box::pin(source)), HOSTED.encoding), None);
     Ok(console_end)
+}
+
+/// A connection that has been let in.
+enum Admitted {
+    Local(Caller, Attachment),
+    Relayed(Lane, Arc<Outbox>, Dialect),
+}
+
+async fn log_in(
+    state: &ListenerState,
+    applicant: &Applicant,
+    dialect: Dialect,
+    outbox: Arc<Outbox>,
+) -> Result<Admitted, Refusal> {
+    match &state.backend {
+        Backend::Local(runtime) => {
+            let socket = Attachment::new(runtime.clone(), dialect, outbox);
+            Ok(Admitted::Local(runtime.log_in(socket.id, applicant, dialect).await?, socket))
+        }
+        Backend::Cluster(cluster) => {
+            let lane = cluster.front.log_in(applicant.clone(), dialect, outbox.clone()).await?;
+            Ok(Admitted::Relayed(lane, outbox, dialect))
+        }
+    }
+}
+
+impl Admitted {
+    /// Gives it a task of its own, so that it does not keep the handshake's memory.
+    fn serve(self, state: &ListenerState, frames: Frames, permit: Option<Permit>) {
+        match self {
+            Self::Local(caller, socket) => state
+                .tasks
+                .spawn(Box::new(Connection { caller, socket, frames, _permit: permit }).serve()),
+            Self::Relayed(lane, outbox, dialect) => {
+                let node = state.node.clone();
+                state.tasks.spawn(
+                    Box::new(Relayed { node, lane, outbox, dialect, frames, permit }).serve(),
+                )
+            }
+        };
+    }
 }
 
 /// What is said before the welcome.
 struct Exchange<'a> {
-    runtime: &'a Runtime,
+    state: &'a ListenerState,
     frames: &'a mut Frames,
     sink: &'a mut Sink,
     encoding: Encoding,
@@ -117,7 +163,7 @@ impl Exchange<'_> {
     /// Returns the frame that follows.
     async fn redeem(&mut self, redeem: Redeem, origin: Origin) -> Result<BytesMut, Refusal> {
         let device = Credential::secret(redeem.secret);
-        let name = self.runtime.redeem(&redeem.passcode, device, origin).await?.name;
+        let name = self.state.backend.redeem(redeem.passcode, device, origin).await?.name;
         let mut answer = Vec::new();
         self.encoding.encode(&ServerMessage::Redeemed { name }, &mut answer);
         let send = async {
@@ -130,7 +176,7 @@ impl Exchange<'_> {
     }
 
     async fn read(&mut self) -> Result<BytesMut, Refusal> {
-        let seconds = self.runtime.config().hello_seconds;
+        let seconds = self.state.node.config().hello_seconds;
         match timeout_at(self.deadline, self.frames.next()).await {
             Ok(Some(Ok(payload))) => Ok(payload),
             Ok(Some(Err(error @ FrameError::TooLarge))) => Err(Code::TooLarge.because(error)),

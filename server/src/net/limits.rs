@@ -5,14 +5,18 @@ use std::{collections::HashMap, sync::Arc};
 use parking_lot::Mutex;
 use portside_protocol::{Code, Refusal};
 
-use crate::{common::origin::Origin, config::Config, runtime::Runtime};
+use super::backend::Backend;
+use crate::{common::origin::Origin, config::Config, runtime::Node};
 
 const DEFAULT_PER_ADDRESS: u32 = 256;
 /// Descriptors kept for the store, the listeners, and callers who are being refused.
 const RESERVED_DESCRIPTORS: u64 = 40;
+/// More, for the database and for links to other nodes.
+const CLUSTER_DESCRIPTORS: u64 = 128;
 
 pub(crate) struct ConnectionLimits {
-    runtime: Arc<Runtime>,
+    node: Arc<Node>,
+    backend: Backend,
     /// The process's limit.
     pub(crate) descriptors: u64,
     /// Held to count one connection in or out.
@@ -33,28 +37,28 @@ pub(crate) struct Permit {
 }
 
 impl ConnectionLimits {
-    pub(super) fn new(runtime: Arc<Runtime>) -> Arc<Self> {
+    pub(super) fn new(node: Arc<Node>, backend: Backend) -> Arc<Self> {
         let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024);
-        Arc::new(Self { runtime, descriptors, open: Mutex::default() })
+        Arc::new(Self { node, backend, descriptors, open: Mutex::default() })
     }
 
     /// `max_connections`, or as many as the descriptors allow.
     pub(crate) fn max(&self, config: &Config) -> u32 {
-        let allowed = self.descriptors.saturating_sub(RESERVED_DESCRIPTORS).max(2);
+        let for_cluster = self.backend.cluster().map_or(0, |_| CLUSTER_DESCRIPTORS);
+        let allowed = self.descriptors.saturating_sub(RESERVED_DESCRIPTORS + for_cluster).max(2);
         config.max_connections.unwrap_or(u32::MAX).min(allowed.try_into().unwrap_or(u32::MAX))
     }
 
     /// Counts a connection in the total, and as yet against no address.
     pub(super) fn admit(self: &Arc<Self>) -> Result<Permit, Refusal> {
-        let services = self.runtime.services();
-        let (total, max) = (&mut self.open.lock().total, self.max(&services.config.load()));
+        let (total, max) = (&mut self.open.lock().total, self.max(&self.node.config()));
         if *total >= max {
             return Err(Code::Limit.because(format_args!(
                 "the server is full: its limit of connections is {max} (max_connections)"
             )));
         }
         *total += 1;
-        services.metrics.connections.inc();
+        self.node.metrics().connections.inc();
         Ok(Permit { limits: self.clone(), origin: None })
     }
 }
@@ -69,11 +73,11 @@ impl Permit {
         if self.has_origin() {
             return Ok(());
         }
-        let runtime = &self.limits.runtime;
-        runtime.services().address_bans.check(origin, runtime.date())?;
+        let ConnectionLimits { node, backend, .. } = &*self.limits;
+        backend.address_bans().check(origin, node.date())?;
         let by_origin = &mut self.limits.open.lock().by_origin;
         let usual = (!origin.is_trusted()).then_some(DEFAULT_PER_ADDRESS);
-        let limit = runtime.services().config.load().max_connections_per_address.or(usual);
+        let limit = node.config().max_connections_per_address.or(usual);
         if let Some(limit) = limit.filter(|limit| by_origin.get(&origin).unwrap_or(&0) >= limit) {
             return Err(Code::Limit.because(format_args!(
                 "the limit is {limit} connections from one address (max_connections_per_address)"
@@ -98,6 +102,6 @@ impl Drop for Permit {
         {
             by_origin.insert(origin, count - 1);
         }
-        self.limits.runtime.services().metrics.connections.dec();
+        self.limits.node.metrics().connections.dec();
     }
 }

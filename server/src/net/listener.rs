@@ -68,7 +68,7 @@ pub(crate) async fn accept_loop<F: Future<Output = ()> + Send + 'static>(
     let refusing = Arc::new(Semaphore::new(MAX_REFUSING));
     loop {
         let (stream, address) = next_caller(&listener).await;
-        let config = state.runtime.config();
+        let config = state.node.config();
         let origin = Origin::of(address.ip(), &config);
         let is_proxy =
             config.is_trusted_proxy(address.ip()) || config.expects_proxy_header(address.ip());
@@ -80,7 +80,7 @@ pub(crate) async fn accept_loop<F: Future<Output = ()> + Send + 'static>(
             Ok(_) => None,
             Err(refusal) => {
                 let Ok(turn) = refusing.clone().try_acquire_owned() else {
-                    state.runtime.note_refusal(address.ip(), None, refusal.code);
+                    state.node.note_refusal(address.ip(), None, refusal.code);
                     continue;
                 };
                 Some(turn)

@@ -55,7 +55,7 @@ pub(crate) struct Opened {
 /// Nothing for a caller who is not worth a word.
 pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Opened> {
     let Accepted { mut stream, mut address, mut origin, mut permit, config } = accepted;
-    let (runtime, mut local_address) = (&state.runtime, stream.local_addr().ok()?);
+    let (node, mut local_address) = (&state.node, stream.local_addr().ok()?);
     let is_proxied = config.expects_proxy_header(address.ip());
     if is_proxied {
         let ends;
@@ -68,16 +68,16 @@ pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Op
     }
     let allowed = match &permit {
         Ok(permit) if permit.has_origin() => {
-            let delay = runtime.budgets.count_connection(origin, runtime.now());
+            let delay = node.budgets.count_connection(origin, node.now());
             if !delay.is_zero() {
                 sleep(delay).await;
             }
             config.hello_time()
         }
         Ok(_) => config.hello_time(),
-        Err(_) if runtime.budgets.count_refused_connection(origin, runtime.now()) => REFUSAL_TIME,
+        Err(_) if node.budgets.count_refused_connection(origin, node.now()) => REFUSAL_TIME,
         Err(refusal) => {
-            runtime.note_refusal(address.ip(), None, refusal.code);
+            node.note_refusal(address.ip(), None, refusal.code);
             return None;
         }
     };
@@ -89,7 +89,7 @@ pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Op
     let ((source, sink, first_byte), security) = if first_byte == Some(TLS_HANDSHAKE) {
         (open_tls(state, stream, deadline).await?, Security::Encrypted)
     } else {
-        keep_alive(&stream, Duration::from_secs(config.silence_seconds.into()));
+        keep_alive(&stream, config.silence());
         let (source, sink) = stream.into_split();
         ((Source::Left(source), Sink::Left(DirectWrite(sink)), first_byte), Security::Plain)
     };
@@ -121,7 +121,7 @@ async fn read_proxy_header(
         // A proxy checks a server's health this way.
         Err(HeaderError::Ended(_)) => {}
         Err(cause) => {
-            state.runtime.note_proxy_fault(proxy.ip(), &cause);
+            state.node.note_proxy_fault(proxy.ip(), &cause);
             let (source, sink) = stream.into_split();
             say_last(source, Sink::Left(DirectWrite(sink)), format!("Error: {cause}\n").as_bytes())
                 .await;

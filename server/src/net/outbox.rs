@@ -14,9 +14,10 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use portside_protocol::{Code, Dialect, Refusal, ServerMessage};
 use tokio::{io::AsyncWrite, time::timeout};
 
-use super::socket::Sink;
+use super::socket::{PARTING_TIME, Sink, Source, linger};
 use crate::runtime::delivery::Mailbox;
 
 /// A reader who stays this far behind is dropped, and may resume. Only what the socket has
@@ -35,7 +36,7 @@ const TICK: Duration = Duration::from_millis(250);
 
 /// Why nothing more will be sent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum End {
+enum End {
     /// Everything was sent, up to [`Mailbox::close`].
     Closed,
     Broken,
@@ -101,6 +102,27 @@ impl Outbox {
         }))
     }
 
+    /// Sends a message ahead of the journal's queue. It must tell of no change.
+    pub(super) fn send_now(&self, dialect: Dialect, message: &ServerMessage) {
+        let mut frame = Vec::new();
+        dialect.encode(message, &mut frame);
+        self.deliver(&frame, 0);
+    }
+
+    /// Keeps writing until the connection is over. Returns the goodbye for a slow reader.
+    pub(super) async fn goodbye(&self) -> Option<Refusal> {
+        let limit = || Code::Limit.because("the limit is 1 MiB of unread output");
+        (self.ended().await == End::SlowReader).then(limit)
+    }
+
+    /// Gives the last messages time to leave, and then closes the socket gently.
+    pub(super) async fn part(&self, source: Source) {
+        let end = timeout(PARTING_TIME, self.ended()).await;
+        if let (Some(sink), Ok(End::Closed)) = (self.take_sink(), end) {
+            linger(source, sink).await;
+        }
+    }
+
     /// Whether `answers` have been delivered, and the reader is keeping up.
     pub(super) fn is_ready(&self, answers: u32) -> bool {
         self.0.lock().is_ready(answers)
@@ -125,7 +147,7 @@ impl Outbox {
 
     /// Keeps writing until the connection is over. Like [`Self::ready`], it is for the
     /// connection's own task alone.
-    pub(super) async fn ended(&self) -> End {
+    async fn ended(&self) -> End {
         loop {
             let is_behind = |state: &mut State| state.unsent.len() > MAX_UNSENT_BYTES;
             self.write_until(|state| state.end.is_some() || is_behind(state)).await;

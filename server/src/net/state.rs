@@ -5,11 +5,12 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::{limits::ConnectionLimits, tls::Tls};
-use crate::runtime::Runtime;
+use super::{backend::Backend, limits::ConnectionLimits, tls::Tls};
+use crate::runtime::Node;
 
 pub(crate) struct ListenerState {
-    pub(crate) runtime: Arc<Runtime>,
+    pub(crate) node: Arc<Node>,
+    pub(crate) backend: Backend,
     /// Replaced when the settings are reloaded.
     pub(crate) tls: ArcSwap<Tls>,
     pub(crate) limits: Arc<ConnectionLimits>,
@@ -20,10 +21,11 @@ pub(crate) struct ListenerState {
 }
 
 impl ListenerState {
-    pub(crate) fn new(runtime: Arc<Runtime>, tls: Arc<Tls>) -> Self {
-        let limits = ConnectionLimits::new(runtime.clone());
+    pub(crate) fn new(node: Arc<Node>, backend: Backend, tls: Arc<Tls>) -> Self {
+        let limits = ConnectionLimits::new(node.clone(), backend.clone());
         Self {
-            runtime,
+            node,
+            backend,
             tls: tls.into(),
             limits,
             tasks: TaskTracker::new(),

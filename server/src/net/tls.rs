@@ -8,10 +8,7 @@ use std::{
 
 use rustls::{
     NamedGroup, ServerConfig,
-    crypto::{
-        CryptoProvider,
-        ring::{self, kx_group},
-    },
+    crypto::{CryptoProvider, ring::kx_group},
     pki_types::{
         CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer,
         pem::{self, PemObject},
@@ -20,7 +17,7 @@ use rustls::{
 };
 
 use super::certificate::Certificate;
-use crate::{config::Config, store::KeyPair};
+use crate::{common::crypto, config::Config, store::KeyPair};
 
 /// Why there is no certificate to serve.
 #[derive(Debug, thiserror::Error)]
@@ -97,19 +94,18 @@ impl Tls {
         Ok(rcgen::KeyPair::try_from(private_key).map_err(unusable)?.serialize_pem())
     }
 
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
     fn new(
         chain: Vec<CertificateDer<'static>>,
         key: PrivateKeyDer<'static>,
     ) -> Result<Self, TlsError> {
         use kx_group::{SECP256R1, SECP384R1, X25519};
-        ring::default_provider().key_provider.load_private_key(key.clone_key()).map_err(|_| {
+        crypto::provider().key_provider.load_private_key(key.clone_key()).map_err(|_| {
             unusable("the key is damaged, or of a kind that is not supported, such as P-521; use P-256, P-384, Ed25519, or RSA of 2048 to 4096 bits")
         })?;
         let own = chain.first().ok_or_else(|| unusable("there is no certificate"))?;
         let certificate = Certificate::read(own, chain.len() > 1).map_err(unusable)?;
         let config = |kx_groups| {
-            let provider = CryptoProvider { kx_groups, ..ring::default_provider() };
+            let provider = CryptoProvider { kx_groups, ..crypto::provider() };
             let mut config = ServerConfig::builder_with_provider(Arc::new(provider))
                 .with_safe_default_protocol_versions()
                 .and_then(|builder| {

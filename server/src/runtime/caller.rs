@@ -146,7 +146,7 @@ impl Caller {
 
     /// The time as of the last request or wait.
     pub(crate) fn now(&self) -> Moment {
-        self.runtime.observe(self.runtime.clock.moment(self.started))
+        self.runtime.node.observe(self.runtime.node.clock.moment(self.started))
     }
 
     /// Ends the connection, after all that is queued for it and then `goodbye`.
@@ -248,7 +248,7 @@ impl Caller {
 
     fn count_done(&self, kind: Kind) -> Handled {
         if kind == Kind::NewGame {
-            self.runtime.budgets.count_game(self.peer().origin, self.now());
+            self.runtime.node.budgets.count_game(self.peer().origin, self.now());
         }
         Handled { send_now: None, work: if kind == Kind::Shot { Work::Shot } else { Work::Other } }
     }
@@ -261,7 +261,7 @@ impl Caller {
         }
         self.end_stretch();
         let spent = self.spent + cost_of(answer_bytes(), PER_BYTE_OUT);
-        let (budgets, now) = (&self.runtime.budgets, self.now());
+        let (budgets, now) = (&self.runtime.node.budgets, self.now());
         let charged = spent + self.job_time;
         if self.allowance.wait_for(charged.as_secs_f64(), ALLOWANCE, now).is_zero() {
             self.allowance.charge(charged.as_secs_f64(), ALLOWANCE, now);
@@ -295,7 +295,7 @@ impl Caller {
     }
 
     fn admit(&mut self, request: &Request) -> Result<Duration, Refusal> {
-        let (budgets, peer) = (&self.runtime.budgets, self.peer());
+        let (budgets, peer) = (&self.runtime.node.budgets, self.peer());
         let mut delay = Duration::ZERO;
         match Kind::of(request) {
             Kind::NewGame => budgets.check_game(peer.origin, self.now())?,
@@ -316,7 +316,7 @@ impl Caller {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Refusal> {
         let (runtime, tenant) = (self.runtime.clone(), self.peer().tenant());
-        self.wait_for_job(|| runtime.computations.run(tenant, |()| work())).await
+        self.wait_for_job(|| runtime.node.computations.run(tenant, |()| work())).await
     }
 
     async fn wait_for_job<T, F: Future<Output = Result<Finished<T>, Refusal>>>(
@@ -338,12 +338,15 @@ impl Drop for Caller {
     fn drop(&mut self) {
         let (peer, goodbye) = (&self.session.peer, self.goodbye.take().map(|boxed| *boxed));
         let (room, reason) = (peer.room(), goodbye.as_ref().map(|goodbye| goodbye.code));
-        tracing::info!(
-            player = %peer.player.name,
-            room = room.map(|room| room.0),
-            reason = reason.map(tracing::field::debug),
-            "disconnected"
-        );
+        // A lost link is logged once, and its players are likely to be back at once.
+        if reason.is_some() || !peer.is_cut_off() {
+            tracing::info!(
+                player = %peer.player.name,
+                room = room.map(|room| room.0),
+                reason = reason.map(tracing::field::debug),
+                "disconnected"
+            );
+        }
         self.runtime.with_engine(|engine, cx| engine.disconnect(peer, goodbye, cx));
     }
 }

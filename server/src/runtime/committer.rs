@@ -17,7 +17,7 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::task_tracker::TaskTrackerToken};
 
-use super::{Runtime, STALL_AFTER};
+use super::{Runtime, node::STALL_AFTER};
 use crate::{
     common::{metrics::Metrics, time::Moment},
     engine::journal::{Batch, Halted},
@@ -66,7 +66,11 @@ impl StoreThread {
 fn serve_attempts(mut store: Box<dyn Store>, attempts: mpsc::Receiver<Attempt>, metrics: &Metrics) {
     let mut counted_until = ThreadTime::now();
     for Attempt { batch, at, done } in attempts {
-        let outcome = store.commit(batch.number, at, &batch.changes);
+        let outcome = if batch.changes.is_empty() {
+            store.check_fence().map(|()| Committed::default())
+        } else {
+            store.commit(batch.number, at, &batch.changes)
+        };
         // The committer has gone only if the server is stopping.
         let _ = done.send((batch, outcome));
         if let Err(cause) = store.maintain() {
@@ -83,6 +87,8 @@ pub(super) struct Committer {
     pub(super) runtime: Arc<Runtime>,
     pub(super) store: StoreThread,
     pub(super) stop: CancellationToken,
+    /// Whether other nodes use the store. Then not even chat may leave without its word.
+    pub(super) is_shared: bool,
 }
 
 impl Committer {
@@ -112,9 +118,10 @@ impl Committer {
         }
     }
 
-    /// Tries until the batch is stored. Gives up only if told to stop during a stall.
+    /// Tries until the batch is stored. Gives up only if told to stop during a stall, or once fenced.
     async fn commit(&self, mut batch: Batch) -> Result<Option<(Batch, Committed)>, CommitterError> {
-        if batch.changes.is_empty() {
+        let has_changes = !batch.changes.is_empty();
+        if !has_changes && !self.is_shared {
             return Ok(Some((batch, Committed::default())));
         }
         let metrics = &self.runtime.services().metrics;
@@ -125,18 +132,26 @@ impl Committer {
             let outcome = match timeout(STALL_AFTER, &mut outcome).await {
                 Ok(outcome) => outcome,
                 Err(_) => {
-                    self.stall("the disk is not answering".into());
+                    let store = if self.is_shared { "database" } else { "disk" };
+                    self.stall(format!("the {store} is not answering"));
                     let Some(outcome) = self.stop.run_until_cancelled(outcome).await else {
                         return Ok(None);
                     };
                     outcome
                 }
             };
-            metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
+            if has_changes {
+                metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
+            }
             match outcome.map_err(|_| CommitterError::StoreLost)? {
                 (batch, Ok(committed)) => {
                     self.resume();
                     return Ok(Some((batch, committed)));
+                }
+                (_, Err(DbError::Fenced)) => {
+                    self.runtime.fenced.cancel();
+                    self.stop.cancelled().await;
+                    return Ok(None);
                 }
                 (failed, Err(error)) => {
                     metrics.commit_failures.inc();

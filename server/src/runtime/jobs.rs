@@ -48,9 +48,10 @@ async fn do_job(runtime: Arc<Runtime>, job: Job) -> Result<(), JoinError> {
 
 async fn play_bot_turn(runtime: &Runtime, room: RoomId, tenant: Tenant, computation: Computation) {
     // It is refused only when the server is stopping.
-    if let Ok(job) = runtime.computations.run(tenant, |()| computation.run(&mut rand::rng())).await
+    if let Ok(job) =
+        runtime.node.computations.run(tenant, |()| computation.run(&mut rand::rng())).await
     {
-        runtime.budgets.charge(tenant, job.cpu_time, runtime.now());
+        runtime.node.budgets.charge(tenant, job.cpu_time, runtime.now());
         runtime.services().stall.until_running().await;
         runtime.with_engine(|engine, cx| engine.finish_bot_turn(room, job.result, cx));
     }

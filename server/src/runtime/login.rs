@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use portside_protocol::{Code, Dialect, Hello, Refusal};
 use portside_rules::text::PlayerName;
+use serde::{Deserialize, Serialize};
 
 use super::{Runtime, caller::Caller};
 use crate::{
@@ -24,7 +25,7 @@ use crate::{
 const PROVISIONAL_TIME: Duration = DAY.saturating_mul(30);
 
 /// Who a caller says that they are, at any gateway.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Applicant {
     pub(crate) name: PlayerName,
     /// It claims the name if that is free.
@@ -35,6 +36,15 @@ pub(crate) struct Applicant {
     pub(crate) origin: Origin,
     pub(crate) security: Security,
     pub(crate) gateway: Gateway,
+}
+
+/// What an SSH key has to do with a name that is held.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct KeyStanding {
+    /// The key is one of the name's, or the name has lapsed.
+    pub(crate) may_log_in: bool,
+    pub(crate) has_passcode: bool,
+    pub(crate) has_keys: bool,
 }
 
 impl Applicant {
@@ -52,6 +62,21 @@ impl Applicant {
             gateway: Gateway::Native,
         }
     }
+
+    /// What the engine needs of one who has proved that `account` is theirs.
+    pub(crate) fn proved(
+        &self,
+        account: Account,
+        credential: CredentialId,
+        (connection, dialect): (ConnectionId, Dialect),
+        sanctions: u64,
+    ) -> (Arc<Peer>, Login) {
+        let &Self { origin, security, gateway, instance, take_over, .. } = self;
+        let Account { player, mute, visiting, lapses, ignored, .. } = account;
+        let proof = Proof { credential, security, gateway, is_provisional: lapses.is_some() };
+        let peer = Arc::new(Peer::new(connection, player, origin, instance, proof));
+        (peer, Login { version: dialect.version, take_over, mute, visiting, ignored, sanctions })
+    }
 }
 
 impl Runtime {
@@ -62,7 +87,6 @@ impl Runtime {
         applicant: &Applicant,
         dialect: Dialect,
     ) -> Result<Caller, Refusal> {
-        let &Applicant { origin, security, gateway, instance, take_over, .. } = applicant;
         loop {
             // Every sanction so far is then in what the store answers, and the hall knows of any
             // that come later.
@@ -70,11 +94,9 @@ impl Runtime {
                 self.engine.read_hall(|hall| (hall.sanctions(), hall.letters_kept()));
             self.stored().await?;
             let (account, credential) = self.authenticate(applicant).await?;
-            let Account { player, mute, visiting, lapses, ignored, has_letters, .. } = account;
-            let proof = Proof { credential, security, gateway, is_provisional: lapses.is_some() };
-            let peer = Arc::new(Peer::new(connection, player, origin, instance, proof));
-            let login =
-                Login { version: dialect.version, take_over, mute, visiting, ignored, sanctions };
+            let has_letters = account.has_letters;
+            let (peer, login) =
+                applicant.proved(account, credential, (connection, dialect), sanctions);
             match self.with_engine(|engine, cx| engine.connect(&peer, login, cx)) {
                 Ok(()) => {
                     let caller = Caller::new(self.clone(), peer, dialect);
@@ -90,7 +112,7 @@ impl Runtime {
     }
 
     /// If they cannot be read now, they wait for the next login.
-    async fn deliver_letters(&self, peer: Arc<Peer>) {
+    pub(super) async fn deliver_letters(&self, peer: Arc<Peer>) {
         let (player, now) = (peer.player.id, self.date());
         if self.stored().await.is_ok()
             && let Ok(letters) =
@@ -146,7 +168,7 @@ impl Runtime {
     ) -> Result<Option<Account>, Refusal> {
         let &Applicant { ref name, credential, origin, .. } = applicant;
         check_phrase(&name.clone().into())?;
-        self.budgets.take_name(origin, self.now())?;
+        self.node.budgets.take_name(origin, self.now())?;
         check_unreserved(name)?;
         if let Some(Account { player, .. }) = lapsed {
             self.with_hall(|hall, cx| hall.sanction(player.id, Sanction::Release, cx));
@@ -159,7 +181,21 @@ impl Runtime {
         self.look_up(name, origin).await
     }
 
-    pub(crate) async fn look_up(
+    pub(crate) async fn key_standing(
+        &self,
+        name: &PlayerName,
+        key: Credential,
+        origin: Origin,
+    ) -> Result<Option<KeyStanding>, Refusal> {
+        let (account, date) = (self.look_up(name, origin).await?, self.date());
+        Ok(account.map(|account| KeyStanding {
+            may_log_in: account.find(&key).is_some() || account.has_lapsed(date),
+            has_passcode: account.passcode_expires.is_some_and(|expires| date < expires),
+            has_keys: account.credentials.iter().any(|(_, own)| own.kind == key.kind),
+        }))
+    }
+
+    pub(super) async fn look_up(
         &self,
         name: &PlayerName,
         origin: Origin,

@@ -2,15 +2,16 @@
 //!
 //! | Module | Does |
 //! |---|---|
+//! | [`node`] | Holds what outlives an engine, and notices when the process has been paused |
 //! | [`caller`] | Takes one connection's requests through the engine |
 //! | [`committer`] | Stores each batch, and notices when that fails or hangs |
 //! | [`delivery`] | Encodes and sends what has been stored, on every core |
-//! | [`timers`] | Wakes rooms, and notices when the process has been paused |
+//! | [`timers`] | Wakes rooms |
 //! | [`jobs`], [`pool`] | Run slow work apart from moves, fairly between addresses |
 //! | [`budgets`], [`throttle`] | Slow an address that has had more than its share |
-//! | [`login`], [`passcodes`], [`queries`], [`reports`] | Ask the store |
+//! | [`login`], [`resumption`], [`passcodes`], [`queries`], [`reports`] | Ask the store |
 //! | [`refusals`] | Logs the callers who are turned away |
-//! | [`tasks`] | Starts all of these, and notices if one dies |
+//! | [`tasks`], [`supervisor`] | Start all of these, and notice if one dies |
 
 mod budgets;
 pub(crate) mod caller;
@@ -20,30 +21,28 @@ pub(crate) mod delivery;
 mod fair_queue;
 mod jobs;
 pub(crate) mod login;
+mod node;
 pub(crate) mod passcodes;
 mod pool;
 pub(crate) mod queries;
 mod refusals;
 mod reports;
+pub(crate) mod resumption;
+pub(crate) mod supervisor;
 pub(crate) mod tasks;
 pub(crate) mod throttle;
 mod timers;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicI64, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::sync::Arc;
 
 use portside_protocol::{Code, Refusal};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::clock::system_date;
-use self::{budgets::Budgets, clock::Clock, delivery::Delivery, pool::Pool, refusals::RefusalLog};
+pub(crate) use self::{clock::system_date, node::Node};
+use self::{delivery::Delivery, pool::Pool};
 use crate::{
     common::{origin::Tenant, time::Moment},
-    config::Config,
     engine::{
         Engine,
         context::{Context, Services},
@@ -52,20 +51,17 @@ use crate::{
     store::{DbError, Reader, Write},
 };
 
-/// A commit or a pause that lasts this long is a stall.
-const STALL_AFTER: Duration = Duration::from_secs(1);
-
+/// One run of the engine. In a cluster it lasts for one term.
 pub(crate) struct Runtime {
+    pub(crate) node: Arc<Node>,
     pub(crate) engine: Engine,
-    pub(crate) clock: Clock,
     pub(crate) delivery: Delivery,
-    pub(crate) budgets: Budgets,
-    refusal_log: RefusalLog,
-    /// For work that needs only a processor. Its threads give way to all others.
-    computations: Pool<()>,
+    /// Every front has been heard from since then. No later timer may fire, since a move that was
+    /// made in time could be held up in one.
+    pub(crate) fronts_heard: watch::Sender<Moment>,
+    /// Cancelled once the store has said that another node leads.
+    pub(crate) fenced: CancellationToken,
     readers: Pool<Box<dyn Reader>>,
-    /// When the process was last known to be running.
-    last_tick: AtomicI64,
 }
 
 fn stopping() -> Refusal {
@@ -78,31 +74,11 @@ impl Runtime {
     }
 
     pub(crate) fn now(&self) -> Moment {
-        self.observe(self.clock.now())
+        self.node.now()
     }
 
-    /// The present, for what is stored or shown.
     pub(crate) fn date(&self) -> Moment {
-        self.services().calendar.date(self.now())
-    }
-
-    /// The settings as they are now.
-    pub(crate) fn config(&self) -> Arc<Config> {
-        self.services().config.load_full()
-    }
-
-    pub(crate) fn set_config(&self, config: Config) {
-        self.budgets.reload(&config);
-        self.services().config.store(config.into());
-    }
-
-    /// Every reading of the time passes through here, so that whoever is the first to run
-    /// after a pause restarts the clocks before they can be held against anyone.
-    fn observe(&self, now: Moment) -> Moment {
-        if now.since(Moment(self.last_tick.load(Relaxed))) >= STALL_AFTER {
-            self.services().stall.restart_clocks(now);
-        }
-        now
+        self.node.date()
     }
 
     /// Runs one transaction at the present time, with the thread's generator, which the system
@@ -121,19 +97,6 @@ impl Runtime {
     /// Queues one change.
     pub(crate) fn write(&self, write: Write) {
         self.with_engine(|_, cx| cx.transaction.changes.write(write));
-    }
-
-    /// Runs a hosted console's slow work as a job, at its tenant's expense.
-    pub(crate) async fn compute<T: Send + 'static>(
-        &self,
-        tenant: Tenant,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, Refusal> {
-        // Its requests would wait out this debt, and so must its jobs.
-        tokio::time::sleep(self.budgets.charge(tenant, Duration::ZERO, self.now())).await;
-        let finished = self.computations.run(tenant, |()| work()).await?;
-        self.budgets.charge(tenant, finished.cpu_time, self.now());
-        Ok(finished.result)
     }
 
     /// Asks the store a question, as a job.

@@ -7,6 +7,7 @@ use portside_protocol::{
     access::{MAX_SECRETS, Reply},
 };
 use portside_rules::text::PlayerName;
+use serde::{Deserialize, Serialize};
 
 use super::Runtime;
 use crate::{
@@ -21,6 +22,7 @@ use crate::{
 const PASSCODE_SECONDS: u32 = 10 * 60;
 
 /// A name that a passcode has opened, and what now proves it on that device.
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Redeemed {
     pub(crate) name: PlayerName,
     pub(crate) credential: Credential,
@@ -85,9 +87,9 @@ impl Runtime {
         origin: Origin,
     ) -> Result<Redeemed, Refusal> {
         let passcode = Credential::passcode(passcode);
-        self.budgets.check_guess(origin, self.now())?;
-        let Some(account) = self.holder_of(passcode, origin).await? else {
-            self.budgets.count_wrong_guess(origin, self.now());
+        self.node.budgets.check_guess(origin, self.now())?;
+        let Some(account) = self.account_of(passcode, origin).await? else {
+            self.node.budgets.count_wrong_guess(origin, self.now());
             return Err(wrong_passcode());
         };
         let name = account.player.name.clone();
@@ -105,6 +107,14 @@ impl Runtime {
 
     /// The name that a credential was most lately given to.
     pub(crate) async fn holder_of(
+        &self,
+        credential: Credential,
+        origin: Origin,
+    ) -> Result<Option<PlayerName>, Refusal> {
+        Ok(self.account_of(credential, origin).await?.map(|account| account.player.name))
+    }
+
+    async fn account_of(
         &self,
         credential: Credential,
         origin: Origin,

@@ -17,7 +17,7 @@ impl Runtime {
         if about.id == peer.player.id {
             return Err(Code::Illegal.because("you cannot report yourself"));
         }
-        self.budgets.take_report(peer.tenant(), self.now())?;
+        self.node.budgets.take_report(peer.tenant(), self.now())?;
         let quotes = self.delivery.last_heard(peer.connection).await;
         let (by, about) = (peer.player.name.clone(), about.name);
         tracing::info!(player = %by, %about, "reported");

@@ -5,7 +5,7 @@ use std::{future::poll_fn, pin::pin, task::Poll, time::Duration};
 
 use tokio::time::{Instant, sleep};
 
-use super::{Runtime, caller::LONGEST_STRETCH};
+use super::{caller::LONGEST_STRETCH, node::Node};
 use crate::common::{
     origin::Tenant,
     rate::{Bucket, Rate},
@@ -19,7 +19,7 @@ const LONGEST_FREE_PAUSE: Duration = Duration::from_secs(1);
 /// Less is not worth taking a shared lock for.
 const LEAST_CHARGE: Duration = Duration::from_micros(500);
 
-impl Runtime {
+impl Node {
     /// Runs `work`, and holds it back whenever it has had more than its tenant's share.
     pub(crate) async fn throttle<F: Future>(&self, tenant: Tenant, work: F) -> F::Output {
         let mut work = pin!(work);

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use tokio::{io::AsyncWriteExt, net::TcpStream, sync::oneshot, task::JoinHandle, time::timeout};
 use tokio_util::codec::FramedRead;
 
-use super::{Server, Stopped};
+use super::{Server, Stopped, start::Parts};
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
@@ -26,8 +26,8 @@ use crate::{
     config::Config,
     runtime::Runtime,
     store::{
-        Account, Changes, Committed, Credential, DbError, KeyPair, Perspective, Reader, Recovered,
-        Sanction, Store, StoreError, StoredGame, StoredLetter, StoredReport, StoredRoom,
+        Account, Changes, Committed, Credential, DbError, KeyPair, KeyStore, Perspective, Reader,
+        Recovered, Sanction, Store, StoreError, StoredGame, StoredLetter, StoredReport, StoredRoom,
         sqlite::SqliteStore,
     },
 };
@@ -79,6 +79,10 @@ impl Store for Hooked<SqliteStore> {
         self.0.commit(number, at, changes)
     }
 
+    fn check_fence(&mut self) -> Result<(), DbError> {
+        self.0.check_fence()
+    }
+
     fn maintain(&mut self) -> Result<(), DbError> {
         self.1.before_upkeep.run()?;
         self.0.maintain()
@@ -88,6 +92,12 @@ impl Store for Hooked<SqliteStore> {
         self.0.reserve(players)
     }
 
+    fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
+        Ok(Box::new(Hooked(self.0.reader()?, self.1.clone())))
+    }
+}
+
+impl KeyStore for Hooked<SqliteStore> {
     fn key_pair(&mut self) -> Result<Option<KeyPair>, StoreError> {
         self.0.key_pair()
     }
@@ -103,10 +113,6 @@ impl Store for Hooked<SqliteStore> {
     fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError> {
         self.0.add_ssh_host_key(key)
     }
-
-    fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
-        Ok(Box::new(Hooked(self.0.reader()?, self.1.clone())))
-    }
 }
 
 impl Reader for Hooked<Box<dyn Reader>> {
@@ -114,6 +120,10 @@ impl Reader for Hooked<Box<dyn Reader>> {
         let account = self.0.account(name);
         self.1.after_account.run()?;
         account
+    }
+
+    fn accounts(&self, players: &[PlayerId]) -> Result<Vec<Account>, DbError> {
+        self.0.accounts(players)
     }
 
     fn holder(&self, credential: &Credential, now: Moment) -> Result<Option<PlayerName>, DbError> {
@@ -192,8 +202,8 @@ impl Running {
         let (folder, hooks) = (tempfile::tempdir().unwrap(), Hooks::default());
         let config = Config { listen: ([127, 0, 0, 1], 0).into(), ..Config::new(folder.path()) };
         let store = Hooked(SqliteStore::open(folder.path()).unwrap(), hooks.clone());
-        let server = Server::start_on(Box::new(store), None, config).unwrap();
-        let (address, runtime) = (server.address(), server.tasks.runtime().clone());
+        let server = Server::assemble(Parts::alone(store, config).unwrap(), None).unwrap();
+        let (address, runtime) = (server.address(), server.core.backend().runtime().unwrap());
         let (stop, stopping) = oneshot::channel();
         let task = tokio::spawn(server.run(async { stopping.await.unwrap_or(()) }));
         Self { address, runtime, hooks, stop, task, _folder: folder }

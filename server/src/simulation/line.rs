@@ -217,7 +217,7 @@ impl Line {
     }
 }
 
-fn next_payload<'a>(encoding: Encoding, bytes: &mut &'a [u8]) -> &'a [u8] {
+pub(super) fn next_payload<'a>(encoding: Encoding, bytes: &mut &'a [u8]) -> &'a [u8] {
     let (start, end) = match encoding {
         Encoding::Bincode => (4, 4 + u32::from_be_bytes(*bytes.first_chunk().unwrap()) as usize),
         Encoding::Json => (0, 1 + bytes.iter().position(|&byte| byte == b'\n').unwrap()),

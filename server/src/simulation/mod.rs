@@ -3,6 +3,7 @@
 //! `PORTSIDE_SEEDS=1000` runs more seeds, and `PORTSIDE_SEED=7` replays one.
 
 mod audit;
+mod cluster;
 mod habits;
 mod line;
 mod lobby_scenarios;
@@ -18,7 +19,10 @@ mod world;
 
 use std::panic::{catch_unwind, resume_unwind};
 
-use self::world::World;
+use self::{
+    cluster::Cluster,
+    world::{Tally, World},
+};
 
 const SEEDS: u64 = 20;
 const STEPS: usize = 2_000;
@@ -27,15 +31,15 @@ fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().expect("a whole number"))
 }
 
-#[test]
-fn the_invariants_hold_whatever_happens() {
+/// Runs each seed, and checks that all of `must_happen` did, unless the seeds are few.
+fn run_seeds(run: fn(u64) -> Tally, must_happen: &[&str]) {
     let seeds = match setting("PORTSIDE_SEED") {
         Some(seed) => seed..seed + 1,
         None => 0..setting("PORTSIDE_SEEDS").unwrap_or(SEEDS),
     };
-    let mut tally = world::Tally::new();
+    let mut tally = Tally::new();
     for seed in seeds.clone() {
-        let seen = catch_unwind(|| World::new(seed).run(STEPS)).unwrap_or_else(|panic| {
+        let seen = catch_unwind(|| run(seed)).unwrap_or_else(|panic| {
             eprintln!("seed {seed} failed; replay it with PORTSIDE_SEED={seed}");
             resume_unwind(panic)
         });
@@ -45,8 +49,18 @@ fn the_invariants_hold_whatever_happens() {
     }
     println!("{tally:#?}");
     if seeds.end - seeds.start >= SEEDS {
-        for what in world::MUST_HAPPEN {
+        for what in must_happen {
             assert!(tally.contains_key(what), "the simulation never reached: {what}");
         }
     }
+}
+
+#[test]
+fn the_invariants_hold_whatever_happens() {
+    run_seeds(|seed| World::new(seed).run(STEPS), &world::MUST_HAPPEN);
+}
+
+#[test]
+fn a_cluster_keeps_its_word_whatever_happens() {
+    run_seeds(|seed| Cluster::new(seed).run(STEPS), &cluster::MUST_HAPPEN);
 }

@@ -18,7 +18,7 @@ use crate::{
     engine::{
         Engine,
         compaction::{Compaction, Progress},
-        context::Context,
+        context::{Context, Environment},
         job::Job,
         journal::Batch,
         rooms::built_in_bot,
@@ -48,6 +48,7 @@ pub(super) struct Rig {
     pub(super) reader: Rc<dyn Reader>,
     /// Whether the store holds a batch that the engine thinks it does not.
     pub(super) is_store_ahead: bool,
+    environment: Environment,
     network: Network,
     jobs: UnboundedReceiver<Job>,
     compaction: Option<Compaction>,
@@ -56,9 +57,25 @@ pub(super) struct Rig {
     folder: TempDir,
 }
 
-fn recover(store: &mut dyn Store, now: Moment) -> (Engine, UnboundedReceiver<Job>) {
-    let config = Config { away_seconds: 8, max_npcs: MENU_PAGE.into(), ..Config::new("unused") };
-    Engine::recover(config, store.recover().unwrap(), now, &mut SmallRng::seed_from_u64(0))
+fn environment() -> Environment {
+    Environment::new(Config {
+        away_seconds: 8,
+        max_npcs: MENU_PAGE.into(),
+        ..Config::new("unused")
+    })
+}
+
+fn recover(
+    store: &mut dyn Store,
+    environment: &Environment,
+    now: Moment,
+) -> (Engine, UnboundedReceiver<Job>) {
+    Engine::recover(
+        environment.clone(),
+        store.recover().unwrap(),
+        now,
+        &mut SmallRng::seed_from_u64(0),
+    )
 }
 
 impl Rig {
@@ -68,8 +85,10 @@ impl Rig {
         store.skip_syncing();
         store.reserve(&Level::ALL.map(built_in_bot)).unwrap();
         let now = Moment(1_800_000_000_000);
-        let (engine, jobs) = recover(&mut store, now);
+        let environment = environment();
+        let (engine, jobs) = recover(&mut store, &environment, now);
         Self {
+            environment,
             engine,
             now,
             rng: SmallRng::seed_from_u64(seed),
@@ -190,7 +209,7 @@ impl Rig {
     /// Stops the whole process for a while.
     pub(super) fn pause(&mut self, duration: Duration) {
         self.now = self.now + duration;
-        self.engine.services.stall.restart_clocks(self.now);
+        self.environment.last_restart.set(self.now);
     }
 
     pub(super) fn is_stalled(&self) -> bool {
@@ -277,14 +296,15 @@ impl Rig {
     /// Loses all that is not stored, and comes back after `downtime`.
     pub(super) fn restart(&mut self, downtime: Duration) {
         self.now = self.now + downtime;
-        (self.engine, self.jobs) = recover(&mut self.store, self.now);
+        self.environment = environment();
+        (self.engine, self.jobs) = recover(&mut self.store, &self.environment, self.now);
         (self.held, self.compaction, self.is_store_ahead) = (None, None, false);
         self.network = Network::default();
     }
 
     /// The server that a restart would bring up now.
     pub(super) fn twin(&mut self) -> Engine {
-        recover(&mut self.store, self.now).0
+        recover(&mut self.store, &environment(), self.now).0
     }
 
     pub(super) fn last_stored_room(&mut self) -> RoomId {

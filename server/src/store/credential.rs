@@ -2,16 +2,17 @@
 
 use portside_protocol::Passcode;
 use portside_rules::Bytes32;
+use serde::{Deserialize, Serialize};
 
 /// One of a name's secrets.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Credential {
     pub(crate) kind: CredentialKind,
     pub(crate) hash: Bytes32,
 }
 
 /// Kinds never stand in for each other. A public key, say, is no secret for a hello.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum CredentialKind {
     /// What a client or a browser keeps.
     Secret = 0,

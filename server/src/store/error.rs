@@ -4,7 +4,7 @@ use std::{io, path::PathBuf};
 
 use super::format::Unreadable;
 
-/// Why the data folder cannot be used.
+/// Why the data folder or the database cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoreError {
@@ -39,6 +39,9 @@ pub(crate) enum DbError {
     /// What it holds is not what it should be.
     #[error("{0}")]
     Damaged(String),
+    /// This writer's term is over, and it must tell nobody anything more.
+    #[error("this node is no longer the leader")]
+    Fenced,
     #[error(transparent)]
     Format(#[from] Unreadable),
 }

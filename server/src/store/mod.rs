@@ -6,9 +6,13 @@
 mod changes;
 mod credential;
 mod error;
+pub(crate) mod folder;
 pub(crate) mod format;
+pub(crate) mod lease;
+pub(crate) mod postgres;
 mod rating;
 mod rows;
+mod sql;
 pub(crate) mod sqlite;
 #[cfg(test)]
 mod suite;
@@ -44,12 +48,21 @@ pub(crate) trait Store: Send {
     /// and returns the same standings.
     fn commit(&mut self, number: i64, at: Moment, changes: &Changes) -> Result<Committed, DbError>;
 
+    /// Fails with [`DbError::Fenced`] if another writer has taken over, as a commit would.
+    fn check_fence(&mut self) -> Result<(), DbError>;
+
     /// Does any upkeep that is due, between commits. A failure loses nothing.
     fn maintain(&mut self) -> Result<(), DbError>;
 
     /// Gives these players rows under their own ids, with names that nobody can log in as.
     fn reserve(&mut self, players: &[Player]) -> Result<(), StoreError>;
 
+    /// Another way to ask questions, for another thread.
+    fn reader(&self) -> Result<Box<dyn Reader>, StoreError>;
+}
+
+/// The server's private keys. Every method may block.
+pub(crate) trait KeyStore {
     /// The server's generated TLS identity, once there is one.
     fn key_pair(&mut self) -> Result<Option<KeyPair>, StoreError>;
 
@@ -59,15 +72,15 @@ pub(crate) trait Store: Send {
     fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError>;
 
     fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError>;
-
-    /// Another way to ask questions, for another thread.
-    fn reader(&self) -> Result<Box<dyn Reader>, StoreError>;
 }
 
 /// Answers questions as of the last commit, and never holds up the next. Every method may block.
 pub(crate) trait Reader: Send {
     /// The account of this very name, or else one that differs by case or look-alike letters.
     fn account(&self, name: &PlayerName) -> Result<Option<Account>, DbError>;
+
+    /// The accounts of those of these players who still hold their names.
+    fn accounts(&self, players: &[PlayerId]) -> Result<Vec<Account>, DbError>;
 
     /// The name that a credential was most lately given to. A passcode for one use counts too,
     /// until it expires.

@@ -1,6 +1,8 @@
 //! What any store must do. A new one is listed in `every_store!`, and must pass all of it.
 
 mod moderation;
+#[cfg(unix)]
+mod postgres;
 
 use std::net::{IpAddr, Ipv4Addr};
 
@@ -14,8 +16,8 @@ use tempfile::TempDir;
 use self::moderation::*;
 use super::{
     Account, Changes, Checkpoint, Committed, Credential, CredentialKind, FinishedGame, KeyPair,
-    Letter, Perspective, Reader, Recovered, Sanction, Standing, Store, StoredInvite, StoredRoom,
-    Write, format, sqlite::SqliteStore,
+    KeyStore, Letter, Perspective, Reader, Recovered, Sanction, Standing, Store, StoredInvite,
+    StoredRoom, Write, format, sqlite::SqliteStore,
 };
 use crate::common::{
     ids::{Player, PlayerId, RoomId},
@@ -26,6 +28,9 @@ use crate::common::{
 /// Somewhere that a store can be opened again and again. It starts empty.
 trait Backend: Default {
     fn open(&self) -> Box<dyn Store>;
+
+    /// The store must not be open.
+    fn keys(&self) -> Box<dyn KeyStore>;
 }
 
 struct Sqlite(TempDir);
@@ -40,12 +45,22 @@ impl Backend for Sqlite {
     fn open(&self) -> Box<dyn Store> {
         Box::new(SqliteStore::open(self.0.path()).unwrap())
     }
+
+    fn keys(&self) -> Box<dyn KeyStore> {
+        Box::new(SqliteStore::open(self.0.path()).unwrap())
+    }
 }
 
 macro_rules! every_store {
     ($($test:ident),* $(,)?) => {
         mod sqlite {
             $(#[test] fn $test() { super::$test(super::Subject::<super::Sqlite>::new()) })*
+        }
+
+        #[cfg(unix)]
+        mod on_postgres {
+            $(#[test] #[ignore = "needs PostgreSQL"]
+            fn $test() { super::$test(super::Subject::<super::postgres::Postgres>::new()) })*
         }
     };
 }
@@ -54,7 +69,9 @@ every_store![
     a_passcode_adds_one_secret_once_and_only_in_time,
     a_name_holds_only_so_many_secrets_until_it_drops_the_others,
     a_name_lapses_until_it_is_kept,
-    ssh_host_keys_last,
+    the_keys_last,
+    many_accounts_are_read_at_once,
+    two_games_in_one_batch_are_rated_in_turn,
     a_room_comes_back_with_the_facts_after_its_checkpoint,
     a_checkpoint_in_parts_counts_only_once_it_is_whole,
     a_closed_room_stays_closed_and_its_id_is_never_given_again,
@@ -67,7 +84,7 @@ every_store![
     a_private_game_is_seen_only_by_its_players,
     only_a_settled_rating_is_on_the_leaderboard,
     letters_and_ignored_names_come_back,
-    invites_tournaments_visits_and_the_key_come_back,
+    invites_tournaments_and_visits_come_back,
     a_sweep_drops_only_what_has_run_out,
     addresses_and_reports_are_bounded,
 ];
@@ -374,7 +391,7 @@ fn letters_and_ignored_names_come_back(mut subject: Subject<impl Backend>) {
     assert_eq!(subject.reader().letters(ann.id, AT + Letter::LIFETIME + DAY).unwrap(), []);
 }
 
-fn invites_tournaments_visits_and_the_key_come_back(mut subject: Subject<impl Backend>) {
+fn invites_tournaments_and_visits_come_back(mut subject: Subject<impl Backend>) {
     let [ann, bob] = ["ann", "bob"].map(|name| subject.claim(name).id);
     let invite = |host, bytes: &str| StoredInvite {
         host,
@@ -390,15 +407,11 @@ fn invites_tournaments_visits_and_the_key_come_back(mut subject: Subject<impl Ba
     };
     subject.write([tournament("AAAAAA", Some("old")), tournament("CCCCCC", Some("over"))]);
     subject.write([tournament("AAAAAA", Some("new")), tournament("CCCCCC", None)]);
-    let pair = KeyPair { certificate: vec![1], private_key: vec![2] };
-    assert_eq!(subject.store.key_pair().unwrap(), None);
-    subject.store.set_key_pair(&pair).unwrap();
 
-    let (mut subject, recovered) = subject.reopen();
+    let (subject, recovered) = subject.reopen();
     assert_eq!(recovered.invites, [invite(ann, "new")]);
     assert_eq!(recovered.tournaments, [b"new"]);
     assert_eq!(subject.account("bob").unwrap().visiting, Some(RoomId(4)));
-    assert_eq!(subject.store.key_pair().unwrap(), Some(pair));
 }
 
 fn credential(kind: CredentialKind, text: impl ToString) -> Credential {
@@ -465,9 +478,44 @@ fn a_name_lapses_until_it_is_kept(mut subject: Subject<impl Backend>) {
     assert_eq!(subject.account("ann").unwrap().lapses, None);
 }
 
-fn ssh_host_keys_last(mut subject: Subject<impl Backend>) {
+fn the_keys_last(subject: Subject<impl Backend>) {
+    let Subject { store, backend, .. } = subject;
+    drop(store);
+    let pair = KeyPair { certificate: vec![1], private_key: vec![2] };
+    assert_eq!(backend.keys().key_pair().unwrap(), None);
+    backend.keys().set_key_pair(&pair).unwrap();
     for key in [b"one", b"two"] {
-        subject.store.add_ssh_host_key(key).unwrap();
+        backend.keys().add_ssh_host_key(key).unwrap();
     }
-    assert_eq!(subject.reopen().0.store.ssh_host_keys().unwrap(), [b"one", b"two"]);
+    assert_eq!(backend.keys().key_pair().unwrap(), Some(pair));
+    assert_eq!(backend.keys().ssh_host_keys().unwrap(), [b"one", b"two"]);
+}
+
+fn many_accounts_are_read_at_once(mut subject: Subject<impl Backend>) {
+    let names: Vec<_> = (0..450).map(|number| format!("p{number}")).collect();
+    subject.write(names.iter().map(|name| claim(name, name)));
+    let last = subject.account("p449").unwrap().player.id;
+    subject.write([Write::Sanction(last, Sanction::Release)]);
+    let players: Vec<_> = (0..=last.0 + 5).map(PlayerId).collect();
+    let accounts = subject.reader().accounts(&players).unwrap();
+    assert_eq!(accounts.len(), 449);
+    for (account, name) in accounts.iter().zip(&names) {
+        let secrets: Vec<_> = account.credentials.iter().map(|&(_, secret)| secret).collect();
+        assert_eq!(secrets, [Credential::secret(Bytes32::sha256(name))]);
+        assert_eq!((account.player.name.as_str(), account.sightings.len()), (name.as_str(), 1));
+    }
+}
+
+fn two_games_in_one_batch_are_rated_in_turn(mut subject: Subject<impl Backend>) {
+    let [ann, bob, cat, dan] = ["ann", "bob", "cat", "dan"].map(|name| subject.claim(name));
+    let between = |room, [a, b]: [&Player; 2]| {
+        [game(room, [a, b], Some(0)), Write::ResetRating(b.id), game(room + 1, [a, b], Some(1))]
+    };
+    subject.write(between(1, [&ann, &bob]));
+    for write in between(3, [&cat, &dan]) {
+        subject.write([write]);
+    }
+    let rating = |player: &Player| subject.reader().stats(player.id, AT).unwrap().rating;
+    assert_eq!([&ann, &bob].map(rating), [&cat, &dan].map(rating));
+    assert_ne!(rating(&ann), rating(&bob));
 }

@@ -90,9 +90,16 @@ fn make_recent(database: &Path) {
 
 #[tokio::test]
 async fn the_version_1_folder_opens_whole_and_play_goes_on() {
+    assert_holds_version_1(version_1_site().start().await).await;
+}
+
+pub(crate) fn version_1_site() -> Site {
     let site = Site::restored_from(DATABASE.as_ref());
     make_recent(&site.database());
-    let daemon = site.start().await;
+    site
+}
+
+pub(crate) async fn assert_holds_version_1(daemon: Daemon) {
     let mut players = everyone(&daemon).await;
     let mut expected: Value = serde_json::from_slice(&fs::read(ANSWERS).unwrap()).unwrap();
     let answers = survey(&daemon, &mut players).await;

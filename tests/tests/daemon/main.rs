@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod admin;
+mod cluster;
 mod crash;
 mod fixture;
 mod limits;
@@ -21,3 +22,4 @@ mod signals;
 mod store;
 mod unruly;
 mod versions;
+mod witness;

@@ -104,18 +104,22 @@ impl Site {
     }
 
     pub(crate) fn serve(&self) -> Command {
-        self.complete(command(PROGRAM))
+        self.complete(command(PROGRAM), ANY_PORT)
+    }
+
+    pub(crate) fn serve_at(&self, address: SocketAddr) -> Command {
+        self.complete(command(PROGRAM), &address.to_string())
     }
 
     /// Like [`Self::serve`], after a line of shell has prepared the process.
     pub(crate) fn serve_after(&self, line: &str) -> Command {
         let mut shell = command("/bin/sh");
         shell.args(["-c", &format!("{line}; exec \"$0\" \"$@\""), PROGRAM]);
-        self.complete(shell)
+        self.complete(shell, ANY_PORT)
     }
 
-    fn complete(&self, mut command: Command) -> Command {
-        command.args(["--listen", ANY_PORT, "--data-dir"]).arg(self.path("data"));
+    fn complete(&self, mut command: Command, listen: &str) -> Command {
+        command.args(["--listen", listen, "--data-dir"]).arg(self.path("data"));
         command.envs(self.env.clone());
         command
     }
@@ -198,10 +202,13 @@ impl Daemon {
         self.get_as(path, "*/*").await
     }
 
-    pub(crate) async fn get_as(&self, path: &str, accept: &str) -> String {
+    pub(crate) async fn metrics_address(&self) -> SocketAddr {
         let line = self.logged("serving /metrics").await;
-        let address = line.split(['=', '"']).find_map(|word| word.parse().ok()).unwrap();
-        let mut wire = Wire::open(address, Encoding::Json).await.unwrap();
+        line.split(['=', '"']).find_map(|word| word.parse().ok()).unwrap()
+    }
+
+    pub(crate) async fn get_as(&self, path: &str, accept: &str) -> String {
+        let mut wire = Wire::open(self.metrics_address().await, Encoding::Json).await.unwrap();
         let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\nAccept: {accept}\r\n\r\n");
         wire.send_bytes(request.as_bytes()).await.unwrap();
         wire.rest().await

@@ -25,9 +25,10 @@ use self::{
     source::{Entry, read_file},
     values::{Count, FilePath, Link, LogLevel, Message, Plain, Ranges, Switch},
 };
-use crate::config::Config;
+use crate::config::{Config, DatabaseUrl};
 
 const DEFAULT_METRICS_PORT: u16 = 9623;
+const DEFAULT_CLUSTER_PORT: u16 = 7625;
 
 #[derive(Debug)]
 pub(super) struct Settings {
@@ -43,15 +44,19 @@ pub(super) struct Flags {
     pub(super) listen: Option<Endpoint>,
     pub(super) metrics: Option<Endpoint>,
     pub(super) data_dir: Option<PathBuf>,
+    pub(super) database_url: Option<DatabaseUrl>,
+    pub(super) cluster_address: Option<Endpoint>,
 }
 
 /// Every key. Each is also the variable `PORTSIDE_<KEY>`. [`daemon_defaults`] has the defaults.
-#[derive(Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Keys {
     listen: Option<Endpoint>,
     metrics: Option<Endpoint>,
     data_dir: Option<FilePath>,
+    database_url: Option<String>,
+    cluster_address: Option<Endpoint>,
     tls_cert: Option<FilePath>,
     tls_key: Option<FilePath>,
     log_format: Option<LogFormat>,
@@ -94,9 +99,18 @@ impl Settings {
 
         let mut entries = file.map(read_file).transpose()?.unwrap_or_default();
         entries.extend(from_environment(&env, &mut warnings));
-        for (key, flag) in [("listen", flags.listen), ("metrics", flags.metrics)] {
+        for (key, flag) in [
+            ("listen", flags.listen),
+            ("metrics", flags.metrics),
+            ("cluster_address", flags.cluster_address),
+        ] {
             entries.extend(flag.map(|endpoint| Entry::new("the command line", key, &endpoint.0)));
         }
+        entries.extend(
+            flags
+                .database_url
+                .map(|url| Entry::new("the command line", "database_url", url.expose())),
+        );
         // A mistake is reported even if a later source overrides it.
         for entry in &entries {
             Figment::from(entry).extract::<Keys>().map_err(|error| explain(entry, &error.kind))?;
@@ -123,10 +137,19 @@ impl Keys {
         let listen = self.listen.map(|at| at.resolve(anywhere, default_port)).transpose();
         let metrics = self.metrics.map(|at| at.resolve(loopback, DEFAULT_METRICS_PORT)).transpose();
         let listen = listen.map_err(|cause| SettingsError::new("listen", cause))?;
+        let cluster_address =
+            self.cluster_address.map(|at| at.resolve(anywhere, DEFAULT_CLUSTER_PORT)).transpose();
+        let cluster_address =
+            cluster_address.map_err(|cause| SettingsError::new("cluster_address", cause))?;
+        if cluster_address.is_some() && self.database_url.is_none() {
+            return Err(SettingsError::new("cluster_address", "it needs database_url too"));
+        }
         let config = Config {
             listen: listen.unwrap_or((defaults.listen.ip(), default_port).into()),
             metrics: metrics.map_err(|cause| SettingsError::new("metrics", cause))?,
             data_dir: defaults.data_dir,
+            database_url: self.database_url.map(DatabaseUrl::new),
+            cluster_address,
             tls_cert: self.tls_cert.map(Into::into),
             tls_key: self.tls_key.map(Into::into),
             allow_plaintext: or(self.allow_plaintext, defaults.allow_plaintext),

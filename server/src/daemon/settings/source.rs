@@ -63,7 +63,9 @@ pub(super) fn read_file(path: &Path) -> Result<Vec<Entry>, SettingsError> {
         toml::from_str(&text).map_err(|error| {
             let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
             let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
-            let line = excerpt(text[line_start..].lines().next().unwrap_or_default());
+            let line = text[line_start..].lines().next().unwrap_or_default();
+            // A database's URL may hold a password.
+            let line = if line.contains("postgres") { "the URL".into() } else { excerpt(line) };
             SettingsError::new(
                 place(offset),
                 format!("{line} is not valid TOML: {}", error.message()),

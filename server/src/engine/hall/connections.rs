@@ -7,7 +7,7 @@ use portside_protocol::{Code, Notice, Refusal, ServerMessage, Version, Welcome, 
 use super::{Hall, context::HallContext, directory::RoomInfo, matchmaking::Pool};
 use crate::{
     common::{
-        ids::{PlayerId, RoomId},
+        ids::{ConnectionId, PlayerId, RoomId},
         penalty::Penalty,
     },
     engine::{peer::Peer, transaction::Content},
@@ -53,7 +53,27 @@ impl Hall {
         if login.sanctions != self.sanctions {
             return Err(LoginError::Outdated);
         }
-        let older = self.make_way_for(peer, &login, cx).map_err(LoginError::Refused)?;
+        let version = login.version.number();
+        let older = self.arrive(peer, login, cx).map_err(LoginError::Refused)?;
+        let config = cx.services.config.load();
+        let welcome = Welcome { version, you: peer.player.identity(), limits: config.limits() };
+        self.issue_ticket(peer, cx);
+        cx.transaction.send(peer.connection, Content::Message(ServerMessage::Welcome(welcome)));
+        self.show_everything(peer, older, cx);
+        if let Some(text) = config.motd.clone() {
+            cx.transaction.tell(peer.connection, Notice::Motd { text });
+        }
+        Ok(())
+    }
+
+    /// Makes a connection its player's, and finds its place. Returns the one that it replaces.
+    pub(super) fn arrive(
+        &mut self,
+        peer: &Arc<Peer>,
+        login: Login,
+        cx: &mut HallContext<'_>,
+    ) -> Result<Option<ConnectionId>, Refusal> {
+        let older = self.make_way_for(peer, &login, cx)?;
         let id = peer.player.id;
         peer.set_can_park(login.version >= Version::V2);
         // An older connection's list may have changed since the store was asked.
@@ -86,19 +106,20 @@ impl Hall {
         self.invites.update_host(&peer.player);
         self.seeks.update_seeker(&peer.player);
         cx.services.metrics.players.set(self.presence.all().len() as i64);
+        Ok(older.map(|older| older.connection))
+    }
 
-        let welcome = Welcome {
-            version: login.version.number(),
-            you: peer.player.identity(),
-            limits: cx.services.config.load().limits(),
-        };
-        cx.transaction.send(peer.connection, Content::Message(ServerMessage::Welcome(welcome)));
+    /// Shows a connection that has arrived where it is, and all that is waiting for it.
+    pub(super) fn show_everything(
+        &self,
+        peer: &Peer,
+        replaces: Option<ConnectionId>,
+        cx: &mut HallContext<'_>,
+    ) {
+        let (id, place) = (peer.player.id, peer.room());
         match place {
-            Some(id) => {
-                let replaces = older.map(|older| older.connection);
-                // A room is registered for as long as anyone is in it.
-                let _ = cx.with_room(id, |room, cx| room.enter(peer, replaces, cx));
-            }
+            // A room is registered for as long as anyone is in it.
+            Some(id) => _ = cx.with_room(id, |room, cx| room.enter(peer, replaces, cx)),
             None => self.show_wait(peer, cx),
         }
         if let Some(names) = self.ignoring.of(id) {
@@ -110,10 +131,6 @@ impl Hall {
         }
         self.repeat_questions(peer, cx);
         self.show_tournament(peer, cx);
-        if let Some(text) = cx.services.config.load().motd.clone() {
-            cx.transaction.tell(peer.connection, Notice::Motd { text });
-        }
-        Ok(())
     }
 
     /// Closes the player's older connection, if there is one and `peer` may replace it.
@@ -211,11 +228,15 @@ impl Hall {
 
     /// Says goodbye to everyone, and lets nobody else in.
     pub(crate) fn close(&mut self, cx: &mut HallContext<'_>) {
+        cx.transaction.close(self.presence.everyone(), Some(stopping()));
+        self.close_silently();
+    }
+
+    /// For a handover, after which everyone's connection goes on.
+    pub(crate) fn close_silently(&mut self) {
         self.is_closed = true;
-        let presence = std::mem::take(&mut self.presence);
-        for peer in presence.all() {
+        for peer in std::mem::take(&mut self.presence).all() {
             peer.dismiss();
         }
-        cx.transaction.close(presence.everyone(), Some(stopping()));
     }
 }

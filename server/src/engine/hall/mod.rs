@@ -19,6 +19,7 @@ mod moderation;
 mod pairing;
 mod parking;
 mod presence;
+pub(crate) mod resumption;
 mod seeking;
 mod spectating;
 mod tournaments;

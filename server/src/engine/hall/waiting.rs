@@ -45,6 +45,7 @@ impl Hall {
         } else {
             Event::Awaiting { waiting }
         };
+        self.issue_ticket(peer, cx);
         cx.transaction.tell(peer.connection, event);
     }
 
@@ -72,7 +73,10 @@ impl Hall {
         self.challenges.remove(player);
         self.spectate_requests.remove(player);
         self.bout_queues.remove(player);
-        self.tell(player, Event::Awaiting { waiting: None }, cx);
+        if let Some(peer) = self.presence.get(player) {
+            self.issue_ticket(peer, cx);
+            cx.transaction.tell(peer.connection, Event::Awaiting { waiting: None });
+        }
     }
 
     /// Ends a player's wait, and tells the others whom it concerned.

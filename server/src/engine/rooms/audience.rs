@@ -97,21 +97,38 @@ impl Audience {
         replaces: Option<ConnectionId>,
         transaction: &mut Transaction,
     ) {
-        let was_here = self.remove(replaces.unwrap_or(peer.connection));
+        if !self.remove(replaces.unwrap_or(peer.connection)) {
+            self.announce_arrival(peer, viewer, transaction);
+        }
+        self.add(peer, viewer);
+    }
+
+    /// Only those who were here already are told.
+    pub(super) fn admit_together(
+        &mut self,
+        all: &[(&Peer, Viewer)],
+        transaction: &mut Transaction,
+    ) {
+        for &(peer, viewer) in all {
+            self.announce_arrival(peer, viewer, transaction);
+        }
+        for &(peer, viewer) in all {
+            self.add(peer, viewer);
+        }
+    }
+
+    fn announce_arrival(&self, peer: &Peer, viewer: Viewer, transaction: &mut Transaction) {
         let name = peer.player.name.clone();
         match viewer {
-            Viewer::Seat(seat) => {
-                if !was_here {
-                    self.tell_all(&RoomEvent::Back { name }, transaction);
-                }
-                self.seat(seat, peer.connection);
-            }
-            Viewer::Onlooker => {
-                if !was_here {
-                    self.mention(RoomEvent::Arrived { name }, transaction);
-                }
-                self.onlookers.insert(peer.connection);
-            }
+            Viewer::Seat(_) => self.tell_all(&RoomEvent::Back { name }, transaction),
+            Viewer::Onlooker => self.mention(RoomEvent::Arrived { name }, transaction),
+        }
+    }
+
+    fn add(&mut self, peer: &Peer, viewer: Viewer) {
+        match viewer {
+            Viewer::Seat(seat) => self.seat(seat, peer.connection),
+            Viewer::Onlooker => self.onlookers.insert(peer.connection),
         }
     }
 

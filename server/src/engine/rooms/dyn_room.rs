@@ -61,6 +61,10 @@ pub(crate) trait DynRoom: Send {
     /// Lets a connection in, to its seat if it has one, and sends it a snapshot. One that
     /// replaces another of the same player slips in unannounced.
     fn enter(&mut self, peer: &Peer, replaces: Option<ConnectionId>, cx: &mut Context<'_>);
+    /// Lets in connections that have come back together, so that none hears that another is away.
+    /// Each must then [`Self::enter`].
+    fn readmit(&mut self, peers: &[&Peer], cx: &mut Context<'_>);
+
     /// Seats the first players all at once, so that none hears of another as away.
     fn seat_all(&mut self, peers: &[Arc<Peer>], cx: &mut Context<'_>);
     /// Whether the room would let the holder of a seat go.

@@ -95,8 +95,8 @@ impl Started {
         }
         let mut introduction = Introduction { code: request.code, ..self.introduction.clone() };
         if let (None, Some(key)) = (&introduction.name, introduction.key) {
-            let holder = Box::pin(visitor.runtime().holder_of(key, visitor.origin)).await;
-            introduction.name = holder.ok().flatten().map(|account| account.player.name);
+            let holder = Box::pin(visitor.state.backend.holder_of(key, visitor.origin)).await;
+            introduction.name = holder.ok().flatten();
         }
         let (sender, lines) = mpsc::channel(1);
         let play = dialogue::converse(visitor, &terminal, introduction, lines);

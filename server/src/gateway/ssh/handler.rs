@@ -1,7 +1,5 @@
 //! Answering an SSH client up to the point where it has a channel.
 
-use std::sync::Arc;
-
 use portside_rules::text::PlayerName;
 use russh::{
     Channel, ChannelId, ChannelOpenFailure, Error, Pty, Sig,
@@ -10,7 +8,7 @@ use russh::{
 };
 use tokio::sync::oneshot;
 
-use crate::{common::origin::Origin, runtime::Runtime, store::Credential};
+use crate::{common::origin::Origin, net::Backend, store::Credential};
 
 /// Users that say which machine somebody is on, and not who they are.
 const GENERIC_USERS: [&str; 12] = [
@@ -41,7 +39,7 @@ pub(super) struct Authenticated {
 }
 
 pub(super) struct Handler {
-    runtime: Arc<Runtime>,
+    backend: Backend,
     origin: Origin,
     name: Option<PlayerName>,
     key: Option<Credential>,
@@ -71,12 +69,12 @@ fn credential_of(key: &PublicKey) -> Result<Credential, Error> {
 
 impl Handler {
     pub(super) fn new(
-        runtime: Arc<Runtime>,
+        backend: Backend,
         origin: Origin,
         opened: oneshot::Sender<Authenticated>,
     ) -> Self {
         Self {
-            runtime,
+            backend,
             origin,
             name: None,
             key: None,
@@ -96,14 +94,11 @@ impl Handler {
     async fn judge(&mut self, user: &str, key: &Credential) -> Result<Standing, Error> {
         self.count_request()?;
         let Some(name) = name_of(user) else { return Ok(Standing::Welcome) };
-        let Ok(Some(account)) = self.runtime.look_up(&name, self.origin).await else {
+        let Ok(Some(standing)) = self.backend.key_standing(name, *key, self.origin).await else {
             return Ok(Standing::Welcome);
         };
-        let now = self.runtime.date();
-        let has_passcode = account.passcode_expires.is_some_and(|expires| now < expires);
-        let has_keys = account.credentials.iter().any(|(_, own)| own.kind == key.kind);
-        Ok(match (has_passcode, has_keys) {
-            _ if account.find(key).is_some() || account.has_lapsed(now) => Standing::Welcome,
+        Ok(match (standing.has_passcode, standing.has_keys) {
+            _ if standing.may_log_in => Standing::Welcome,
             (true, false) => Standing::Welcome,
             (true, true) if self.key.is_none() => Standing::Candidate,
             _ => Standing::Foreign,

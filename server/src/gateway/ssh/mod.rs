@@ -24,7 +24,7 @@ use crate::{
     config::Config,
     engine::peer::Security,
     net::PARTING_TIME,
-    store::{Store, StoreError},
+    store::{KeyStore, StoreError},
 };
 
 const IDENTIFICATION: &str = "SSH-2.0-Portside";
@@ -44,7 +44,7 @@ const CLOSING_TIME: Duration = Duration::from_secs(10 * 60);
 pub(super) struct SshGateway(Arc<russh::server::Config>);
 
 impl SshGateway {
-    pub(super) fn new(config: &Config, store: &mut dyn Store) -> Result<Self, StoreError> {
+    pub(super) fn new(config: &Config, store: &mut dyn KeyStore) -> Result<Self, StoreError> {
         let mut ssh = russh::server::Config::default();
         ssh.server_id = SshId::Standard(IDENTIFICATION.into());
         // A password prompt would collect real passwords, and let in every scanner.
@@ -57,7 +57,7 @@ impl SshGateway {
             (1, WAITING_MESSAGES, 4);
         // Unanswered pings are counted, so a pause of the server is held against nobody.
         ssh.inactivity_timeout = None;
-        ssh.keepalive_interval = Some(Duration::from_secs(config.silence_seconds.into()) / 3);
+        ssh.keepalive_interval = Some(config.silence() / 3);
         ssh.keepalive_max = 2;
         Ok(Self(Arc::new(ssh)))
     }
@@ -80,7 +80,7 @@ impl SshGateway {
 
 async fn visit(ssh: Arc<russh::server::Config>, visitor: &Visitor, stream: Stream) -> Option<()> {
     let (opened, authenticated) = oneshot::channel();
-    let handler = Handler::new(visitor.runtime().clone(), visitor.origin, opened);
+    let handler = Handler::new(visitor.state.backend.clone(), visitor.origin, opened);
     let stopping = &visitor.state.stopping;
     // Not `run_stream`, whose task no time limit could end.
     let starting = Box::pin(async {
@@ -110,7 +110,7 @@ async fn visit(ssh: Arc<russh::server::Config>, visitor: &Visitor, stream: Strea
     timeout(patience, session).await.ok()?.ok()
 }
 
-fn host_keys(store: &mut dyn Store) -> Result<Vec<PrivateKey>, StoreError> {
+fn host_keys(store: &mut dyn KeyStore) -> Result<Vec<PrivateKey>, StoreError> {
     let unusable = |error| StoreError::Database(format!("cannot use an SSH host key: {error}"));
     let stored = store.ssh_host_keys()?;
     let read = stored.iter().map(|bytes| PrivateKey::from_bytes(bytes).map_err(unusable));

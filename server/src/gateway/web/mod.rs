@@ -69,7 +69,7 @@ impl Exchange {
             let (address, code) = (self.visitor.caller, refusal.code);
             // A browser asks for missing files of its own accord.
             if code != Code::NotFound {
-                self.visitor.runtime().note_refusal(address, Some(Gateway::Web), code);
+                self.visitor.node().note_refusal(address, Some(Gateway::Web), code);
             }
             last_answer(status_of(code), PLAIN_TEXT, format!("Error: {refusal}\n").into())
         })
@@ -125,8 +125,8 @@ impl Exchange {
         visitor.security =
             if caller::was_https(headers) { Security::Encrypted } else { Security::Plain };
         visitor.permit.assign(visitor.origin)?;
-        let runtime = visitor.runtime();
-        sleep(runtime.budgets.count_connection(visitor.origin, runtime.now())).await;
+        let node = visitor.node();
+        sleep(node.budgets.count_connection(visitor.origin, node.now())).await;
         Ok(())
     }
 }

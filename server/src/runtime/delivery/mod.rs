@@ -18,6 +18,8 @@ use portside_protocol::{Dialect, Notice, Refusal};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
 pub(super) use self::shard::Shard;
+#[cfg(test)]
+pub(crate) use self::shard::is_answer;
 use self::shard::{Command, StoredBatch};
 use crate::{
     common::ids::ConnectionId,
@@ -37,6 +39,12 @@ pub(crate) trait Mailbox: Send + Sync {
     fn deliver(&self, frames: &[u8], answers: u32);
     /// Ends the connection once what has been delivered has left.
     fn close(&self);
+    /// Takes what a front needs to resume the connection. A socket has no use for it.
+    fn keep_ticket(&self, _ticket: &[u8]) {}
+    /// Whether it was welcomed by an earlier leader.
+    fn is_resumed(&self) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Delivery {
@@ -94,13 +102,13 @@ impl Delivery {
         self.tell_all(|| Command::Interrupt(notice.clone()));
     }
 
-    /// Delivers what has been sent, and then closes every connection that is still open.
-    pub(super) async fn close_all(&self, goodbye: Refusal) {
+    /// Delivers what has been sent, and nothing more. A goodbye closes every connection too.
+    pub(super) async fn finish(&self, goodbye: Option<Refusal>) {
         let mut closing = Vec::new();
         self.tell_all(|| {
             let (done, closed) = oneshot::channel();
             closing.push(closed);
-            Command::CloseAll(goodbye.clone(), done)
+            Command::Finish(goodbye.clone(), done)
         });
         for closed in closing {
             // A shard that has died can close nothing.

@@ -35,7 +35,7 @@ pub(super) enum Command {
     Deliver(Arc<StoredBatch>),
     Interrupt(Notice),
     Recall(ConnectionId, oneshot::Sender<Vec<Quote>>),
-    CloseAll(Refusal, oneshot::Sender<()>),
+    Finish(Option<Refusal>, oneshot::Sender<()>),
 }
 
 pub(super) struct StoredBatch {
@@ -127,9 +127,9 @@ impl Shard {
                 self.routes.insert(
                     id,
                     Route {
+                        is_welcomed: mailbox.is_resumed(),
                         mailbox,
                         dialect,
-                        is_welcomed: false,
                         next_serial,
                         heard: Heard::default(),
                     },
@@ -145,11 +145,15 @@ impl Shard {
                     self.routes.get(&id).map(|route| route.heard.quotes()).unwrap_or_default(),
                 );
             }
-            Command::CloseAll(goodbye, done) => {
-                self.send_to_all(&ServerMessage::Goodbye(goodbye), |_| true);
-                for (_, route) in self.routes.drain() {
-                    route.mailbox.close();
+            Command::Finish(goodbye, done) => {
+                while !self.backlog.is_empty() {
+                    self.serve_backlog();
                 }
+                if let Some(goodbye) = goodbye {
+                    self.send_to_all(&ServerMessage::Goodbye(goodbye), |_| true);
+                    self.routes.values().for_each(|route| route.mailbox.close());
+                }
+                self.routes.clear();
                 let _ = done.send(());
             }
         }
@@ -184,7 +188,9 @@ impl Shard {
                     must_close = true;
                     break;
                 }
-                if let Some(message) = content.message(&batch.standings) {
+                if let Content::Ticket(ticket) = content {
+                    route.mailbox.keep_ticket(ticket);
+                } else if let Some(message) = content.message(&batch.standings) {
                     route.heard.note(&message);
                     answers += u32::from(is_answer(&message));
                     route.dialect.encode(&message, &mut self.frames);
@@ -260,7 +266,7 @@ impl Shard {
     }
 }
 
-fn is_answer(message: &ServerMessage) -> bool {
+pub(crate) fn is_answer(message: &ServerMessage) -> bool {
     matches!(
         message,
         ServerMessage::Welcome(_) | ServerMessage::Reply { .. } | ServerMessage::Refused { .. }

@@ -80,7 +80,7 @@ async fn each_connection_hears_its_own_messages_once_and_in_order() {
             }
         }
         send(&delivery, batch).await;
-        delivery.close_all(Code::ShuttingDown.because("done")).await;
+        delivery.finish(Some(Code::ShuttingDown.because("done"))).await;
         for (id, recorder) in connections {
             assert_eq!(recorder.0.lock().concat(), expected[id.0 as usize], "seed {seed}");
         }

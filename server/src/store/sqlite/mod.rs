@@ -1,38 +1,30 @@
 //! The store as one SQLite file in a data folder.
 
-mod accounts;
 mod backup;
-mod commit;
-mod credentials;
-mod folder;
-mod letters;
-mod name_keys;
+mod driver;
 mod open;
-mod penalties;
-mod records;
-mod recovery;
-mod reports;
-mod results;
-mod sightings;
-mod sql;
+#[cfg(test)]
+mod tests;
 
-use std::{net::IpAddr, path::PathBuf};
+use std::path::PathBuf;
 
-use portside_protocol::{battleships::GameId, hall::Stats};
-use portside_rules::text::PlayerName;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, TransactionBehavior};
 
-pub(crate) use self::{
-    backup::{backup, generated_key},
-    folder::{database_bytes, private_file},
-};
-use self::{folder::Folder, sql::classify_error};
+pub(super) use self::backup::write_whole;
+pub(crate) use self::backup::{backup, generated_key};
+use self::driver::{classify_error, open_read_only};
 use super::{
-    Account, Changes, Committed, Credential, DbError, KeyPair, Perspective, Reader, Recovered,
-    Store, StoreError, StoredGame, StoredLetter, StoredReport, StoredRoom,
+    Changes, Checkpoint, Committed, DbError, KeyPair, KeyStore, Reader, Recovered, Store,
+    StoreError, Write,
+    folder::Folder,
+    sql::{
+        Db, SqlReader, accounts,
+        commit::{Attempt, write_batch},
+        keys, name_keys, recovery,
+    },
 };
 use crate::common::{
-    ids::{Player, PlayerId, RoomId},
+    ids::{Player, RoomId},
     time::Moment,
 };
 
@@ -49,22 +41,72 @@ pub(crate) struct SqliteStore {
     folder: Folder,
 }
 
-struct SqliteReader(Connection);
+/// About how many pages a commit of `changes` adds to the write-ahead log.
+fn estimate_pages(changes: &Changes) -> usize {
+    const PAGE_BYTES: usize = 4096;
+    let pages = |write: &Write| match write {
+        Write::Tournament(_, Some(bytes))
+        | Write::CheckpointPart { bytes, .. }
+        | Write::Checkpoint(Checkpoint { bytes, .. }) => 1 + bytes.len() / PAGE_BYTES,
+        Write::Game(_) | Write::Claim { .. } | Write::Report(_) => 6,
+        _ => 2,
+    };
+    2 + changes.facts().len() / PAGE_BYTES + changes.writes().iter().map(pages).sum::<usize>()
+}
+
+/// The last id that a table has given, even if that row has gone.
+pub(super) fn last_id(db: &dyn Db, table: &str) -> Result<i64, DbError> {
+    let sql = "SELECT coalesce(max(seq), 0) AS id FROM sqlite_sequence WHERE name = ?1";
+    db.one(sql, &[&table], |row| row.get("id"))
+}
+
+impl SqliteStore {
+    pub(super) fn with_db<T>(
+        &self,
+        work: impl FnOnce(&dyn Db) -> Result<T, DbError>,
+    ) -> Result<T, StoreError> {
+        work(&self.db).map_err(|error| classify_error(&self.path, error))
+    }
+
+    fn in_transaction<T>(
+        &mut self,
+        work: impl FnOnce(&dyn Db) -> Result<T, DbError>,
+    ) -> Result<T, DbError> {
+        let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let result = work(&*transaction)?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    /// For a simulation, whose crashes never reach the disk.
+    #[cfg(test)]
+    pub(crate) fn skip_syncing(&self) {
+        self.db.execute_batch("PRAGMA synchronous = OFF").unwrap();
+    }
+}
 
 impl Store for SqliteStore {
     fn recover(&mut self) -> Result<Recovered, StoreError> {
-        let recovered = recovery::recover(&self.db, self.folder.last_commit())
+        let last_commit = self.folder.last_commit();
+        let recovered =
+            self.with_db(|db| recovery::recover(db, RoomId(last_id(db, "rooms")?), last_commit))?;
+        self.in_transaction(name_keys::refresh)
             .map_err(|error| classify_error(&self.path, error))?;
-        name_keys::refresh(&mut self.db).map_err(|error| classify_error(&self.path, error))?;
         self.keep_log_on_close(false)?;
         Ok(recovered)
     }
 
     fn commit(&mut self, number: i64, at: Moment, changes: &Changes) -> Result<Committed, DbError> {
-        let committed = commit::commit(&mut self.db, number, at, changes)?;
-        self.logged_pages += commit::estimate_pages(changes);
+        let committed =
+            self.in_transaction(|db| write_batch(db, (number, at), changes, Attempt::MaybeStored))?;
+        self.logged_pages += estimate_pages(changes);
         self.folder.note_commit(number);
         Ok(committed)
+    }
+
+    /// The folder's lock keeps out any other writer.
+    fn check_fence(&mut self) -> Result<(), DbError> {
+        Ok(())
     }
 
     /// SQLite would do this by itself, but would keep quiet if it failed.
@@ -77,121 +119,36 @@ impl Store for SqliteStore {
     }
 
     fn reserve(&mut self, players: &[Player]) -> Result<(), StoreError> {
-        players
-            .iter()
-            .try_for_each(|player| accounts::reserve(&self.db, player))
-            .map_err(|error| classify_error(&self.path, error))
-    }
-
-    fn key_pair(&mut self) -> Result<Option<KeyPair>, StoreError> {
-        self.db
-            .query_row("SELECT certificate, private_key FROM server_key", [], |row| {
-                Ok(KeyPair { certificate: row.get(0)?, private_key: row.get(1)? })
-            })
-            .optional()
-            .map_err(|error| classify_error(&self.path, error))
-    }
-
-    fn set_key_pair(&mut self, pair: &KeyPair) -> Result<(), StoreError> {
-        let row = (&pair.certificate, &pair.private_key);
-        sql::run(&self.db, "INSERT INTO server_key VALUES (1, ?, ?)", row)
-            .map_err(|error| classify_error(&self.path, error))
-    }
-
-    fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError> {
-        let read = || {
-            let mut keys = self.db.prepare("SELECT private_key FROM ssh_host_keys ORDER BY id")?;
-            keys.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()
-        };
-        read().map_err(|error| classify_error(&self.path, error))
-    }
-
-    fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError> {
-        sql::run(&self.db, "INSERT INTO ssh_host_keys (private_key) VALUES (?)", [key])
-            .map_err(|error| classify_error(&self.path, error))
+        self.with_db(|db| accounts::reserve(db, players))
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
-        let db = sql::open_read_only(&self.path)?;
+        let db = open_read_only(&self.path)?;
         // Every commit empties a reader's cache anyway.
         db.pragma_update(None, "cache_size", -128)
             .map_err(|error| classify_error(&self.path, error))?;
         // Open the log now, while there is certain to be a descriptor for it.
         db.query_row("PRAGMA user_version", [], |_| Ok(()))
             .map_err(|error| classify_error(&self.path, error))?;
-        Ok(Box::new(SqliteReader(db)))
+        db.set_prepared_statement_cache_capacity(32);
+        Ok(Box::new(SqlReader(db)))
     }
 }
 
-impl Reader for SqliteReader {
-    fn account(&self, name: &PlayerName) -> Result<Option<Account>, DbError> {
-        Ok(accounts::find(&self.0, name)?)
+impl KeyStore for SqliteStore {
+    fn key_pair(&mut self) -> Result<Option<KeyPair>, StoreError> {
+        self.with_db(keys::key_pair)
     }
 
-    fn holder(&self, credential: &Credential, now: Moment) -> Result<Option<PlayerName>, DbError> {
-        let holder = credentials::holder(&self.0, credential, now)?;
-        Ok(holder.map(|id| accounts::name_of(&self.0, id)).transpose()?)
+    fn set_key_pair(&mut self, pair: &KeyPair) -> Result<(), StoreError> {
+        self.with_db(|db| keys::set_key_pair(db, pair))
     }
 
-    fn letters(&self, player: PlayerId, now: Moment) -> Result<Vec<StoredLetter>, DbError> {
-        Ok(letters::of(&self.0, player, now)?)
+    fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError> {
+        self.with_db(keys::ssh_host_keys)
     }
 
-    fn stats(&self, player: PlayerId, now: Moment) -> Result<Stats, DbError> {
-        Ok(records::stats(&self.0, player, now)?)
-    }
-
-    fn against_bots(&self, player: PlayerId) -> Result<[u32; 2], DbError> {
-        Ok(records::against_bots(&self.0, player)?)
-    }
-
-    fn top(&self, now: Moment) -> Result<Vec<Stats>, DbError> {
-        Ok(records::top(&self.0, now)?)
-    }
-
-    fn top_bots(&self, now: Moment) -> Result<Vec<Stats>, DbError> {
-        Ok(records::top_bots(&self.0, now)?)
-    }
-
-    fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError> {
-        Ok(results::head_to_head(&self.0, a, b)?)
-    }
-
-    fn history(
-        &self,
-        whose: Perspective,
-        before: Option<u64>,
-        count: u32,
-    ) -> Result<Vec<StoredGame>, DbError> {
-        records::history(&self.0, whose, before, count)
-    }
-
-    fn game(&self, whose: Perspective, game: GameId) -> Result<Option<StoredGame>, DbError> {
-        records::game(&self.0, whose, game)
-    }
-
-    fn names_from(&self, address: IpAddr, now: Moment) -> Result<Vec<PlayerName>, DbError> {
-        Ok(sightings::names_from(&self.0, address, now)?)
-    }
-
-    fn penalised(&self) -> Result<Vec<Account>, DbError> {
-        Ok(accounts::penalised(&self.0)?)
-    }
-
-    fn reports(&self) -> Result<Vec<StoredReport>, DbError> {
-        Ok(reports::all(&self.0)?)
-    }
-
-    fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {
-        let snapshot = self.0.unchecked_transaction()?;
-        recovery::room(&snapshot, room)
-    }
-}
-
-#[cfg(test)]
-impl SqliteStore {
-    /// For a simulation, whose crashes never reach the disk.
-    pub(crate) fn skip_syncing(&self) {
-        self.db.execute_batch("PRAGMA synchronous = OFF").unwrap();
+    fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError> {
+        self.with_db(|db| keys::add_ssh_host_key(db, key))
     }
 }

@@ -5,13 +5,13 @@ use std::{fs, path::Path};
 use rusqlite::{Connection, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 
-use super::{
-    SqliteStore,
+use super::{SqliteStore, driver::classify_error};
+use crate::store::{
+    StoreError,
     folder::{DATABASE_FILE, Folder, file_error, private_file},
-    recovery,
-    sql::classify_error,
+    format::FORMAT,
+    sql::recovery,
 };
-use crate::store::{StoreError, format::FORMAT};
 
 /// "PtSd", in the file's header.
 const APPLICATION_ID: u32 = 0x5074_5364;
@@ -44,10 +44,24 @@ const SETTINGS: &str =
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -512;
     PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216; PRAGMA wal_autocheckpoint = 0;";
 
+/// Gives an empty file the latest schema.
+pub(super) fn create(path: &Path) -> Result<Connection, StoreError> {
+    let mut db = Connection::open(path).map_err(|error| classify_error(path, error))?;
+    migrate(&mut db, path)?;
+    Ok(db)
+}
+
+fn migrate(db: &mut Connection, path: &Path) -> Result<(), StoreError> {
+    db.set_prepared_statement_cache_capacity(96);
+    Migrations::from_slice(MIGRATIONS).to_latest(db).map_err(|error| {
+        StoreError::Database(format!("cannot migrate {}: {error}", path.display()))
+    })
+}
+
 impl SqliteStore {
     /// Opens the database in a folder, making or migrating it as needed.
     pub(crate) fn open(data_dir: &Path) -> Result<Self, StoreError> {
-        let folder = Folder::lock(data_dir)?;
+        let folder = Folder::lock_for_sqlite(data_dir)?;
         let path = data_dir.join(DATABASE_FILE);
         let size_of = |path: &Path| fs::metadata(path).ok().map(|file| file.len());
         let log_size = size_of(&data_dir.join(format!("{DATABASE_FILE}-wal")));
@@ -66,7 +80,8 @@ impl SqliteStore {
         // Closing folds the log into the file, which is spared that until it has been recovered.
         store.keep_log_on_close(log_size.is_some())?;
         store.inspect(size)?;
-        store.migrate()?;
+        store.db.execute_batch(SETTINGS).map_err(|error| classify_error(&store.path, error))?;
+        migrate(&mut store.db, &store.path)?;
         Ok(store)
     }
 
@@ -102,8 +117,7 @@ impl SqliteStore {
         }
         if found < known {
             // Recovery would find this too, but only after the migration had changed the file.
-            recovery::read_journal(&self.db, |_, _| {})
-                .map_err(|error| classify_error(&self.path, error))?;
+            self.with_db(|db| recovery::read_journal(db, |_, _| {}))?;
         }
         Ok(())
     }
@@ -131,13 +145,5 @@ impl SqliteStore {
     fn number(&self, sql: &str) -> Result<u32, StoreError> {
         let number = self.db.query_row(sql, [], |row| row.get(0));
         number.map_err(|error| classify_error(&self.path, error))
-    }
-
-    fn migrate(&mut self) -> Result<(), StoreError> {
-        self.db.execute_batch(SETTINGS).map_err(|error| classify_error(&self.path, error))?;
-        self.db.set_prepared_statement_cache_capacity(96);
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut self.db).map_err(|error| {
-            StoreError::Database(format!("cannot migrate {}: {error}", self.path.display()))
-        })
     }
 }

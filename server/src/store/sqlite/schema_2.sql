@@ -126,6 +126,7 @@ CREATE TABLE reports (
     reason   TEXT NOT NULL
 ) STRICT;
 CREATE TABLE quotes (
+    id     INTEGER PRIMARY KEY,
     report INTEGER NOT NULL,
     player TEXT NOT NULL,
     text   TEXT NOT NULL

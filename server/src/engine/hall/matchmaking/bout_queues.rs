@@ -10,6 +10,7 @@ use portside_protocol::{
     hall::{InviteCode, Waiting},
 };
 use portside_rules::combat::{Bout, BoutError, Kind};
+use serde::{Deserialize, Serialize};
 
 use crate::common::{ids::PlayerId, time::Moment};
 
@@ -17,7 +18,7 @@ use crate::common::{ids::PlayerId, time::Moment};
 const GATHERING: Duration = Duration::from_secs(15);
 
 /// Those who ask for the same format are gathered together. Each open pool has about forty.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct BoutFormat {
     pub(crate) pool: Pool,
     pub(crate) seats: u8,
@@ -26,7 +27,7 @@ pub(crate) struct BoutFormat {
 }
 
 /// Who may fight together, and by which rules. Private ones sort last, since they may be many.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Pool {
     /// The bout of protocol version 1.
     Turns,

@@ -14,8 +14,8 @@ pub(super) struct Clocks {
     touched: Moment,
     /// When the room was opened or recovered, or the last stall since then ended.
     running_since: Moment,
-    /// After a restart, the seats whose players have not come back. The turn clock waits for
-    /// them, for `away_seconds` at most.
+    /// After a restart or the loss of a node, the seats whose players have not come back. The
+    /// turn clock waits for them, for `away_seconds` at most.
     awaited: Box<[u8]>,
 }
 
@@ -52,6 +52,12 @@ impl<R: Room> Runner<R> {
         self.clocks.running_since = from;
         self.room.restart_clock(from);
         self.audience.restart_absences(from);
+    }
+
+    /// Has the turn clock wait for a player whom the server has cut off.
+    pub(super) fn wait_for(&mut self, seat: u8, now: Moment) {
+        self.restart_clocks(now);
+        self.clocks.awaited = self.clocks.awaited.iter().copied().chain([seat]).collect();
     }
 
     /// Notes that someone has come in. While the turn clock waits, it shows the whole time.

@@ -164,6 +164,13 @@ impl<R: Room> DynRoom for Runner<R> {
         });
     }
 
+    fn readmit(&mut self, peers: &[&Peer], cx: &mut Context<'_>) {
+        let viewer =
+            |peer: &Peer| self.seat_of(peer.player.id).map_or(Viewer::Onlooker, Viewer::Seat);
+        let viewers: Vec<_> = peers.iter().map(|&peer| (peer, viewer(peer))).collect();
+        self.audience.admit_together(&viewers, cx.transaction);
+    }
+
     fn seat_all(&mut self, peers: &[Arc<Peer>], cx: &mut Context<'_>) {
         for peer in peers {
             if let Some(seat) = self.seat_of(peer.player.id) {
@@ -207,7 +214,11 @@ impl<R: Room> DynRoom for Runner<R> {
         let viewer = self.audience.viewer(peer.connection);
         self.audience.lose(peer, cx.now, cx.transaction);
         if let Some(Viewer::Seat(seat)) = viewer {
-            self.note(cx, |room| room.on_absence(seat));
+            if peer.is_cut_off() {
+                self.wait_for(seat, cx.now);
+            } else {
+                self.note(cx, |room| room.on_absence(seat));
+            }
         }
     }
 

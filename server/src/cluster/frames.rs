@@ -1,0 +1,162 @@
+//! What a front and its leader say to each other.
+//!
+//! A frame is its length, a header, and a body of bytes that only some headers have. Nodes of two
+//! releases meet in an upgrade, so every type here only ever gains variants, at its end.
+
+use bytes::{Buf, BytesMut};
+use ipnet::IpNet;
+use portside_protocol::{Dialect, Encoding, Passcode, Refusal, Version};
+use portside_rules::text::PlayerName;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tokio_util::codec::LengthDelimitedCodec;
+
+use crate::{
+    common::{origin::Origin, penalty::Penalty},
+    runtime::login::Applicant,
+    store::{
+        Credential,
+        format::{self, Unreadable},
+        lease::{Member, Term},
+    },
+};
+
+/// A leader serves fronts of this version or a later one.
+pub(super) const LINK_VERSION: u32 = 1;
+const MAX_FRAME_BYTES: usize = 64 * 1024 * 1024;
+
+/// One player's connection. No two of one front's share it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct LaneId(pub(crate) u64);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum ToLeader {
+    /// The first frame.
+    Hello(Hello),
+    Heartbeat {
+        connections: u32,
+    },
+    /// Logs in. The answer is a welcome, or [`ToFront::Refused`].
+    Open(LaneId, Box<Opening>),
+    /// Takes up a connection that has had its welcome. The body is its ticket.
+    Resume(LaneId, Box<Opening>),
+    /// The body is a call, as the client sent it. The last must have been answered.
+    Call(LaneId),
+    /// Ends a lane, after all that is queued for it and then any goodbye.
+    Close(LaneId, Option<Refusal>),
+    Ask(u64, Box<Question>),
+    /// In place of a hello, for a leader that cannot reach the database to find this out.
+    Superseded(Term),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum ToFront {
+    /// The first frame is one of these.
+    Heartbeat {
+        stall: Option<Refusal>,
+    },
+    /// The body is whole frames for the client, of which so many are answers.
+    Data(LaneId, u32),
+    /// The body replaces the lane's ticket.
+    Ticket(LaneId),
+    Refused(LaneId, Refusal),
+    Closed(LaneId),
+    /// The body is a `Result` of whatever type the question has.
+    Answer(u64),
+    AddressBans(Vec<(IpNet, Penalty)>),
+    /// The last frame. No unanswered call was carried out, except perhaps on these lanes.
+    Handover {
+        in_doubt: Vec<LaneId>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Hello {
+    pub(super) link_version: u32,
+    /// The term that the front is looking for.
+    pub(super) epoch: i64,
+    pub(super) member: Member,
+    pub(super) release: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Opening {
+    pub(crate) applicant: Applicant,
+    version: u32,
+    is_json: bool,
+}
+
+/// What a front asks on behalf of somebody who has no lane.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Question {
+    Redeem {
+        passcode: Passcode,
+        device: Credential,
+        origin: Origin,
+    },
+    HolderOf {
+        credential: Credential,
+        origin: Origin,
+    },
+    KeyStanding {
+        name: PlayerName,
+        key: Credential,
+        origin: Origin,
+    },
+    Census,
+    /// As the admin socket received it.
+    Admin(String),
+}
+
+/// The whole cluster, as its leader sees it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Census {
+    pub(crate) players: i64,
+    pub(crate) rooms: i64,
+    pub(crate) games_finished: u64,
+    pub(crate) nodes: Vec<NodeReport>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct NodeReport {
+    pub(crate) member: Member,
+    pub(crate) is_leader: bool,
+    pub(crate) release: String,
+    pub(crate) connections: u32,
+}
+
+impl Opening {
+    pub(crate) fn new(applicant: Applicant, dialect: Dialect) -> Self {
+        let is_json = dialect.encoding == Encoding::Json;
+        Self { applicant, version: dialect.version.number(), is_json }
+    }
+
+    /// Nothing if only the front's release speaks it.
+    pub(crate) fn dialect(&self) -> Option<Dialect> {
+        let encoding = if self.is_json { Encoding::Json } else { Encoding::Bincode };
+        Some(Dialect { version: Version::from_number(self.version)?, encoding })
+    }
+}
+
+/// Appends one frame to `out`.
+pub(crate) fn encode(header: &impl Serialize, body: &[u8], out: &mut Vec<u8>) {
+    let start = out.len();
+    out.extend([0; 4]);
+    format::encode_into(header, out);
+    out.extend_from_slice(body);
+    let length = (out.len() - start - 4) as u32;
+    out[start..start + 4].copy_from_slice(&length.to_be_bytes());
+}
+
+pub(crate) fn splitter() -> LengthDelimitedCodec {
+    LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME_BYTES).new_codec()
+}
+
+/// Returns the header and the body of what the [`splitter`] gave.
+pub(crate) fn decode<T: DeserializeOwned>(
+    mut frame: BytesMut,
+) -> Result<(T, BytesMut), Unreadable> {
+    let mut rest = &frame[..];
+    let header = format::decode_next(&mut rest)?;
+    frame.advance(frame.len() - rest.len());
+    Ok((header, frame))
+}

@@ -1,0 +1,168 @@
+//! The thread that runs the election. Nothing that the engine does can hold it up.
+
+use std::{
+    io,
+    sync::{Arc, Weak},
+    thread,
+    time::{Duration, Instant},
+};
+
+use parking_lot::{Condvar, Mutex};
+use tokio::sync::{oneshot, watch};
+
+use super::election::{Action, Election};
+use crate::{
+    runtime::Node,
+    store::{
+        DbError,
+        lease::{Member, Term},
+        postgres::{DatabaseFacts, LeaseTable},
+    },
+};
+
+const POLL: Duration = Duration::from_millis(100);
+/// While the lease is free, everyone is waiting for the next poll.
+const EAGER_POLL: Duration = Duration::from_millis(20);
+const FACTS_EVERY: Duration = Duration::from_secs(15);
+
+/// What this node knows of the lease.
+pub(super) struct Poller {
+    pub(super) me: Member,
+    /// Absent while nobody holds the lease. A failed poll leaves it as it was.
+    pub(super) term: watch::Sender<Option<Term>>,
+    node: Arc<Node>,
+    /// Never held while the database is asked.
+    state: Mutex<State>,
+    hurried: Condvar,
+}
+
+struct State {
+    election: Election,
+    is_hurried: bool,
+    /// Whom this node last tried to take the lease from.
+    predecessor: Option<Member>,
+    findings: Findings,
+}
+
+/// What the last polls showed, for the operator.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Findings {
+    pub(crate) failure: Option<String>,
+    pub(crate) is_too_new: bool,
+    pub(crate) facts: Option<DatabaseFacts>,
+}
+
+impl Poller {
+    /// The thread ends once this is dropped. The receiver resolves when it has ended.
+    pub(super) fn start(
+        node: Arc<Node>,
+        me: Member,
+        table: LeaseTable,
+    ) -> io::Result<(Arc<Self>, oneshot::Receiver<()>)> {
+        let state = State {
+            election: Election::new(me.id),
+            is_hurried: false,
+            predecessor: None,
+            findings: Findings::default(),
+        };
+        let term = watch::Sender::new(None);
+        let poller =
+            Arc::new(Self { me, term, node, state: state.into(), hurried: Condvar::new() });
+        let (weak, (running, ended)) = (Arc::downgrade(&poller), oneshot::channel());
+        thread::Builder::new().name("lease".into()).spawn(move || {
+            run(&weak, &table);
+            drop(running);
+        })?;
+        Ok((poller, ended))
+    }
+
+    pub(super) fn findings(&self) -> Findings {
+        self.state.lock().findings.clone()
+    }
+
+    pub(super) fn should_lead(&self, term: Term) -> bool {
+        self.state.lock().election.should_lead(term)
+    }
+
+    pub(super) fn predecessor(&self) -> Option<Member> {
+        self.state.lock().predecessor
+    }
+
+    pub(super) fn abandon(&self, term: Term) {
+        self.state.lock().election.abandon(term, self.node.now());
+        self.hurry();
+    }
+
+    pub(super) fn retire(&self) {
+        self.state.lock().election.retire();
+    }
+
+    /// Has the next poll made at once.
+    pub(super) fn hurry(&self) {
+        self.state.lock().is_hurried = true;
+        self.hurried.notify_one();
+    }
+
+    /// Takes another node's word for a later term.
+    pub(super) fn hear_of(&self, term: Term) {
+        self.term.send_if_modified(|known| {
+            let is_later = known.is_none_or(|known| known.epoch < term.epoch);
+            if is_later {
+                *known = Some(term);
+            }
+            is_later
+        });
+    }
+
+    /// Returns how long to wait before the next.
+    fn poll(&self, table: &LeaseTable) -> Duration {
+        let found = table.read();
+        let action =
+            self.state.lock().election.polled(found.as_ref().ok().copied(), self.node.now());
+        let outcome = found.and_then(|lease| {
+            self.term.send_if_modified(|known| std::mem::replace(known, lease.term()) != *known);
+            self.state.lock().findings.is_too_new = lease.is_too_new;
+            match action {
+                Some(Action::Take(seen)) => {
+                    self.state.lock().predecessor = seen.holder;
+                    table.take(&seen, self.me).map(|()| Duration::ZERO)
+                }
+                Some(Action::Release(term)) => table.release(term).map(|()| Duration::ZERO),
+                Some(Action::Renew(term)) => table.renew(term).map(|()| POLL),
+                None => Ok(if lease.holder.is_some() { POLL } else { EAGER_POLL }),
+            }
+        });
+        self.note_failure(outcome.as_ref().err());
+        outcome.unwrap_or(POLL)
+    }
+
+    fn note_failure(&self, failure: Option<&DbError>) {
+        let now = failure.map(ToString::to_string);
+        let before = std::mem::replace(&mut self.state.lock().findings.failure, now.clone());
+        match (before, now) {
+            (None, Some(cause)) => tracing::warn!(%cause, "cannot reach the lease"),
+            (Some(_), None) => tracing::info!("reached the lease again"),
+            _ => {}
+        }
+    }
+
+    fn rest(&self, time: Duration) {
+        let mut state = self.state.lock();
+        self.hurried.wait_while_for(&mut state, |state| !state.is_hurried, time);
+        state.is_hurried = false;
+    }
+}
+
+fn run(poller: &Weak<Poller>, table: &LeaseTable) {
+    let mut facts_due = Instant::now();
+    while let Some(poller) = poller.upgrade() {
+        if Instant::now() >= facts_due
+            && let Ok(facts) = table.facts()
+        {
+            poller.state.lock().findings.facts = Some(facts);
+            facts_due = Instant::now() + FACTS_EVERY;
+        }
+        let wait = poller.poll(table);
+        poller.rest(wait);
+    }
+}

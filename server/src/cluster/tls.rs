@@ -1,0 +1,58 @@
+//! Mutual TLS between nodes. Both ends prove the one key that the database holds for it.
+
+use std::{io, net::SocketAddr, sync::Arc};
+
+use rustls::{
+    ClientConfig, RootCertStore, ServerConfig,
+    pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, ServerName},
+    server::WebPkiClientVerifier,
+    version::TLS13,
+};
+use tokio::net::TcpStream;
+use tokio_rustls::{TlsAcceptor, TlsConnector};
+
+use super::link::Stream;
+use crate::{common::crypto, store::KeyPair};
+
+/// The name in every certificate that a server makes for itself.
+const NAME: &str = "portside";
+
+#[derive(Clone)]
+pub(crate) struct LinkTls {
+    acceptor: TlsAcceptor,
+    connector: TlsConnector,
+}
+
+impl LinkTls {
+    pub(crate) fn new(pair: KeyPair) -> Result<Self, rustls::Error> {
+        let certificate = CertificateDer::from(pair.certificate);
+        let key = PrivateKeyDer::from(PrivatePkcs8KeyDer::from(pair.private_key));
+        let mut roots = RootCertStore::empty();
+        roots.add(certificate.clone())?;
+        let (roots, provider) = (Arc::new(roots), Arc::new(crypto::provider()));
+        let verifier = WebPkiClientVerifier::builder_with_provider(roots.clone(), provider.clone())
+            .build()
+            .map_err(|error| rustls::Error::General(error.to_string()))?;
+        let server = ServerConfig::builder_with_provider(provider.clone())
+            .with_protocol_versions(&[&TLS13])?
+            .with_client_cert_verifier(verifier)
+            .with_single_cert(vec![certificate.clone()], key.clone_key())?;
+        let client = ClientConfig::builder_with_provider(provider)
+            .with_protocol_versions(&[&TLS13])?
+            .with_root_certificates(roots)
+            .with_client_auth_cert(vec![certificate], key)?;
+        Ok(Self { acceptor: Arc::new(server).into(), connector: Arc::new(client).into() })
+    }
+
+    pub(super) async fn accept(&self, stream: TcpStream) -> io::Result<Stream> {
+        stream.set_nodelay(true)?;
+        Ok(Box::new(self.acceptor.accept(stream).await?))
+    }
+
+    pub(super) async fn connect(&self, address: SocketAddr) -> io::Result<Stream> {
+        let stream = TcpStream::connect(address).await?;
+        stream.set_nodelay(true)?;
+        let name = ServerName::try_from(NAME).map_err(io::Error::other)?;
+        Ok(Box::new(self.connector.connect(name, stream).await?))
+    }
+}

@@ -1,0 +1,103 @@
+//! Where the engine is: in this process, or on whichever node leads the cluster.
+
+use std::sync::Arc;
+
+use portside_protocol::{Passcode, Refusal};
+use portside_rules::text::PlayerName;
+
+use crate::{
+    cluster::{
+        Cluster,
+        frames::{Census, Question},
+    },
+    common::origin::Origin,
+    engine::address_bans::AddressBans,
+    runtime::{Runtime, login::KeyStanding, passcodes::Redeemed},
+    store::Credential,
+};
+
+#[derive(Clone)]
+pub(crate) enum Backend {
+    Local(Arc<Runtime>),
+    Cluster(Arc<Cluster>),
+}
+
+impl Backend {
+    /// The engine, if it is running here now.
+    pub(crate) fn runtime(&self) -> Option<Arc<Runtime>> {
+        match self {
+            Self::Local(runtime) => Some(runtime.clone()),
+            Self::Cluster(cluster) => cluster.runtime(),
+        }
+    }
+
+    pub(crate) fn cluster(&self) -> Option<&Cluster> {
+        match self {
+            Self::Local(_) => None,
+            Self::Cluster(cluster) => Some(cluster),
+        }
+    }
+
+    /// Refuses unless a player who came here now could play.
+    pub(crate) fn health(&self) -> Result<(), Refusal> {
+        match self {
+            Self::Local(runtime) => runtime.services().stall.check(),
+            Self::Cluster(cluster) => cluster.front.health(),
+        }
+    }
+
+    pub(super) fn address_bans(&self) -> &AddressBans {
+        match self {
+            Self::Local(runtime) => &runtime.services().address_bans,
+            Self::Cluster(cluster) => &cluster.front.address_bans,
+        }
+    }
+
+    pub(crate) async fn census(&self) -> Result<Census, Refusal> {
+        match self {
+            Self::Local(runtime) => Ok(Census::of(runtime)),
+            Self::Cluster(cluster) => cluster.front.ask(Question::Census).await,
+        }
+    }
+
+    pub(crate) async fn redeem(
+        &self,
+        passcode: Passcode,
+        device: Credential,
+        origin: Origin,
+    ) -> Result<Redeemed, Refusal> {
+        match self {
+            Self::Local(runtime) => runtime.redeem(&passcode, device, origin).await,
+            Self::Cluster(cluster) => {
+                cluster.front.ask(Question::Redeem { passcode, device, origin }).await
+            }
+        }
+    }
+
+    pub(crate) async fn holder_of(
+        &self,
+        credential: Credential,
+        origin: Origin,
+    ) -> Result<Option<PlayerName>, Refusal> {
+        match self {
+            Self::Local(runtime) => runtime.holder_of(credential, origin).await,
+            Self::Cluster(cluster) => {
+                cluster.front.ask(Question::HolderOf { credential, origin }).await
+            }
+        }
+    }
+
+    pub(crate) async fn key_standing(
+        &self,
+        name: PlayerName,
+        key: Credential,
+        origin: Origin,
+    ) -> Result<Option<KeyStanding>, Refusal> {
+        match self {
+            Self::Local(runtime) => runtime.key_standing(&name, key, origin).await,
+            Self::Cluster(cluster) => {
+                cluster.front.ask(Question::KeyStanding { name, key, origin }).await
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The data folder, and the two small files that lie beside the database.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Read, Seek, Write},
+    path::Path,
+};
+
+use crate::store::StoreError;
+
+pub(crate) const DATABASE_FILE: &str = "portside.db";
+/// An empty file, which is there while a folder's last server was a node of a cluster.
+const NODE_MARK: &str = "cluster-node";
+
+pub(super) fn file_error(path: &Path) -> impl Fn(io::Error) -> StoreError {
+    move |cause| StoreError::File { path: path.into(), cause }
+}
+
+/// The database holds the server's key, so only its owner may read it.
+pub(crate) fn private_file() -> fs::OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+/// The size of the database in a data folder, with its log.
+pub(crate) fn database_bytes(folder: &Path) -> u64 {
+    let files = [DATABASE_FILE.into(), format!("{DATABASE_FILE}-wal")];
+    files
+        .iter()
+        .filter_map(|name| fs::metadata(folder.join(name)).ok())
+        .map(|file| file.len())
+        .sum()
+}
+
+/// The hold on a data folder.
+pub(crate) struct Folder {
+    /// The system drops its lock with the process, so it cannot go stale.
+    lock: File,
+    /// Holds the number of the last commit. SQLite takes a damaged log for a short one, and an
+    /// empty file for a new database, so only something outside them can show a loss.
+    last_commit: File,
+}
+
+impl Folder {
+    pub(super) fn lock_for_sqlite(folder: &Path) -> Result<Self, StoreError> {
+        let locked = Self::lock(folder)?;
+        let _ = fs::remove_file(folder.join(NODE_MARK));
+        Ok(locked)
+    }
+
+    pub(crate) fn lock_for_node(folder: &Path) -> Result<Self, StoreError> {
+        let (locked, mark) = (Self::lock(folder)?, folder.join(NODE_MARK));
+        private_file().create(true).truncate(true).open(&mark).map_err(file_error(&mark))?;
+        Ok(locked)
+    }
+
+    pub(crate) fn is_a_nodes(folder: &Path) -> bool {
+        folder.join(NODE_MARK).exists()
+    }
+
+    fn lock(folder: &Path) -> Result<Self, StoreError> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(file_error(folder))?;
+        let open = |name| {
+            let path = folder.join(name);
+            private_file().read(true).create(true).open(&path).map_err(file_error(&path))
+        };
+        let lock = open("lock")?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { lock, last_commit: open("last-commit")? }),
+            Err(TryLockError::WouldBlock) => Err(StoreError::InUse(folder.into())),
+            Err(TryLockError::Error(cause)) => Err(file_error(&folder.join("lock"))(cause)),
+        }
+    }
+
+    /// The last commit that was noted, or 0.
+    pub(super) fn last_commit(&mut self) -> i64 {
+        let mut bytes = [0; 8];
+        let read = self.last_commit.rewind().and_then(|()| self.last_commit.read_exact(&mut bytes));
+        read.map_or(0, |()| i64::from_le_bytes(bytes))
+    }
+
+    /// It is not synced, and may fail: a note that is behind only hides a loss, and never
+    /// makes one up.
+    pub(super) fn note_commit(&mut self, number: i64) {
+        let file = &mut self.last_commit;
+        let _ = file.rewind().and_then(|()| file.write_all(&number.to_le_bytes()));
+    }
+}
+
+impl Drop for Folder {
+    /// Closing is not enough while a child process that is being started shares the file.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
+    }
+}

@@ -1,0 +1,268 @@
+//! One blocking connection, which pipelines its statements and dials again after any failure.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
+
+use futures::{
+    FutureExt, TryStreamExt,
+    future::{maybe_done, poll_immediate},
+};
+use tokio::{runtime::Runtime, time::timeout};
+use tokio_postgres::{Client, Error, Row, Statement};
+
+use super::{
+    error::{advice, cause, not_answering},
+    url::{Candidate, Target},
+    values::{Parameter, parameters},
+};
+use crate::store::{
+    DbError,
+    sql::{Db, Params, Visit},
+};
+
+/// For each host, from looking up its name to being logged in.
+const DIAL_TIME: Duration = Duration::from_secs(3);
+/// So many statements may wait for the next round trip.
+const MAX_QUEUED: usize = 1_000;
+
+/// Every statement has an index to use. A plan that was made while a table was small would scan
+/// it instead, and be kept as it grew.
+const SETTINGS: &str = "SET search_path = portside; SET enable_seqscan = off; SET jit = off;
+    SET plan_cache_mode = force_generic_plan; SET statement_timeout = 0;
+    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3";
+
+/// What a connection is for.
+pub(super) struct Purpose {
+    /// What `pg_stat_activity` shows.
+    pub(super) application_name: String,
+    /// Statements to run each time that it is dialled.
+    pub(super) setup: String,
+    /// How long it waits for the next row or answer, before it hangs up.
+    pub(super) patience: Duration,
+}
+
+/// It must not be used on a thread that runs tasks.
+pub(super) struct Connection {
+    target: Arc<Target>,
+    purpose: Purpose,
+    session: RefCell<Option<Session>>,
+    /// The host that last worked, which is tried first.
+    host: Cell<usize>,
+}
+
+struct Session {
+    client: Client,
+    statements: HashMap<String, Statement>,
+    queued: Vec<(Statement, Vec<Parameter>)>,
+    runtime: OwnRuntime,
+}
+
+/// A runtime that may be dropped on any thread.
+struct OwnRuntime(Option<Runtime>);
+
+#[derive(Default)]
+struct Outcome {
+    rows: Vec<Row>,
+    changed: u64,
+}
+
+impl OwnRuntime {
+    fn new() -> Result<Self, DbError> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime
+            .map(|runtime| Self(Some(runtime)))
+            .map_err(|error| DbError::Unavailable(error.to_string()))
+    }
+
+    fn block_on<F: Future>(&self, work: F) -> F::Output {
+        self.0.as_ref().expect("only dropping takes it").block_on(work)
+    }
+}
+
+impl Drop for OwnRuntime {
+    fn drop(&mut self) {
+        if let Some(runtime) = self.0.take() {
+            runtime.shutdown_background();
+        }
+    }
+}
+
+impl Connection {
+    /// It dials on first use.
+    pub(super) fn new(target: Arc<Target>, purpose: Purpose) -> Self {
+        Self { target, purpose, session: RefCell::new(None), host: Cell::new(0) }
+    }
+
+    /// Runs statements that have no parameters, as one message, after all that are queued.
+    pub(super) fn script(&self, sql: &str) -> Result<(), DbError> {
+        self.with_session(|session| session.flush(Some(sql), self.purpose.patience)).map(drop)
+    }
+
+    /// Runs `work` in a transaction. The script `ending` must commit it.
+    pub(super) fn transaction<T>(
+        &self,
+        ending: &str,
+        work: impl FnOnce(&dyn Db) -> Result<T, DbError>,
+    ) -> Result<T, DbError> {
+        let outcome = self.run("BEGIN", &[]).and_then(|()| work(self));
+        let outcome = outcome.and_then(|result| self.script(ending).map(|()| result));
+        if outcome.is_err() {
+            self.session.take();
+        }
+        outcome
+    }
+
+    /// The host that it last reached.
+    pub(super) fn host_name(&self) -> &str {
+        &self.target.hosts[self.host.get()].name
+    }
+
+    /// A failure ends the session, and with it any transaction. Nothing is ever cancelled, since a
+    /// commit that is cancelled while it waits for a standby reports success.
+    fn with_session<T>(
+        &self,
+        work: impl FnOnce(&mut Session) -> Result<T, DbError>,
+    ) -> Result<T, DbError> {
+        let mut session = self.session.take().map_or_else(|| self.dial(), Ok)?;
+        let result = work(&mut session)?;
+        self.session.replace(Some(session));
+        Ok(result)
+    }
+
+    fn dial(&self) -> Result<Session, DbError> {
+        let (hosts, mut failures) = (&self.target.hosts, Vec::new());
+        for index in (0..hosts.len()).map(|step| (self.host.get() + step) % hosts.len()) {
+            let runtime = OwnRuntime::new()?;
+            let client = match runtime.block_on(self.log_in(&hosts[index])) {
+                Ok(client) => client,
+                Err(cause) => {
+                    failures.push(format!("{}: {cause}{}", hosts[index].name, advice(&cause)));
+                    continue;
+                }
+            };
+            self.host.set(index);
+            let mut session =
+                Session { client, statements: HashMap::new(), queued: Vec::new(), runtime };
+            let setup = format!("{SETTINGS}; {}", self.purpose.setup);
+            session.flush(Some(&setup), self.purpose.patience)?;
+            return Ok(session);
+        }
+        Err(DbError::Unavailable(format!("cannot connect to {}", failures.join("; nor to "))))
+    }
+
+    async fn log_in(&self, host: &Candidate) -> Result<Client, String> {
+        let mut config = host.config.clone();
+        config.application_name(&self.purpose.application_name);
+        let connected = timeout(DIAL_TIME, config.connect(self.target.tls.clone())).await;
+        let connected =
+            connected.map_err(|_| format!("no answer in {} seconds", DIAL_TIME.as_secs()))?;
+        let (client, connection) = connected.map_err(|error| cause(&error))?;
+        // Its failure is reported to whichever statements are waiting.
+        tokio::spawn(connection);
+        Ok(client)
+    }
+
+    /// Runs a statement once for each list of parameters, after all that are queued.
+    fn query(&self, sql: &str, each: &[Params<'_>]) -> Result<Vec<Outcome>, DbError> {
+        self.with_session(|session| {
+            let earlier = session.queued.len();
+            for params in each {
+                session.queue(sql, params, self.purpose.patience)?;
+            }
+            Ok(session.flush(None, self.purpose.patience)?.split_off(earlier))
+        })
+    }
+}
+
+impl Session {
+    fn queue(&mut self, sql: &str, params: Params<'_>, patience: Duration) -> Result<(), DbError> {
+        if !self.statements.contains_key(sql) {
+            let numbered = sql.replace('?', "$");
+            let prepare = async { timeout(patience, self.client.prepare(&numbered)).await };
+            let statement = self.runtime.block_on(prepare).map_err(|_| not_answering())??;
+            self.statements.insert(sql.into(), statement);
+        }
+        self.queued.push((self.statements[sql].clone(), parameters(params)?));
+        Ok(())
+    }
+
+    /// Sends all that is queued and then `script`, and checks every answer.
+    fn flush(&mut self, script: Option<&str>, patience: Duration) -> Result<Vec<Outcome>, DbError> {
+        let (client, progress) = (&self.client, &Cell::new(0_u64));
+        let queued = std::mem::take(&mut self.queued);
+        let exchange = async {
+            let mut requests = Vec::new();
+            for (statement, values) in &queued {
+                requests.push(maybe_done(fetch(client, statement, values, progress).boxed_local()));
+            }
+            if let Some(script) = script {
+                let run = async { client.batch_execute(script).await.map(|()| Outcome::default()) };
+                requests.push(maybe_done(run.boxed_local()));
+            }
+            // The driver sends a request when it is first polled.
+            for request in &mut requests {
+                poll_immediate(request).await;
+            }
+            let mut outcomes = Vec::with_capacity(requests.len());
+            for request in requests {
+                let mut request = pin!(request);
+                request.as_mut().await;
+                outcomes.extend(request.take_output().transpose()?);
+            }
+            Ok(outcomes)
+        };
+        self.runtime.block_on(async {
+            let mut exchange = pin!(exchange);
+            loop {
+                let before = progress.get();
+                match timeout(patience, &mut exchange).await {
+                    Ok(outcomes) => return outcomes,
+                    Err(_) if progress.get() == before => return Err(not_answering()),
+                    Err(_) => {}
+                }
+            }
+        })
+    }
+}
+
+/// `progress` counts the rows and answers as they come.
+async fn fetch(
+    client: &Client,
+    statement: &Statement,
+    values: &[Parameter],
+    progress: &Cell<u64>,
+) -> Result<Outcome, Error> {
+    let (mut stream, mut rows) = (pin!(client.query_raw(statement, values).await?), Vec::new());
+    loop {
+        progress.update(|count| count + 1);
+        match stream.try_next().await? {
+            Some(row) => rows.push(row),
+            None => return Ok(Outcome { rows, changed: stream.rows_affected().unwrap_or(0) }),
+        }
+    }
+}
+
+impl Db for Connection {
+    fn run(&self, sql: &str, params: Params<'_>) -> Result<(), DbError> {
+        self.with_session(|session| {
+            if session.queued.len() >= MAX_QUEUED {
+                session.flush(None, self.purpose.patience)?;
+            }
+            session.queue(sql, params, self.purpose.patience)
+        })
+    }
+
+    fn count(&self, sql: &str, params: Params<'_>) -> Result<u64, DbError> {
+        Ok(self.query(sql, &[params])?.iter().map(|outcome| outcome.changed).sum())
+    }
+
+    fn visit(&self, sql: &str, each: &[Params<'_>], visit: Visit<'_>) -> Result<(), DbError> {
+        let outcomes = self.query(sql, each)?;
+        outcomes.into_iter().flat_map(|outcome| outcome.rows).try_for_each(|row| visit(&row))
+    }
+}

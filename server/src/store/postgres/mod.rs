@@ -1,0 +1,156 @@
+//! The store as a PostgreSQL database that several nodes share.
+//!
+//! Every method here blocks, and must not be called on a thread that runs tasks.
+
+mod driver;
+mod error;
+mod lease;
+mod schema;
+mod transfer;
+mod url;
+mod values;
+mod writer;
+
+use std::{
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, ToSocketAddrs, UdpSocket},
+    sync::Arc,
+    time::Duration,
+};
+
+use self::{
+    driver::{Connection, Purpose},
+    schema::SCHEMA,
+    url::Target,
+};
+pub(crate) use self::{
+    lease::{DatabaseFacts, LeaseTable},
+    transfer::Imported,
+};
+use super::{
+    DbError, KeyPair, KeyStore, StoreError,
+    sql::{Db, keys},
+};
+use crate::config::DatabaseUrl;
+
+/// "PtSd", as the key of an advisory lock.
+const SETUP_LOCK: &str = "SELECT pg_advisory_lock(1349800804)";
+
+/// Where the database is. Holding one holds no connection.
+#[derive(Clone)]
+pub(crate) struct Database(Arc<Target>);
+
+/// A connection that holds a lock, so that nodes that start together make one schema and one set
+/// of keys.
+pub(crate) struct Setup(Connection);
+
+fn unusable(error: DbError) -> StoreError {
+    StoreError::Database(format!("cannot use the database: {error}"))
+}
+
+/// Refuses a schema from a later release.
+fn known_version(connection: &Connection) -> Result<u32, StoreError> {
+    let found = schema::version(connection).map_err(unusable)?;
+    if found > SCHEMA {
+        let path = format!("the database at {}", connection.host_name()).into();
+        return Err(StoreError::Newer { path, found, known: SCHEMA });
+    }
+    Ok(found)
+}
+
+impl Database {
+    /// Checks the URL, and reads any certificates that it needs.
+    pub(crate) fn at(url: &DatabaseUrl) -> Result<Self, StoreError> {
+        Target::parse(url).map(|target| Self(Arc::new(target)))
+    }
+
+    /// Its hosts, with no password.
+    pub(crate) fn name(&self) -> String {
+        self.0.hosts.iter().map(|host| host.name.as_str()).collect::<Vec<_>>().join(",")
+    }
+
+    /// The address of this machine that faces the database. Finding it sends nothing.
+    pub(crate) fn local_ip(&self) -> IpAddr {
+        let hosts = self.0.hosts.iter().filter_map(|host| host.name.to_socket_addrs().ok());
+        let mut routes = hosts.flatten().filter_map(|host| {
+            let any: IpAddr = if host.is_ipv4() {
+                Ipv4Addr::UNSPECIFIED.into()
+            } else {
+                Ipv6Addr::UNSPECIFIED.into()
+            };
+            let socket = UdpSocket::bind((any, 0)).ok()?;
+            socket.connect(host).and_then(|()| socket.local_addr()).ok()
+        });
+        let route = routes.find(|local| !local.ip().is_loopback());
+        route.map_or(Ipv4Addr::LOCALHOST.into(), |local| local.ip())
+    }
+
+    /// Connects, and makes or migrates the schema.
+    pub(crate) fn set_up(&self) -> Result<Setup, StoreError> {
+        let connection = self.connection(Purpose {
+            application_name: "portside setup".into(),
+            setup: SETUP_LOCK.into(),
+            patience: Duration::from_secs(30),
+        });
+        let setup = Setup(connection);
+        let sql = "SELECT current_setting('server_encoding') AS encoding";
+        let encoding: String = setup.with_db(|db| db.one(sql, &[], |row| row.get("encoding")))?;
+        if !matches!(encoding.as_str(), "UTF8" | "SQL_ASCII") {
+            let cause =
+                format!("its encoding is {encoding}, which cannot hold every name; use UTF8");
+            return Err(unusable(DbError::Unavailable(cause)));
+        }
+        let found = known_version(&setup.0)?;
+        if found < SCHEMA {
+            schema::migrate(&setup.0, found).map_err(unusable)?;
+        }
+        Ok(setup)
+    }
+
+    fn connection(&self, purpose: Purpose) -> Connection {
+        Connection::new(self.0.clone(), purpose)
+    }
+
+    fn reading_connection(&self, patience: Duration) -> Connection {
+        self.connection(Purpose {
+            application_name: "portside reader".into(),
+            setup: "SET default_transaction_isolation = 'repeatable read'".into(),
+            patience,
+        })
+    }
+}
+
+impl Setup {
+    fn with_db<T>(
+        &self,
+        work: impl FnOnce(&dyn Db) -> Result<T, DbError>,
+    ) -> Result<T, StoreError> {
+        work(&self.0).map_err(unusable)
+    }
+
+    /// What nodes prove to each other. `fresh` is kept if there is none yet.
+    pub(crate) fn link_key(&self, fresh: &KeyPair) -> Result<KeyPair, StoreError> {
+        self.with_db(|db| {
+            let sql = "INSERT INTO link_key VALUES (1, ?1, ?2) ON CONFLICT DO NOTHING";
+            db.run(sql, &[&fresh.certificate, &fresh.private_key])?;
+            db.one("SELECT * FROM link_key", &[], keys::read_pair)
+        })
+    }
+}
+
+impl KeyStore for Setup {
+    fn key_pair(&mut self) -> Result<Option<KeyPair>, StoreError> {
+        self.with_db(keys::key_pair)
+    }
+
+    fn set_key_pair(&mut self, pair: &KeyPair) -> Result<(), StoreError> {
+        self.with_db(|db| keys::set_key_pair(db, pair))
+    }
+
+    fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError> {
+        self.with_db(keys::ssh_host_keys)
+    }
+
+    fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError> {
+        self.with_db(|db| keys::add_ssh_host_key(db, key))
+    }
+}

@@ -1,0 +1,118 @@
+//! The leader's connection, whose every commit is fenced.
+
+use std::time::Duration;
+
+use super::{
+    Database,
+    driver::{Connection, Purpose},
+    unusable,
+};
+use crate::{
+    common::{ids::Player, time::Moment},
+    store::{
+        Changes, Committed, DbError, Reader, Recovered, Store, StoreError, Write,
+        lease::Term,
+        sql::{
+            Db, SqlReader, accounts,
+            commit::{Attempt, write_batch},
+            name_keys, recovery,
+        },
+    },
+};
+
+/// A commit that hangs for this long is tried again on a new connection.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+struct Writer {
+    database: Database,
+    connection: Connection,
+    term: Term,
+    /// The last batch that has been sent, whatever came of it.
+    last_sent: i64,
+}
+
+impl Database {
+    /// The store for one term. It connects on first use.
+    pub(crate) fn writer(&self, term: Term) -> Box<dyn Store> {
+        let (epoch, node) = (term.epoch, term.leader.id.0);
+        // A writer that is frozen or cut off, even this one's last connection, may hold locks.
+        let setup = format!(
+            "SELECT check_fence({epoch}, {node});
+            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                WHERE datname = current_database() AND usename = current_user
+                    AND pid != pg_backend_pid()
+                    AND substring(application_name FROM '^portside writer ([0-9]+)$')::BIGINT <= {epoch};
+            SELECT set_config('synchronous_commit', 'on', FALSE)
+                WHERE current_setting('synchronous_commit') IN ('off', 'local')"
+        );
+        let application_name = format!("portside writer {epoch}");
+        let connection = self.connection(Purpose { application_name, setup, patience: PATIENCE });
+        Box::new(Writer { database: self.clone(), connection, term, last_sent: 0 })
+    }
+}
+
+impl Writer {
+    /// The fence and the commit are one message, so that a leader that freezes cannot be left
+    /// holding the lease's row. The fence is a write, so even a retry waits for the standby.
+    fn fenced<T>(
+        &self,
+        batch: i64,
+        last_room: i64,
+        work: impl FnOnce(&dyn Db) -> Result<T, DbError>,
+    ) -> Result<T, DbError> {
+        let (epoch, node) = (self.term.epoch, self.term.leader.id.0);
+        let ending = format!("SELECT fence({epoch}, {node}, {batch}, {last_room}); COMMIT");
+        self.connection.transaction(&ending, work)
+    }
+
+    fn load(&mut self) -> Result<Recovered, DbError> {
+        let db: &dyn Db = &self.connection;
+        let sql = "SELECT batch, last_room FROM leader WHERE id = 1";
+        let (batch, last_room) =
+            db.one(sql, &[], |row| Ok((row.get("batch")?, row.get("last_room")?)))?;
+        // The last leader's last commit may not have reached the standby until this has.
+        self.fenced(batch, 0, name_keys::refresh)?;
+        self.last_sent = batch;
+        recovery::recover(&self.connection, last_room, batch)
+    }
+}
+
+impl Store for Writer {
+    fn recover(&mut self) -> Result<Recovered, StoreError> {
+        self.load().map_err(unusable)
+    }
+
+    fn commit(&mut self, number: i64, at: Moment, changes: &Changes) -> Result<Committed, DbError> {
+        let attempt = if number > self.last_sent { Attempt::First } else { Attempt::MaybeStored };
+        self.last_sent = number;
+        let opened = changes.writes().iter().filter_map(|write| match write {
+            Write::OpenRoom(room) => Some(room.id.0),
+            _ => None,
+        });
+        self.fenced(number, opened.max().unwrap_or(0), |db| {
+            write_batch(db, (number, at), changes, attempt)
+        })
+    }
+
+    fn check_fence(&mut self) -> Result<(), DbError> {
+        let Term { epoch, leader } = self.term;
+        self.connection.count("SELECT check_fence(?1, ?2)", &[&epoch, &leader.id.0]).map(drop)
+    }
+
+    /// Autovacuum sees to it.
+    fn maintain(&mut self) -> Result<(), DbError> {
+        Ok(())
+    }
+
+    fn reserve(&mut self, players: &[Player]) -> Result<(), StoreError> {
+        let reserved = self.fenced(self.last_sent, 0, |db| {
+            accounts::reserve(db, players)?;
+            db.run("SELECT setval('players_id_seq', max(id)) FROM players", &[])
+        });
+        reserved.map_err(unusable)
+    }
+
+    fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
+        Ok(Box::new(SqlReader(self.database.reading_connection(PATIENCE))))
+    }
+}

@@ -1,0 +1,178 @@
+//! The statements of one batch.
+
+use rusqlite::params;
+
+use super::{
+    Db, accounts, credentials, letters, penalties, reports,
+    results::{self, Ratings},
+    sightings,
+};
+use crate::{
+    common::time::Moment,
+    store::{
+        Changes, Checkpoint, Committed, DbError, StoredInvite, StoredRoom, Write,
+        format::{self, FORMAT},
+    },
+};
+
+/// The most that one trim deletes from the journal, unless a single row is larger.
+const TRIM_BYTES: i64 = 1024 * 1024;
+const TRIM_ROWS: i64 = 2_000;
+const TRIM_PARTS: u32 = 8;
+
+/// What is known of a batch before it is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::store) enum Attempt {
+    /// Nothing of it is stored, which spares a round trip to find out.
+    First,
+    MaybeStored,
+}
+
+/// Writes a batch, unless that was done before. It must be run in a transaction.
+pub(in crate::store) fn write_batch(
+    db: &dyn Db,
+    (number, at): (i64, Moment),
+    changes: &Changes,
+    attempt: Attempt,
+) -> Result<Committed, DbError> {
+    let row = params![number, at, FORMAT, changes.facts()];
+    let is_new = match attempt {
+        Attempt::First => {
+            db.run("INSERT INTO journal VALUES (?1, ?2, ?3, ?4)", row).map(|()| true)?
+        }
+        Attempt::MaybeStored => {
+            db.count("INSERT INTO journal VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING", row)?
+                == 1
+        }
+    };
+    let (mut games, mut trim_below) = (Vec::new(), None);
+    for write in changes.writes() {
+        match write {
+            Write::Game(game) => games.push(&**game),
+            Write::Trim { below } => trim_below = Some(*below),
+            _ => {}
+        }
+    }
+    if is_new {
+        let mut ratings = Ratings::read(db, &games)?;
+        changes.writes().iter().try_for_each(|write| execute(db, write, &mut ratings, at))?;
+    }
+    Ok(Committed {
+        standings: results::standings(db, &games)?,
+        has_more_to_trim: trim_below.map(|below| trim(db, below)).transpose()?,
+    })
+}
+
+fn execute(db: &dyn Db, write: &Write, ratings: &mut Ratings, at: Moment) -> Result<(), DbError> {
+    match write {
+        Write::OpenRoom(room) => {
+            let StoredRoom { id, kind, opened_from, touched, sequence, checkpoint, .. } = &**room;
+            db.run(
+                "INSERT INTO rooms (id, kind, format, sequence, touched, checkpoint, opened_from)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                params![id, kind, FORMAT, sequence, touched, checkpoint, opened_from],
+            )
+        }
+        Write::CheckpointPart { room, sequence, index, bytes } => db.run(
+            "INSERT INTO checkpoint_parts VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT (room, sequence, part) DO UPDATE SET bytes = ?4",
+            params![room, sequence, index, bytes],
+        ),
+        Write::Checkpoint(Checkpoint { room, sequence, touched, parts, bytes }) => db.run(
+            "UPDATE rooms SET format = ?1, sequence = ?2, touched = ?3, parts = ?4, checkpoint = ?5
+             WHERE id = ?6",
+            params![FORMAT, sequence, touched, parts, bytes, room],
+        ),
+        Write::CloseRoom(room) => db.run("DELETE FROM rooms WHERE id = ?1", params![room]),
+        Write::Quarantine(room) => {
+            db.run(
+                "INSERT INTO quarantine VALUES (?1, ?2, ?3, ?4, ?5)
+                 ON CONFLICT (id) DO UPDATE SET kind = ?2, format = ?3, checkpoint = ?4, facts = ?5",
+                params![room.id, room.kind, FORMAT, room.checkpoint, format::encode(&room.facts)],
+            )?;
+            execute(db, &Write::CloseRoom(room.id), ratings, at)
+        }
+        // Doing it again is harmless, so `write_batch` does it on every try.
+        Write::Trim { .. } => Ok(()),
+        Write::Game(game) => results::store_game(db, game, ratings, at),
+        Write::Bout { players, winner } => results::store_bout(db, players, *winner),
+        Write::Invite(StoredInvite { host, made, made_from, bytes }) => db.run(
+            "INSERT INTO invites (player, made, format, invite, made_from) VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT (player) DO UPDATE SET made = ?2, format = ?3, invite = ?4, made_from = ?5",
+            params![host, made, FORMAT, bytes, made_from],
+        ),
+        Write::Uninvite(player) => db.run("DELETE FROM invites WHERE player = ?1", params![player]),
+        Write::Tournament(code, Some(bytes)) => db.run(
+            "INSERT INTO tournaments VALUES (?1, ?2, ?3)
+             ON CONFLICT (code) DO UPDATE SET format = ?2, tournament = ?3",
+            params![code.to_string(), FORMAT, bytes],
+        ),
+        Write::Tournament(code, None) => {
+            db.run("DELETE FROM tournaments WHERE code = ?1", params![code.to_string()])
+        }
+        Write::Claim { name, credential, lapses, from } => {
+            accounts::claim(db, name, credential, *lapses, (*from, at))
+        }
+        Write::Admit { name, hash, expires } => accounts::admit(db, name, hash, *expires),
+        Write::Seen(player, address) => sightings::add(db, *player, *address, at),
+        Write::Lapse(player, at) => accounts::set_lapse(db, *player, *at),
+        Write::Passcode { by, hash, expires } => {
+            credentials::open_passcode(db, *by, hash, *expires)
+        }
+        Write::Redeem { passcode, new } => credentials::redeem(db, passcode, new, at),
+        Write::KeepOnly(kept) => credentials::keep_only(db, *kept),
+        Write::Letter(to, letter) => letters::add(db, *to, letter, at),
+        Write::DropLetters(player, last) => letters::drop_read(db, *player, *last),
+        Write::Ignore { player, key, is_ignored } => {
+            letters::set_ignored(db, *player, key, *is_ignored)
+        }
+        Write::DeclareBot(player) => {
+            db.run("UPDATE players SET bot = TRUE WHERE id = ?1", params![player])
+        }
+        Write::Visit(player, room) => {
+            db.run("UPDATE players SET visiting = ?1 WHERE id = ?2", params![room, player])
+        }
+        Write::Sanction(player, sanction) => accounts::sanction(db, *player, sanction),
+        Write::AddressBan(range, ban) => penalties::set_address_ban(db, *range, ban.as_ref()),
+        Write::ResetRating(player) => ratings.reset(db, *player),
+        Write::DropLettersFrom(sender) => letters::drop_from(db, sender),
+        Write::Record(serial, record) => db.run(
+            "UPDATE games SET format = ?1, record = ?2 WHERE serial = ?3",
+            params![FORMAT, record, *serial as i64],
+        ),
+        Write::Erase { player, is_retired } => accounts::erase(db, player, *is_retired),
+        Write::Report(report) => reports::add(db, report, at),
+        Write::Sweep => {
+            penalties::sweep(db, at)?;
+            sightings::sweep(db, at)?;
+            reports::sweep(db, at)
+        }
+    }
+}
+
+/// Returns whether there may be more to delete.
+fn trim(db: &dyn Db, below: i64) -> Result<bool, DbError> {
+    let sql = "SELECT batch, length(facts) AS bytes FROM journal WHERE batch < ?1
+        ORDER BY batch LIMIT ?2";
+    let oldest: Vec<[i64; 2]> = db.all(sql, params![below, TRIM_ROWS + 1], |row| {
+        Ok([row.get("batch")?, row.get("bytes")?])
+    })?;
+    let (mut stop, mut total) = (below, 0);
+    for (count, [batch, bytes]) in (0..).zip(oldest) {
+        if total >= TRIM_BYTES || count >= TRIM_ROWS {
+            stop = batch;
+            break;
+        }
+        total += bytes;
+    }
+    db.run("DELETE FROM journal WHERE batch < ?1", params![stop])?;
+
+    let stale_parts = db.count(
+        "DELETE FROM checkpoint_parts WHERE (room, sequence, part) IN (
+            SELECT room, sequence, part FROM checkpoint_parts AS piece WHERE NOT EXISTS (
+                SELECT 1 FROM rooms WHERE id = piece.room AND sequence = piece.sequence)
+            LIMIT ?1)",
+        params![TRIM_PARTS],
+    )?;
+    Ok(stop < below || stale_parts == u64::from(TRIM_PARTS))
+}

@@ -1,0 +1,105 @@
+//! Answering questions from a connection that only reads.
+
+use std::net::IpAddr;
+
+use portside_protocol::{battleships::GameId, hall::Stats};
+use portside_rules::text::PlayerName;
+
+use super::{Db, accounts, credentials, letters, records, recovery, reports, sightings};
+use crate::{
+    common::{
+        ids::{PlayerId, RoomId},
+        time::Moment,
+    },
+    store::{
+        Account, Credential, DbError, Perspective, Reader, StoredGame, StoredLetter, StoredReport,
+        StoredRoom,
+    },
+};
+
+pub(in crate::store) struct SqlReader<D>(pub(in crate::store) D);
+
+impl<D: Db> SqlReader<D> {
+    /// Asks twice if need be, since only a question shows that an idle connection has died.
+    fn ask<T>(&self, question: impl Fn(&dyn Db) -> Result<T, DbError>) -> Result<T, DbError> {
+        match question(&self.0) {
+            Err(DbError::Unavailable(_)) => question(&self.0),
+            answer => answer,
+        }
+    }
+}
+
+impl<D: Db + Send> Reader for SqlReader<D> {
+    fn account(&self, name: &PlayerName) -> Result<Option<Account>, DbError> {
+        self.ask(|db| accounts::find(db, name))
+    }
+
+    fn accounts(&self, players: &[PlayerId]) -> Result<Vec<Account>, DbError> {
+        self.ask(|db| accounts::of_players(db, players))
+    }
+
+    fn holder(&self, credential: &Credential, now: Moment) -> Result<Option<PlayerName>, DbError> {
+        self.ask(|db| {
+            let holder = credentials::holder(db, credential, now)?;
+            holder.map(|id| accounts::name_of(db, id)).transpose()
+        })
+    }
+
+    fn letters(&self, player: PlayerId, now: Moment) -> Result<Vec<StoredLetter>, DbError> {
+        self.ask(|db| letters::of(db, player, now))
+    }
+
+    fn stats(&self, player: PlayerId, now: Moment) -> Result<Stats, DbError> {
+        self.ask(|db| records::stats(db, player, now))
+    }
+
+    fn against_bots(&self, player: PlayerId) -> Result<[u32; 2], DbError> {
+        self.ask(|db| records::against_bots(db, player))
+    }
+
+    fn top(&self, now: Moment) -> Result<Vec<Stats>, DbError> {
+        self.ask(|db| records::top(db, now))
+    }
+
+    fn top_bots(&self, now: Moment) -> Result<Vec<Stats>, DbError> {
+        self.ask(|db| records::top_bots(db, now))
+    }
+
+    fn head_to_head(&self, a: PlayerId, b: PlayerId) -> Result<[u32; 2], DbError> {
+        self.ask(|db| records::head_to_head(db, a, b))
+    }
+
+    fn history(
+        &self,
+        whose: Perspective,
+        before: Option<u64>,
+        count: u32,
+    ) -> Result<Vec<StoredGame>, DbError> {
+        self.ask(|db| records::history(db, whose, before, count))
+    }
+
+    fn game(&self, whose: Perspective, game: GameId) -> Result<Option<StoredGame>, DbError> {
+        self.ask(|db| records::game(db, whose, game))
+    }
+
+    fn names_from(&self, address: IpAddr, now: Moment) -> Result<Vec<PlayerName>, DbError> {
+        self.ask(|db| sightings::names_from(db, address, now))
+    }
+
+    fn penalised(&self) -> Result<Vec<Account>, DbError> {
+        self.ask(|db| accounts::penalised(db))
+    }
+
+    fn reports(&self) -> Result<Vec<StoredReport>, DbError> {
+        self.ask(|db| reports::all(db))
+    }
+
+    fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {
+        self.ask(|db| {
+            db.run("BEGIN", &[])?;
+            let found = recovery::room(db, room);
+            db.count("ROLLBACK", &[])?;
+            found
+        })
+    }
+}

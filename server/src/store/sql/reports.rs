@@ -1,0 +1,49 @@
+//! Players' complaints, for the operator to read.
+
+use std::collections::HashMap;
+
+use rusqlite::params;
+
+use super::{Db, db::oldest_kept};
+use crate::{
+    common::time::Moment,
+    store::{DbError, Quote, Report, StoredReport},
+};
+
+pub(super) fn add(db: &dyn Db, report: &Report, at: Moment) -> Result<(), DbError> {
+    let Report { by, about, reason, quotes } = report;
+    let sql =
+        "INSERT INTO reports (made, reporter, about, reason) VALUES (?1, ?2, ?3, ?4) RETURNING id";
+    let values = params![at, by.as_str(), about.as_str(), reason.as_str()];
+    let id: i64 = db.one(sql, values, |row| row.get("id"))?;
+    for Quote { player, text } in quotes {
+        // Not of somebody who has been erased since they were heard.
+        let sql = "INSERT INTO quotes (report, player, text)
+            SELECT ?1, name, ?2 FROM players WHERE name = ?3 AND key_by_case IS NOT NULL";
+        db.run(sql, params![id, text, player.as_str()])?;
+    }
+    db.run("DELETE FROM reports WHERE id <= ?1", params![id - i64::from(Report::MAX_KEPT)])
+}
+
+pub(super) fn all(db: &dyn Db) -> Result<Vec<StoredReport>, DbError> {
+    let mut quotes = HashMap::<i64, Vec<_>>::new();
+    db.visit("SELECT * FROM quotes ORDER BY id", &[&[]], &mut |row| {
+        let quote = Quote { player: row.parsed("player")?, text: row.get("text")? };
+        quotes.entry(row.get("report")?).or_default().push(quote);
+        Ok(())
+    })?;
+    db.all("SELECT * FROM reports ORDER BY id", &[], |row| {
+        let id = row.get("id")?;
+        let report = Report {
+            by: row.parsed("reporter")?,
+            about: row.parsed("about")?,
+            reason: row.parsed("reason")?,
+            quotes: quotes.remove(&id).unwrap_or_default(),
+        };
+        Ok(StoredReport { id, made: row.get("made")?, report })
+    })
+}
+
+pub(super) fn sweep(db: &dyn Db, now: Moment) -> Result<(), DbError> {
+    db.run("DELETE FROM reports WHERE made < ?1", params![oldest_kept(now, Report::LIFETIME)])
+}

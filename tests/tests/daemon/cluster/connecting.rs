@@ -1,0 +1,84 @@
+//! Reaching the database, and being told why not.
+
+use portside_test_postgres::{PASSWORD, Postgres};
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+
+use super::{
+    proxy::Proxy,
+    rig::{address_of, start_postgres},
+};
+use crate::process::{Site, fails, in_time, succeeds};
+
+async fn is_refused(url: &str, cause: &str) {
+    let output = in_time(Site::new().with("database_url", url).serve().output()).await.unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && said.contains(cause), "{cause}: {said}");
+    assert!(!said.contains("horse"), "the password was shown: {said}");
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn each_way_of_failing_to_start_names_its_cause_and_hides_the_password() {
+    let mut postgres = start_postgres().await;
+    let url = postgres.url();
+    is_refused(&url.replace("postgres:", "http:"), "database_url: it must look like").await;
+    is_refused(&url.replace(PASSWORD, "wrong-horse"), "password authentication failed").await;
+    is_refused(&format!("{url}2"), "database \"portside2\" does not exist").await;
+    is_refused(&format!("{url}?sslmode=verify-full"), "does not support TLS").await;
+    postgres.sql("CREATE DATABASE portside3 OWNER portside ENCODING LATIN1 TEMPLATE template0");
+    is_refused(&format!("{url}3"), "its encoding is LATIN1").await;
+    let silent = Proxy::to(vec![address_of(&postgres)]).await;
+    silent.set_cut(true);
+    is_refused(&Postgres::url_of(&[silent.address.port()]), "no answer in 3 seconds").await;
+
+    let site = Site::new();
+    let log = crate::process::Daemon::start(site.serve().args(["--database-url", &url]))
+        .await
+        .stop()
+        .await;
+    assert!(!log.concat().contains(PASSWORD), "{log:#?}");
+    postgres.sql("INSERT INTO portside.migrations VALUES (99)");
+    is_refused(&url, "newer version of Portside (schema 99").await;
+    postgres.crash();
+    is_refused(&url, "Connection refused").await;
+}
+
+#[tokio::test]
+async fn a_url_is_checked_without_being_shown() {
+    let url = "postgres://me:correct-horse@db.invalid/portside";
+    let valid = succeeds(Site::new().with("database_url", url).serve().arg("--check-config")).await;
+    assert!(valid.ends_with("with data in the database at db.invalid:5432.\n"), "{valid}");
+    let site = Site::new();
+    let unquoted = site.write("p.toml", format!("database_url = {url}"));
+    fails(site.serve().arg("--config").arg(unquoted), 1, "p.toml:1: the URL is not valid TOML")
+        .await;
+    fails(site.serve().args(["--cluster-address", "127.0.0.1:0"]), 1, "it needs database_url too")
+        .await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn the_databases_certificate_is_verified() {
+    let mut authority = CertificateParams::new([]).unwrap();
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    authority.distinguished_name.push(rcgen::DnType::CommonName, "authority");
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
+    let key = KeyPair::generate().unwrap();
+    let own =
+        CertificateParams::new(["localhost".into()]).unwrap().signed_by(&key, &authority).unwrap();
+    let mut postgres = start_postgres().await;
+    postgres.serve_tls(&own.pem(), &key.serialize_pem());
+    let (site, url) = (Site::new(), postgres.url());
+    let root = site.write("authority.pem", authority.pem());
+
+    let by_name = url.replace("127.0.0.1", "localhost");
+    is_refused(&format!("{by_name}?sslmode=require"), "add sslrootcert=FILE").await;
+    is_refused(&format!("{url}?sslrootcert={}", root.display()), "not valid for name").await;
+    let verified = format!("{by_name}?sslmode=verify-full&sslrootcert={}", root.display());
+    let site = site.with("database_url", verified);
+    let daemon = site.start().await;
+    daemon.client("ann").await;
+    let unencrypted = "SELECT count(*) FILTER (WHERE NOT ssl), count(*) > 2
+        FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE usename = 'portside'";
+    assert_eq!(postgres.sql(unencrypted), "0|t");
+}

@@ -1,0 +1,9 @@
+//! Several daemons on one PostgreSQL database.
+
+mod connecting;
+mod faults;
+mod moving;
+mod proxy;
+mod rig;
+mod takeover;
+mod world;
