@@ -50,9 +50,9 @@ pub(crate) enum ToLeader {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToFront {
-    /// The first frame is one of these.
+    /// With why changes cannot be stored, if they cannot. The first frame is one of these.
     Heartbeat {
-        stall: Option<Refusal>,
+        stall: Option<String>,
     },
     /// The body is whole frames for the client, of which so many are answers.
     Data(LaneId, u32),

@@ -19,7 +19,7 @@ use super::{
     poller::Poller,
 };
 use crate::{
-    engine::address_bans::AddressBans,
+    engine::{address_bans::AddressBans, stall},
     runtime::{Node, delivery::Mailbox, login::Applicant},
     store::{format, lease::Term},
 };
@@ -98,10 +98,10 @@ impl Front {
     /// Refuses unless a player who came here now could play.
     pub(crate) fn health(&self) -> Result<(), Refusal> {
         let state = self.state.lock();
-        match state.lanes.stall() {
+        match state.lanes.pause() {
             _ if state.is_stopping => Err(stopping()),
             _ if !state.lanes.is_linked() => Err(no_leader()),
-            Some(stall) => Err(stall.clone()),
+            Some(cause) => Err(stall::refusal(cause)),
             None => Ok(()),
         }
     }
@@ -288,7 +288,7 @@ impl Front {
                 if outage >= GIVE_UP_AFTER {
                     state.lanes.end_all(&no_leader());
                 } else if outage >= PAUSE_AFTER {
-                    state.lanes.pause(&no_leader());
+                    state.lanes.report_outage(&no_leader());
                 }
             });
         }

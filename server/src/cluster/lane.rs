@@ -25,7 +25,6 @@ pub(super) struct LaneMailbox {
     pub(super) id: LaneId,
     pub(super) dialect: Dialect,
     link: Arc<Outbound>,
-    is_resumed: bool,
     /// How many answers are on the link, the welcome included. It wraps.
     answers: AtomicU32,
     /// The size of the frames that held them, since it was last taken.
@@ -35,7 +34,7 @@ pub(super) struct LaneMailbox {
 impl LaneMailbox {
     pub(super) fn new(id: LaneId, dialect: Dialect, link: Arc<Outbound>, is_resumed: bool) -> Self {
         let answers = u32::from(is_resumed).into();
-        Self { id, dialect, link, is_resumed, answers, answer_bytes: 0.into() }
+        Self { id, dialect, link, answers, answer_bytes: 0.into() }
     }
 
     pub(super) fn answers(&self) -> u32 {
@@ -90,9 +89,5 @@ impl Mailbox for LaneMailbox {
 
     fn keep_ticket(&self, ticket: &[u8]) {
         self.link.send(&ToFront::Ticket(self.id), ticket);
-    }
-
-    fn is_resumed(&self) -> bool {
-        self.is_resumed
     }
 }

@@ -33,10 +33,8 @@ pub(crate) struct Lanes {
     lanes: HashMap<LaneId, Lane, FixedState>,
     last_id: u64,
     is_linked: bool,
-    /// Why the leader cannot store changes, as of its last heartbeat.
-    stall: Option<Refusal>,
-    /// Whether clients have heard of a pause that no leader will tell them the end of.
-    owes_resumption: bool,
+    /// Why games are paused, if the clients have been told that they are.
+    pause: Option<String>,
 }
 
 struct Lane {
@@ -81,8 +79,8 @@ impl Lanes {
         self.is_linked
     }
 
-    pub(crate) fn stall(&self) -> Option<&Refusal> {
-        self.stall.as_ref()
+    pub(crate) fn pause(&self) -> Option<&str> {
+        self.pause.as_deref()
     }
 
     pub(crate) fn open(&mut self, applicant: Applicant, dialect: Dialect) -> LaneId {
@@ -147,12 +145,18 @@ impl Lanes {
     }
 
     /// Tells the players why nothing is happening, and turns away those who are logging in.
-    pub(crate) fn pause(&mut self, cause: &Refusal) {
+    pub(crate) fn report_outage(&mut self, refusal: &Refusal) {
         for id in self.select(|lane| !lane.is_welcomed) {
-            self.end(id, Some(cause.clone()));
+            self.end(id, Some(refusal.clone()));
         }
-        if !std::mem::replace(&mut self.owes_resumption, true) {
-            self.tell_all(Notice::Paused { cause: "the cluster has no leader".into() });
+        self.set_pause(Some("the cluster has no leader".into()));
+    }
+
+    fn set_pause(&mut self, cause: Option<String>) {
+        match (std::mem::replace(&mut self.pause, cause.clone()), cause) {
+            (None, Some(cause)) => self.tell_all(Notice::Paused { cause }),
+            (Some(_), None) => self.tell_all(Notice::Resumed),
+            _ => {}
         }
     }
 
@@ -195,12 +199,7 @@ impl Lanes {
             }
             ToFront::Refused(id, refusal) => self.end(id, Some(refusal)),
             ToFront::Closed(id) => self.end(id, None),
-            ToFront::Heartbeat { stall } => {
-                if stall.is_none() && std::mem::take(&mut self.owes_resumption) {
-                    self.tell_all(Notice::Resumed);
-                }
-                self.stall = stall;
-            }
+            ToFront::Heartbeat { stall } => self.set_pause(stall),
             ToFront::Handover { in_doubt } => {
                 let in_doubt: HashSet<_> = in_doubt.into_iter().collect();
                 self.unlink(|id| in_doubt.contains(&id));
@@ -214,7 +213,6 @@ impl Lanes {
             return;
         }
         self.to_leader.clear();
-        self.owes_resumption |= self.stall.take().is_some();
         for id in self.select(|lane| lane.call.is_some() || lane.closing.is_some()) {
             let Some(lane) = self.lanes.get_mut(&id) else { continue };
             if let Some(goodbye) = lane.closing.take() {

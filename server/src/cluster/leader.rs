@@ -186,7 +186,7 @@ impl Leader {
 
     fn beat(&self, outbound: &Outbound, bans_sent: &mut Option<u64>) {
         let services = self.runtime.services();
-        outbound.send(&ToFront::Heartbeat { stall: services.stall.check().err() }, &[]);
+        outbound.send(&ToFront::Heartbeat { stall: services.stall.cause() }, &[]);
         let changes = services.address_bans.changes();
         if bans_sent.replace(changes) != Some(changes) {
             let bans = services.address_bans.in_force(self.runtime.date());

@@ -156,7 +156,11 @@ impl ClusterTasks {
             timeout_at(deadline, self.supervisor.wait_for(std::slice::from_ref(&self.terms))).await;
 
         let (mut terms, me) = (cluster.poller.term.subscribe(), cluster.poller.me);
-        let released = terms.wait_for(|term| term.is_none_or(|term| term.leader.id != me.id));
+        let released = terms.wait_for(|term| {
+            // It may have won the lease just as it was told to stop.
+            let own = term.filter(|term| term.leader.id == me.id);
+            own.inspect(|&own| cluster.poller.abandon(own)).is_none()
+        });
         let _ = timeout(RELEASE_TIME, released).await;
         let mut is_linked = cluster.front.is_linked.subscribe();
         if has_successor == Some(true) {
@@ -278,7 +282,7 @@ impl Cluster {
         let mut terms = self.poller.term.subscribe();
         let deposed = async {
             let replaced = async { terms.wait_for(|&known| known != Some(term)).await.is_ok() };
-            leader.runtime.fenced.run_until_cancelled(replaced).await;
+            leader.runtime.ended.run_until_cancelled(replaced).await;
         };
         tokio::select! {
             biased;

@@ -156,10 +156,10 @@ impl Poller {
 fn run(poller: &Weak<Poller>, table: &LeaseTable) {
     let mut facts_due = Instant::now();
     while let Some(poller) = poller.upgrade() {
-        if Instant::now() >= facts_due
-            && let Ok(facts) = table.facts()
-        {
-            poller.state.lock().findings.facts = Some(facts);
+        if Instant::now() >= facts_due {
+            if let Ok(facts) = table.facts() {
+                poller.state.lock().findings.facts = Some(facts);
+            }
             facts_due = Instant::now() + FACTS_EVERY;
         }
         let wait = poller.poll(table);

@@ -56,3 +56,36 @@ impl LinkTls {
         Ok(Box::new(self.connector.connect(name, stream).await?))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    fn fresh() -> LinkTls {
+        let made = rcgen::generate_simple_self_signed([NAME.into()]).unwrap();
+        let (certificate, private_key) =
+            (made.cert.der().to_vec(), made.signing_key.serialize_der());
+        LinkTls::new(KeyPair { certificate, private_key }).unwrap()
+    }
+
+    async fn is_accepted(server: &LinkTls, client: &LinkTls) -> bool {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let accepting = async { server.accept(listener.accept().await?.0).await };
+        tokio::join!(accepting, client.connect(listener.local_addr().unwrap())).0.is_ok()
+    }
+
+    #[tokio::test]
+    async fn both_ends_must_have_the_clusters_key() {
+        let (member, stranger) = (fresh(), fresh());
+        assert!(is_accepted(&member, &member).await);
+        assert!(!is_accepted(&stranger, &member).await);
+        // This one believes the server, and has only its own key to show.
+        let mut config = ClientConfig::clone(member.connector.config());
+        config.client_auth_cert_resolver =
+            stranger.connector.config().client_auth_cert_resolver.clone();
+        let intruder = LinkTls { connector: Arc::new(config).into(), ..stranger };
+        assert!(!is_accepted(&member, &intruder).await);
+    }
+}

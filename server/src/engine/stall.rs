@@ -33,6 +33,12 @@ impl LastRestart {
     }
 }
 
+/// What a request meets during a stall.
+pub(crate) fn refusal(cause: &str) -> Refusal {
+    Code::Storage
+        .because(format_args!("the server cannot store changes ({cause}); try again later"))
+}
+
 impl Stall {
     pub(super) fn new(last_restart: LastRestart) -> Self {
         Self { is_stalled: false.into(), cause: watch::Sender::new(None), last_restart }
@@ -41,13 +47,15 @@ impl Stall {
     /// Refuses while changes cannot be stored.
     pub(crate) fn check(&self) -> Result<(), Refusal> {
         if self.is_stalled.load(SeqCst)
-            && let Some(cause) = &*self.cause.borrow()
+            && let Some(cause) = self.cause()
         {
-            return Err(Code::Storage.because(format_args!(
-                "the server cannot store changes ({cause}); try again later"
-            )));
+            return Err(refusal(&cause));
         }
         Ok(())
+    }
+
+    pub(crate) fn cause(&self) -> Option<String> {
+        self.cause.borrow().clone()
     }
 
     /// Notes why changes cannot be stored. Returns whether that begins a stall.

@@ -87,7 +87,8 @@ pub(super) struct Committer {
     pub(super) runtime: Arc<Runtime>,
     pub(super) store: StoreThread,
     pub(super) stop: CancellationToken,
-    /// Whether other nodes use the store. Then not even chat may leave without its word.
+    /// Whether other nodes use the store. Then not even chat may leave without its word. And
+    /// it is the fronts that tell players of a stall, since it may end under another leader.
     pub(super) is_shared: bool,
 }
 
@@ -149,7 +150,7 @@ impl Committer {
                     return Ok(Some((batch, committed)));
                 }
                 (_, Err(DbError::Fenced)) => {
-                    self.runtime.fenced.cancel();
+                    self.runtime.ended.cancel();
                     self.stop.cancelled().await;
                     return Ok(None);
                 }
@@ -171,7 +172,9 @@ impl Committer {
         if services.stall.begin(cause.clone()) {
             tracing::error!(%cause, "cannot store changes; games are paused");
             services.metrics.store_healthy.set(0);
-            self.runtime.delivery.interrupt(Notice::Paused { cause });
+            if !self.is_shared {
+                self.runtime.delivery.interrupt(Notice::Paused { cause });
+            }
         }
     }
 
@@ -180,7 +183,9 @@ impl Committer {
         if services.stall.end(self.runtime.now()) {
             tracing::info!("storing changes again");
             services.metrics.store_healthy.set(1);
-            self.runtime.with_hall(|hall, cx| hall.announce(Notice::Resumed, cx));
+            if !self.is_shared {
+                self.runtime.with_hall(|hall, cx| hall.announce(Notice::Resumed, cx));
+            }
         }
     }
 }

@@ -59,8 +59,8 @@ pub(crate) struct Runtime {
     /// Every front has been heard from since then. No later timer may fire, since a move that was
     /// made in time could be held up in one.
     pub(crate) fronts_heard: watch::Sender<Moment>,
-    /// Cancelled once the store has said that another node leads.
-    pub(crate) fenced: CancellationToken,
+    /// Cancelled once nothing more will be stored, as when the store says that another node leads.
+    pub(crate) ended: CancellationToken,
     readers: Pool<Box<dyn Reader>>,
 }
 

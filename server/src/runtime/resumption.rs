@@ -140,7 +140,9 @@ impl Runtime {
         for ((resumption, peer, has_letters), outcome) in waiting.into_iter().zip(outcomes) {
             if outcome.is_ok() && (has_letters || has_new_letters) {
                 let (runtime, peer) = (self.clone(), peer.clone());
-                tokio::spawn(async move { runtime.deliver_letters(peer).await });
+                tokio::spawn(async move {
+                    runtime.ended.run_until_cancelled(runtime.deliver_letters(peer)).await
+                });
             }
             let caller = outcome.map(|()| Caller::new(self.clone(), peer, resumption.dialect));
             if let Err(Ok(unwanted)) = resumption.outcome.send(caller) {

@@ -9,7 +9,10 @@ use tokio::{
     task::AbortHandle,
     time::{Instant, timeout_at},
 };
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
 
 use super::{
     Node, Runtime,
@@ -44,6 +47,7 @@ pub(crate) struct Tasks {
     /// Keeps the store open until the readers have closed, so that it tidies its log.
     store: StoreThread,
     store_thread: TaskTracker,
+    _ends: DropGuard,
 }
 
 pub(crate) fn no_thread(cause: io::Error) -> StoreError {
@@ -72,7 +76,7 @@ impl Tasks {
         let runtime = Arc::new(Runtime {
             readers: Pool::start("queries", Priority::Normal, readers).map_err(no_thread)?,
             fronts_heard: watch::Sender::new(Moment(i64::MAX)),
-            fenced: CancellationToken::new(),
+            ended: CancellationToken::new(),
             node,
             engine,
             delivery,
@@ -92,6 +96,7 @@ impl Tasks {
         let sources =
             vec![supervisor.spawn_fallible("job runner", jobs::run(runtime.clone(), jobs))];
         let mut tasks = Self {
+            _ends: runtime.ended.clone().drop_guard(),
             runtime,
             supervisor,
             sources,

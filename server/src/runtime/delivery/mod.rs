@@ -41,10 +41,6 @@ pub(crate) trait Mailbox: Send + Sync {
     fn close(&self);
     /// Takes what a front needs to resume the connection. A socket has no use for it.
     fn keep_ticket(&self, _ticket: &[u8]) {}
-    /// Whether it was welcomed by an earlier leader.
-    fn is_resumed(&self) -> bool {
-        false
-    }
 }
 
 pub(crate) struct Delivery {

@@ -127,9 +127,9 @@ impl Shard {
                 self.routes.insert(
                     id,
                     Route {
-                        is_welcomed: mailbox.is_resumed(),
                         mailbox,
                         dialect,
+                        is_welcomed: false,
                         next_serial,
                         heard: Heard::default(),
                     },

@@ -182,9 +182,11 @@ async fn random_faults_lose_nothing_repeat_nothing_and_cost_nobody_their_clock()
     let mut rng = StdRng::seed_from_u64(seed);
     let mut faults: Vec<_> = FAULTS.into_iter().cycle().take(count).collect();
     faults.shuffle(&mut rng);
-    let mut cluster = Cluster::start().await;
-    let (mut standby, mut primary_host) = (cluster.postgres.start_standby(), 0);
+    let primary = Postgres::start();
+    let (standby, mut primary_host) = (primary.start_standby(), 0);
+    let mut cluster = Cluster::start_on(primary).await;
     point_at(&cluster, &standby, primary_host);
+    let mut standby = Some(standby);
     let balancer = Proxy::to(cluster.addresses()).await;
     let mut tally = BTreeMap::<_, u32>::new();
 
@@ -232,13 +234,15 @@ async fn random_faults_lose_nothing_repeat_nothing_and_cost_nobody_their_clock()
                 Fault::PromoteStandby => {
                     cluster.postgres.crash();
                     // On another thread, so that the players go on meanwhile.
+                    let promoted = standby.take().unwrap();
                     let promoting = spawn_blocking(move || {
-                        standby.promote();
-                        (standby.start_standby(), standby)
+                        promoted.promote();
+                        (promoted.start_standby(), promoted)
                     });
-                    (standby, cluster.postgres) = promoting.await.unwrap();
+                    let next;
+                    (next, cluster.postgres) = promoting.await.unwrap();
                     primary_host = 1 - primary_host;
-                    point_at(cluster, &standby, primary_host);
+                    point_at(cluster, standby.insert(next), primary_host);
                 }
             }
             *tally.entry(fault).or_default() += 1;

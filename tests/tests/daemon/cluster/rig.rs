@@ -64,7 +64,10 @@ impl Node {
 impl Cluster {
     /// The first node leads.
     pub(super) async fn start() -> Self {
-        let postgres = start_postgres().await;
+        Self::start_on(start_postgres().await).await
+    }
+
+    pub(super) async fn start_on(postgres: Postgres) -> Self {
         let mut cluster = Self { nodes: Vec::new(), postgres };
         for index in 0..NODES {
             let to = || Proxy::to(vec![address_of(&cluster.postgres)]);
@@ -99,15 +102,20 @@ impl Cluster {
         node.from_nodes.redirect(vec![own]);
         node.daemon = Some(daemon);
         let proxy = node.from_nodes.address;
-        if self.sql("SELECT to_regclass('portside.proxies')").await.is_empty() {
+        let is_first = self.sql("SELECT to_regclass('portside.proxies')").await.is_empty();
+        if is_first {
             self.sql(DIVERSION).await;
         }
-        let divert = format!(
+        self.sql(&format!(
             "INSERT INTO portside.proxies VALUES ('{own}', '{proxy}')
-                ON CONFLICT (own) DO UPDATE SET proxy = '{proxy}';
-            UPDATE portside.leader SET address = address"
-        );
-        self.sql(&divert).await;
+                ON CONFLICT (own) DO UPDATE SET proxy = '{proxy}'"
+        ))
+        .await;
+        if is_first {
+            // It may have taken the lease already, under its own address.
+            self.sql("UPDATE portside.leader SET node = NULL, address = NULL").await;
+            self.leader().await;
+        }
     }
 
     /// It must not block: a lock that it waits for may be held through one of the proxies.
