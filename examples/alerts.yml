@@ -15,7 +15,7 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: Changes cannot be stored, so every game is paused. Look at the disk.
+          summary: Changes cannot be stored, so every game is paused. Look at the disk or the database.
       - alert: PortsideLostCommits
         expr: portside_lost_commits > 0
         labels:

@@ -1,6 +1,6 @@
 //! One connection, from dialling to its end.
 
-use std::{io, net::SocketAddr, time::Duration};
+use std::{io, net::SocketAddr, pin::pin, time::Duration};
 
 use futures::{StreamExt, stream::FuturesUnordered};
 use portside_protocol::{
@@ -21,6 +21,9 @@ use super::{LinkError, Proof, tls};
 const STEP_TIME: Duration = Duration::from_secs(10);
 /// The head start that each address of a name gets over the next.
 const STAGGER: Duration = Duration::from_millis(200);
+/// For securing the line, while the name has other addresses. A node of a cluster that has frozen
+/// still accepts connections.
+const TIME_BEFORE_NEXT: Duration = Duration::from_secs(3);
 /// Requests count from 1, which leaves 0 for heartbeats.
 const HEARTBEAT_ID: u64 = 0;
 
@@ -32,15 +35,15 @@ pub struct Dialled {
     is_loopback: bool,
 }
 
-async fn reach(address: &Address) -> io::Result<TcpStream> {
-    let candidates = lookup_host((address.host(), address.port())).await?;
+async fn reach(candidates: &[SocketAddr]) -> io::Result<(TcpStream, SocketAddr)> {
     let attempt = |(turn, candidate): (u32, SocketAddr)| async move {
         if turn > 0 {
             sleep(STAGGER * turn).await;
         }
-        TcpStream::connect(candidate).await
+        Ok((TcpStream::connect(candidate).await?, candidate))
     };
-    let mut attempts: FuturesUnordered<_> = (0..).zip(candidates).map(attempt).collect();
+    let mut attempts: FuturesUnordered<_> =
+        (0..).zip(candidates.iter().copied()).map(attempt).collect();
     let mut outcome = Err(io::Error::other("the name has no address"));
     while outcome.is_err()
         && let Some(next) = attempts.next().await
@@ -58,14 +61,40 @@ impl Dialled {
     /// Connects to the first address of the host that answers, and starts TLS.
     pub async fn new(address: &Address) -> Result<Self, LinkError> {
         let unreachable = |cause| LinkError::Unreachable { address: address.clone(), cause };
-        let stream = in_time(reach(address)).await.map_err(unreachable)?;
-        stream.set_nodelay(true).map_err(unreachable)?;
-        let is_loopback =
-            stream.peer_addr().map_err(unreachable)?.ip().to_canonical().is_loopback();
-        let (stream, proof) = in_time(tls::secure(stream, address))
-            .await
-            .map_err(|cause| LinkError::Stranger { address: address.clone(), cause })?;
-        Ok(Self { stream, proof, is_loopback })
+        let found = in_time(lookup_host((address.host(), address.port()))).await;
+        Self::to_any(address, found.map_err(unreachable)?.collect()).await
+    }
+
+    pub(super) async fn to_any(
+        address: &Address,
+        mut candidates: Vec<SocketAddr>,
+    ) -> Result<Self, LinkError> {
+        let unreachable = |cause| LinkError::Unreachable { address: address.clone(), cause };
+        loop {
+            let (stream, reached) = in_time(reach(&candidates)).await.map_err(unreachable)?;
+            stream.set_nodelay(true).map_err(unreachable)?;
+            candidates.retain(|&other| other != reached);
+            let mut securing = pin!(in_time(tls::secure(stream, address)));
+            let secured = match timeout(TIME_BEFORE_NEXT, &mut securing).await {
+                Ok(secured) => secured,
+                // A server that is only slow is not given up for an address that does not answer.
+                Err(_)
+                    if timeout(TIME_BEFORE_NEXT, reach(&candidates))
+                        .await
+                        .is_ok_and(|next| next.is_ok()) =>
+                {
+                    continue;
+                }
+                Err(_) => securing.await,
+            };
+            let (stream, proof) =
+                secured.map_err(|cause| LinkError::Stranger { address: address.clone(), cause })?;
+            return Ok(Self {
+                stream,
+                proof,
+                is_loopback: reached.ip().to_canonical().is_loopback(),
+            });
+        }
     }
 
     /// Who is at the other end. Judge this before trusting it with a secret.

@@ -204,3 +204,13 @@ async fn a_caller_with_only_p384_is_still_served() {
     let group = stream.get_ref().1.negotiated_key_exchange_group().unwrap();
     assert_eq!(group.name(), rustls::NamedGroup::secp384r1);
 }
+
+#[tokio::test]
+async fn an_address_that_accepts_and_says_nothing_is_passed_over_for_the_next() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path(), 0).await;
+    let frozen = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let candidates = vec![frozen.local_addr().unwrap(), server.address];
+    let dialled = super::Dialled::to_any(&server.address.into(), candidates).await.unwrap();
+    assert_eq!(dialled.proof(), super::Dialled::new(&server.address.into()).await.unwrap().proof());
+}

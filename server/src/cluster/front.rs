@@ -276,16 +276,22 @@ impl Front {
         self.is_linked.send_replace(false)
     }
 
-    /// Looks after the players while there is no leader.
-    pub(super) async fn watch_for_outage(&self) {
+    /// Looks after the players while there is no leader, or only one that `is_isolated`.
+    pub(super) async fn watch_for_outage(&self, is_isolated: impl Fn() -> bool) {
         // Counted in steps, so that a pause of this process uses up only one.
         let mut outage = Duration::ZERO;
         loop {
             sleep(HEARTBEAT).await;
             self.node.metrics().store_healthy.set(self.health().is_ok().into());
+            let give_up_after = (self.node.config().away() / 3).clamp(PAUSE_AFTER, GIVE_UP_AFTER);
+            let is_isolated = is_isolated();
             self.update(|state| {
-                outage = if state.lanes.is_linked() { Duration::ZERO } else { outage + HEARTBEAT };
-                if outage >= GIVE_UP_AFTER {
+                outage = if state.lanes.is_linked() && !is_isolated {
+                    Duration::ZERO
+                } else {
+                    outage + HEARTBEAT
+                };
+                if outage >= give_up_after {
                     state.lanes.end_all(&no_leader());
                 } else if outage >= PAUSE_AFTER {
                     state.lanes.report_outage(&no_leader());

@@ -1,6 +1,13 @@
 //! Serving the fronts for one term.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use bytes::BytesMut;
 use futures::future::BoxFuture;
@@ -53,6 +60,7 @@ pub(super) struct Leader {
     resumptions: mpsc::UnboundedSender<Resumption>,
     /// Held to read or change one entry.
     fronts: Mutex<BTreeMap<NodeId, Entry>>,
+    has_had_others: AtomicBool,
     /// The steps of a handover: no more calls are started, and then all is delivered.
     freezing: CancellationToken,
     delivered: CancellationToken,
@@ -66,9 +74,20 @@ pub(super) struct Leader {
 
 struct Entry {
     report: NodeReport,
-    heard: Moment,
+    /// When its last two heartbeats came, the older first. A front that wakes from a pause may send
+    /// one ahead of the moves that were waiting for it, so only the older counts.
+    heard: [Moment; 2],
     /// Ends its link, when the front has dialled again.
     replaced: CancellationToken,
+}
+
+/// An entry that outlived its link, as after a panic, would hold back every timer.
+struct Registration<'a>(&'a Leader, NodeId);
+
+impl Drop for Registration<'_> {
+    fn drop(&mut self) {
+        self.0.update_fronts(|fronts| fronts.remove(&self.1));
+    }
 }
 
 /// What the reader of one link works with.
@@ -97,6 +116,7 @@ impl Leader {
             administer,
             resumptions,
             fronts: Mutex::default(),
+            has_had_others: false.into(),
             freezing: CancellationToken::new(),
             delivered: CancellationToken::new(),
             unfrozen: TaskTracker::new(),
@@ -107,6 +127,11 @@ impl Leader {
 
     pub(super) fn has_other_fronts(&self) -> bool {
         self.fronts.lock().keys().any(|&id| id != self.term.leader.id)
+    }
+
+    /// Whether other nodes have been linked in this term, and none is now.
+    pub(super) fn is_deserted(&self) -> bool {
+        self.has_had_others.load(Relaxed) && !self.has_other_fronts()
     }
 
     /// Stores and delivers all that it can, and tells each front what is left in doubt.
@@ -132,7 +157,10 @@ impl Leader {
         sink: WriteHalf<Stream>,
     ) {
         let (id, address) = (hello.member.id, hello.member.address);
-        let replaced = self.register(hello).await;
+        let Some(replaced) = self.ended.run_until_cancelled(self.register(hello)).await else {
+            return;
+        };
+        let _registration = Registration(&self, id);
         tracing::info!(node = %address, "a node has linked");
         let (outbound, silence) = (Arc::new(Outbound::default()), Silence::default());
         let mut front = LinkedFront::new(self.runtime.clone(), outbound.clone());
@@ -150,20 +178,20 @@ impl Leader {
             tracing::warn!(node = %address, %cause, "the link to a node has ended");
         }
         front.cut_off().await;
-        self.update_fronts(|fronts| fronts.remove(&id));
     }
 
     /// Waits until the front's last link is gone, or its own lanes would be in the way.
     async fn register(&self, hello: Hello) -> CancellationToken {
         let Hello { member, release, .. } = hello;
         let is_leader = member.id == self.term.leader.id;
+        self.has_had_others.fetch_or(!is_leader, Relaxed);
         let report = NodeReport { member, is_leader, release, connections: 0 };
         let replaced = CancellationToken::new();
         loop {
             let older = self.update_fronts(|fronts| {
                 let new = || Entry {
                     report: report.clone(),
-                    heard: self.runtime.now(),
+                    heard: [self.runtime.now(); 2],
                     replaced: replaced.clone(),
                 };
                 let older = fronts.get(&member.id).map(|older| older.replaced.clone());
@@ -179,7 +207,7 @@ impl Leader {
     fn update_fronts<T>(&self, change: impl FnOnce(&mut BTreeMap<NodeId, Entry>) -> T) -> T {
         let mut fronts = self.fronts.lock();
         let result = change(&mut fronts);
-        let heard = fronts.values().map(|front| front.heard).min();
+        let heard = fronts.values().map(|front| front.heard[0]).min();
         self.runtime.fronts_heard.send_replace(heard.unwrap_or(Moment(i64::MAX)));
         result
     }
@@ -263,7 +291,8 @@ impl Leader {
             ToLeader::Close(lane, goodbye) => link.front.close(lane, goodbye),
             ToLeader::Heartbeat { connections } => self.update_fronts(|fronts| {
                 if let Some(front) = fronts.get_mut(&link.id) {
-                    (front.heard, front.report.connections) = (self.runtime.now(), connections);
+                    front.heard = [front.heard[1], self.runtime.now()];
+                    front.report.connections = connections;
                 }
             }),
             ToLeader::Ask(id, question) => {

@@ -3,7 +3,7 @@
 //! A call is carried out on the link's own task. Only one that has to wait gets a task, so a move
 //! costs no wake-up of its own.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use bytes::BytesMut;
 use foldhash::fast::RandomState;
@@ -53,6 +53,8 @@ pub(super) enum Finished {
     Login(Result<Caller, NotResumed>),
     Call(Box<Caller>, Result<Duration, Refusal>),
     Rest,
+    /// Its caller was dropped as it unwound, which closes the connection.
+    Panic,
 }
 
 impl LinkedFront {
@@ -145,10 +147,13 @@ impl LinkedFront {
         }
         lane.owed = lane.owed.wrapping_add(1);
         let mailbox = lane.mailbox.clone();
-        let mut serving = Box::pin(async move {
+        let serving = AssertUnwindSafe(async move {
             let outcome = mailbox.serve(&mut caller, call).await;
-            (id, Finished::Call(caller, outcome))
+            Finished::Call(caller, outcome)
         });
+        let mut serving = Box::pin(
+            serving.catch_unwind().map(move |caught| (id, caught.unwrap_or(Finished::Panic))),
+        );
         match serving.as_mut().now_or_never() {
             Some((id, finished)) => self.finish(id, finished),
             None => _ = self.waiting.spawn(serving),
@@ -160,7 +165,7 @@ impl LinkedFront {
         loop {
             match self.waiting.join_next().await {
                 Some(Ok(finished)) => return finished,
-                // Its caller was dropped as it unwound, which closed the lane.
+                // A login that panics is left for its client to give up on.
                 Some(Err(_panic)) => {}
                 None => return std::future::pending().await,
             }
@@ -193,6 +198,7 @@ impl LinkedFront {
             Finished::Call(caller, Err(goodbye)) => {
                 (lane.caller, lane.closing) = (Some(caller), Some(Some(goodbye.into())));
             }
+            Finished::Panic => return drop(self.lanes.remove(&id)),
             Finished::Rest => lane.is_resting = false,
         }
         if lane.next_call.is_some() || lane.closing.is_some() {
@@ -225,7 +231,7 @@ impl LinkedFront {
         let mut busy = self.lanes.values().filter(|lane| is_busy(lane)).count();
         while busy > 0 {
             let (id, finished) = self.next_finished().await;
-            busy -= usize::from(matches!(finished, Finished::Call(..)));
+            busy -= usize::from(matches!(finished, Finished::Call(..) | Finished::Panic));
             self.finish(id, finished);
         }
     }

@@ -127,8 +127,7 @@ impl ClusterTasks {
         for shard in shards {
             supervisor.spawn("relay task", shard.run());
         }
-        let front = cluster.front.clone();
-        supervisor.spawn("outage watch", async move { front.watch_for_outage().await });
+        supervisor.spawn("outage watch", cluster.clone().watch_for_outage());
         supervisor.spawn("link to the leader", cluster.clone().follow());
         supervisor.spawn("cluster listener", cluster.clone().accept_links(listener));
         let terms =
@@ -183,6 +182,15 @@ impl Cluster {
 
     pub(crate) fn findings(&self) -> Findings {
         self.poller.findings()
+    }
+
+    /// A leader that has lost both the database and the other nodes has most likely been replaced.
+    async fn watch_for_outage(self: Arc<Self>) {
+        let is_isolated = || {
+            let leader = self.leader.borrow().clone();
+            leader.is_some_and(|leader| leader.is_deserted()) && self.findings().failure.is_some()
+        };
+        self.front.watch_for_outage(is_isolated).await;
     }
 
     async fn follow(self: Arc<Self>) {

@@ -19,6 +19,7 @@ use crate::{
 };
 
 const RETRY_AFTER: Duration = Duration::from_millis(250);
+const MAX_READS: usize = 20;
 /// So many come back into one room in one transaction, those with seats first.
 const MAX_TOGETHER: usize = 64;
 
@@ -104,14 +105,20 @@ impl Runtime {
         proved
     }
 
+    /// Finds none if the store takes writes, and still cannot be read after several tries.
     async fn accounts(&self, players: Arc<[PlayerId]>) -> HashMap<PlayerId, Account> {
-        loop {
+        for _ in 0..MAX_READS {
             let players = players.clone();
-            match self.read(Tenant::Server, move |reader| reader.accounts(&players)).await {
-                Ok(found) => return found.into_iter().map(|one| (one.player.id, one)).collect(),
-                Err(_) => sleep(RETRY_AFTER).await,
+            if let Ok(found) =
+                self.read(Tenant::Server, move |reader| reader.accounts(&players)).await
+            {
+                return found.into_iter().map(|one| (one.player.id, one)).collect();
             }
+            sleep(RETRY_AFTER).await;
+            self.stored_eventually().await;
+            self.node.environment.last_restart.set(self.now());
         }
+        HashMap::new()
     }
 
     /// Returns those whose accounts must be read again.

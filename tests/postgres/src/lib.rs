@@ -39,8 +39,11 @@ fn program(name: &str) -> PathBuf {
     found.filter(|path| path.exists()).max().unwrap_or_else(|| name.into())
 }
 
-fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+/// A free port for a server that must come back on it. It is below those that the system gives out,
+/// so that no other test's socket takes it meanwhile.
+pub fn free_port() -> u16 {
+    let random_ports = std::iter::repeat_with(|| rand::random_range(10_000..32_000));
+    random_ports.take(100).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
 }
 
 fn own(path: &Path) {

@@ -3,14 +3,14 @@
 use std::{
     cell::{Cell, RefCell},
     collections::HashMap,
-    pin::pin,
+    pin::{Pin, pin},
     sync::Arc,
     time::Duration,
 };
 
 use futures::{
     FutureExt, TryStreamExt,
-    future::{maybe_done, poll_immediate},
+    future::{MaybeDone, maybe_done, poll_immediate},
 };
 use tokio::{runtime::Runtime, time::timeout};
 use tokio_postgres::{Client, Error, Row, Statement};
@@ -117,6 +117,10 @@ impl Connection {
         outcome
     }
 
+    pub(super) fn set_patience(&mut self, patience: Duration) {
+        self.purpose.patience = patience;
+    }
+
     /// The host that it last reached.
     pub(super) fn host_name(&self) -> &str {
         &self.target.hosts[self.host.get()].name
@@ -204,9 +208,13 @@ impl Session {
                 let run = async { client.batch_execute(script).await.map(|()| Outcome::default()) };
                 requests.push(maybe_done(run.boxed_local()));
             }
-            // The driver sends a request when it is first polled.
+            // The driver sends a request when it is first polled. One that it cannot encode fails
+            // without the server's knowing, and then no commit may follow it.
             for request in &mut requests {
-                poll_immediate(request).await;
+                poll_immediate(&mut *request).await;
+                if matches!(request, MaybeDone::Done(Err(_))) {
+                    Pin::new(request).take_output().transpose()?;
+                }
             }
             let mut outcomes = Vec::with_capacity(requests.len());
             for request in requests {

@@ -154,3 +154,24 @@ impl KeyStore for Setup {
         self.with_db(|db| keys::add_ssh_host_key(db, key))
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use portside_test_postgres::Postgres;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs PostgreSQL"]
+    fn a_value_that_cannot_be_sent_fails_its_whole_transaction() {
+        let postgres = Postgres::start();
+        let Setup(connection) =
+            Database::at(&DatabaseUrl::new(postgres.url())).unwrap().set_up().unwrap();
+        let outcome = connection.transaction("COMMIT", |db| {
+            db.run("INSERT INTO scores VALUES (?1, 1, 1)", &[&1])?;
+            db.run("INSERT INTO scores VALUES (?1, 1, 1)", &[&"two"])
+        });
+        assert!(outcome.is_err());
+        assert_eq!(postgres.sql("SELECT count(*) FROM portside.scores"), "0");
+    }
+}

@@ -72,8 +72,10 @@ fn take_tls_options(url: &str) -> Result<(String, TlsOptions), StoreError> {
         return Err(unusable(format_args!("it must look like {EXAMPLE}")));
     };
     // Otherwise a part of the password would be taken for the host, and be logged as that.
-    if rest.matches('@').count() > 1 {
-        return Err(unusable("it has more than one @; write an @ in a password as %40"));
+    let is_in_parameter =
+        rest.split_once('@').is_some_and(|(before, _)| before.contains("password="));
+    if rest.matches('@').count() > 1 || is_in_parameter {
+        return Err(unusable("write an @ in a password as %40"));
     }
     let host_start = url.find('@').unwrap_or(0);
     if host_start == 0 && !url.contains("user=") {
@@ -194,6 +196,7 @@ mod tests {
             ("mysql://me:hunter2@db/db", "must look like postgres://"),
             ("host=db password=hunter2", "must look like postgres://"),
             ("postgres://me:hun@hunter2@db/db", "%40"),
+            ("postgres://db/db?user=me&password=hun@hunter2", "%40"),
             ("postgres://me:hunter2/db", "needs a user and a host"),
             ("postgres://me:hunter2@/db", "needs a user and a host"),
             ("postgres://me:hunter2@db:port/db", "port"),

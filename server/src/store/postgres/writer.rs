@@ -1,6 +1,6 @@
 //! The leader's connection, whose every commit is fenced.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{
     Database,
@@ -22,6 +22,8 @@ use crate::{
 
 /// A commit that hangs for this long is tried again on a new connection.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// Each such try gets twice as long, up to this, in case the batch is only slow.
+const MOST_PATIENCE: Duration = Duration::from_secs(80);
 
 struct Writer {
     database: Database,
@@ -29,6 +31,7 @@ struct Writer {
     term: Term,
     /// The last batch that has been sent, whatever came of it.
     last_sent: i64,
+    patience: Duration,
 }
 
 impl Database {
@@ -47,7 +50,13 @@ impl Database {
         );
         let application_name = format!("portside writer {epoch}");
         let connection = self.connection(Purpose { application_name, setup, patience: PATIENCE });
-        Box::new(Writer { database: self.clone(), connection, term, last_sent: 0 })
+        Box::new(Writer {
+            database: self.clone(),
+            connection,
+            term,
+            last_sent: 0,
+            patience: PATIENCE,
+        })
     }
 }
 
@@ -89,9 +98,17 @@ impl Store for Writer {
             Write::OpenRoom(room) => Some(room.id.0),
             _ => None,
         });
-        self.fenced(number, opened.max().unwrap_or(0), |db| {
+        let started = Instant::now();
+        let committed = self.fenced(number, opened.max().unwrap_or(0), |db| {
             write_batch(db, (number, at), changes, attempt)
-        })
+        });
+        if committed.is_ok() {
+            self.patience = PATIENCE;
+        } else if started.elapsed() >= self.patience {
+            self.patience = MOST_PATIENCE.min(2 * self.patience);
+        }
+        self.connection.set_patience(self.patience);
+        committed
     }
 
     fn check_fence(&mut self) -> Result<(), DbError> {
@@ -113,6 +130,9 @@ impl Store for Writer {
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
-        Ok(Box::new(SqlReader(self.database.reading_connection(PATIENCE))))
+        let connection = self.database.reading_connection(PATIENCE);
+        // Dialled now, since a node that cannot read must not lead.
+        connection.script("").map_err(unusable)?;
+        Ok(Box::new(SqlReader(connection)))
     }
 }

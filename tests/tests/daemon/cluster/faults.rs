@@ -13,7 +13,7 @@ use std::{
 
 use futures::future::{join, join_all};
 use portside_protocol::{Code, Encoding, Hello, Version, battleships::Terms};
-use portside_test_postgres::Postgres;
+use portside_test_postgres::{Postgres, free_port};
 use portside_tests::{
     Client, Lost, Wire, hello,
     matches::{pair_in_public, preset, tiny},
@@ -254,15 +254,14 @@ async fn random_faults_lose_nothing_repeat_nothing_and_cost_nobody_their_clock()
 }
 
 /// `examples/haproxy-cluster.cfg`, with these nodes in it. It listens on its standard input.
-async fn haproxy_config(cluster: &Cluster) -> String {
+fn haproxy_config(ports: &[[u16; 2]]) -> String {
     let example = include_str!("../../../../examples/haproxy-cluster.cfg");
     let lines = example.lines().filter(|line| !line.trim_start().starts_with("server "));
     let mut config = lines.collect::<Vec<_>>().join("\n").replace(":::7623 v4v6", "fd@0");
     // The players here speak no TLS, which only a caller on loopback may do without.
     config = config.replace("send-proxy-v2", "");
-    for (index, node) in cluster.nodes.iter().enumerate() {
-        let (address, health) = (node.daemon().address, node.daemon().metrics_address().await);
-        write!(config, "\n    server node{index} {address} port {}", health.port()).unwrap();
+    for (index, [players, health]) in ports.iter().enumerate() {
+        write!(config, "\n    server node{index} 127.0.0.1:{players} port {health}").unwrap();
     }
     config + "\n"
 }
@@ -271,10 +270,15 @@ async fn haproxy_config(cluster: &Cluster) -> String {
 #[ignore = "needs PostgreSQL and HAProxy"]
 async fn a_rolling_restart_behind_haproxy_finishes_every_game() {
     let (mut cluster, site) = (Cluster::start().await, Site::new());
+    let ports = [(); NODES].map(|()| [free_port(), free_port()]);
+    for (index, own) in ports.into_iter().enumerate() {
+        cluster.restart_on(index, own).await;
+    }
+    let first_epoch = cluster.epoch().await;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let address = listener.local_addr().unwrap();
     let mut haproxy = command("/usr/sbin/haproxy");
-    haproxy.args(["-db", "-f"]).arg(site.write("haproxy.cfg", haproxy_config(&cluster).await));
+    haproxy.args(["-db", "-f"]).arg(site.write("haproxy.cfg", haproxy_config(&ports)));
     let _haproxy = haproxy.stdin(OwnedFd::from(listener)).spawn().unwrap();
 
     play_through(&mut cluster, address, async |cluster, moves| {
@@ -283,12 +287,11 @@ async fn a_rolling_restart_behind_haproxy_finishes_every_game() {
             let leader = cluster.leader().await;
             for index in (1..=NODES).map(|step| (leader + step - round) % NODES) {
                 until_play_goes_on(moves).await;
-                cluster.restart_on_same_ports(index).await;
-                cluster.nodes[index].until_healthy().await;
+                cluster.restart_on(index, ports[index]).await;
             }
         }
         until_play_goes_on(moves).await;
-        assert!(cluster.epoch().await >= 3);
+        assert!(cluster.epoch().await >= first_epoch + 2);
     })
     .await;
 }

@@ -85,13 +85,13 @@ impl Cluster {
         self.launch(index, self.nodes[index].site.serve()).await;
     }
 
-    /// With SIGTERM, for a balancer that knows its ports.
-    pub(super) async fn restart_on_same_ports(&mut self, index: usize) {
-        let daemon = self.nodes[index].take_daemon();
-        let mut command = self.nodes[index].site.serve_at(daemon.address);
-        command.env("PORTSIDE_METRICS", daemon.metrics_address().await.to_string());
-        daemon.stop().await;
+    /// With SIGTERM, for a balancer that knows its ports for players and for health.
+    pub(super) async fn restart_on(&mut self, index: usize, [players, health]: [u16; 2]) {
+        self.nodes[index].take_daemon().stop().await;
+        let mut command = self.nodes[index].site.serve_at((Ipv4Addr::LOCALHOST, players).into());
+        command.env("PORTSIDE_METRICS", health.to_string());
         self.launch(index, command).await;
+        self.nodes[index].until_healthy().await;
     }
 
     async fn launch(&mut self, index: usize, mut command: Command) {

@@ -153,6 +153,18 @@ async fn a_deposed_leader_that_wakes_tells_nobody_anything() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn a_leader_that_is_cut_off_from_everything_sends_its_players_away_in_time() {
+    let cluster = Cluster::start().await;
+    let mut ann = modern_client(cluster.daemon(0), "ann").await;
+    cluster.nodes[0].set_database_cut(true);
+    cluster.nodes[0].from_nodes.set_cut(true);
+    assert_goodbye(ann.lost().await, Code::Storage, "cannot reach the leader");
+    assert!(ann.events.iter().any(is_paused));
+    modern_client(cluster.daemon(1), "ann").await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn while_the_database_is_away_clocks_stop_and_nothing_is_confirmed() {
     const CLOCK_SECONDS: u16 = 5;
     let mut cluster = Cluster::start().await;
