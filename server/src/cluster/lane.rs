@@ -55,6 +55,7 @@ impl LaneMailbox {
         caller: &mut Caller,
         call: BytesMut,
     ) -> Result<Duration, Refusal> {
+        caller.wait_out_stall().await;
         let work = match caller.decode(call).await? {
             Decoded { id, request: Ok(Request::Ping) } => {
                 self.answer_now(&ServerMessage::Reply { id, reply: Reply::Done });

@@ -154,6 +154,15 @@ impl Caller {
         self.goodbye = goodbye.map(Box::new);
     }
 
+    /// A database that fails over is back in seconds, and a bot that was refused meanwhile would
+    /// give up. So in a cluster, requests wait.
+    pub(crate) async fn wait_out_stall(&mut self) {
+        let stall = &self.runtime.services().stall;
+        if stall.check().is_err() {
+            Box::pin(stall.until_running()).await;
+        }
+    }
+
     /// Counts and reads one frame. An error is the goodbye for a connection that must go.
     pub(crate) async fn decode(&mut self, payload: BytesMut) -> Result<Decoded, Refusal> {
         (self.started, self.job_time) = (Instant::now(), Duration::ZERO);

@@ -116,7 +116,11 @@ async fn play_release_1(address: SocketAddr, is_over: &watch::Sender<bool>) -> u
         let output = bot.env("PORTSIDE_HOME", homes.path(name)).output().await.unwrap();
         let said = String::from_utf8_lossy(&output.stdout);
         let is_clean = said.matches("Verified").count() == GAMES && !said.contains("time");
-        assert!(output.status.success() && is_clean, "{name}: {output:?}");
+        assert!(
+            output.status.success() && is_clean,
+            "{name}: {said}{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     };
     while !*is_over.borrow() {
         join(play("old-a"), play("old-b")).await;

@@ -3,7 +3,7 @@
 use std::{process::Stdio, time::Duration};
 
 use portside_protocol::{
-    Code, Encoding, Event, Notice, RoomEvent,
+    Code, Encoding, Event, Notice, Reply, Request, RoomEvent,
     battleships::{First, Terms, View},
     hall::{self, Waiting},
 };
@@ -176,16 +176,22 @@ async fn while_the_database_is_away_clocks_stop_and_nothing_is_confirmed() {
 
     cluster.postgres.crash();
     tokio::join!(ann.event(is_paused), bob.event(is_paused));
-    assert_eq!(ann.refused(next_shot(ann.game()).unwrap()).await, Code::Storage);
+    let shot = ann.try_send(next_shot(ann.game()).unwrap()).await.unwrap();
     // The outage itself, not a wait for anything.
     sleep(Duration::from_secs((CLOCK_SECONDS + 1).into())).await;
     assert!(cluster.daemon(2).get("/healthz").await.starts_with("HTTP/1.1 503"));
     let status = cluster.nodes[2].site.order("status").await;
     assert!(status.contains("Warning: this node cannot reach the database"), "{status}");
 
+    // A ping is answered at once, and the shot would have come ahead of it.
+    for player in [&mut ann, &mut bob] {
+        player.must(Request::Ping).await;
+        assert!(player.game().turns.is_empty());
+    }
+
     cluster.postgres.start_again();
+    assert_eq!(ann.try_answer().await, Ok((shot, Ok(Reply::Done))));
     ann.expect(Notice::Resumed).await;
-    assert_eq!(try_move(&mut ann).await, Ok(None));
     bob.until_view(|view| view.turns.len() == 1).await;
 }
 
