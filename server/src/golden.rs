@@ -1,14 +1,16 @@
 //! The bytes of every stored record. A data folder must open in every later version, so
-//! rows here are added, and never changed.
+//! rows here are added, and never changed. The same goes for what the nodes of a cluster say, since
+//! two versions meet in an upgrade.
 
 use portside_rules::battleships::Record;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
+    cluster::frames::{Census, ToFront, ToLeader},
     common::{ids::RoomId, time::Moment},
     engine::{
-        hall::Invite,
+        hall::{Invite, resumption::Ticket},
         rooms::{Access, Arena, BoutRoom, Match, MeleeRoom, Room, VillageRoom},
     },
     store::{Changes, Store, format, sqlite::SqliteStore},
@@ -247,4 +249,86 @@ fn a_row_of_the_journal() {
     let sql = "SELECT concat_ws(' ', batch, at, format, lower(hex(facts))) FROM journal";
     let row: String = db.query_one(sql, [], |row| row.get(0)).unwrap();
     assert_eq!(row, "5 1000 1 0efb5802010510020107");
+}
+
+#[test]
+fn frames_between_nodes() {
+    let member = json!({"id": 7, "address": "10.0.0.1:7625"});
+    let origin = json!({"address": "192.0.2.1", "digest": 5});
+    let key = json!({"kind": "SshKey", "hash": salt()});
+    let applicant = json!({
+        "name": "ann", "credential": key, "bot": false, "instance": 9, "take_over": true,
+        "origin": origin, "security": "Encrypted", "gateway": "ssh",
+    });
+    let opening = json!({"applicant": applicant, "version": 2, "is_json": false});
+    let refusal = json!({"code": "limit", "message": "no"});
+    let ask = |question| json!({"Ask": [3, question]});
+    pin::<ToLeader>(&[
+        (
+            json!({"Hello": {"link_version": 1, "epoch": 4, "member": member, "release": "2"}}),
+            "00010807000a000001fbc91d0132",
+        ),
+        (json!({"Heartbeat": {"connections": 300}}), "01fb2c01"),
+        (
+            json!({"Open": [1, opening]}),
+            "020103616e6e01abababababababababababababababababababababababababababababababab00\
+             090100c0000201010501010200",
+        ),
+        (
+            json!({"Resume": [1, opening]}),
+            "030103616e6e01abababababababababababababababababababababababababababababababab00\
+             090100c0000201010501010200",
+        ),
+        (json!({"Call": 1}), "0401"),
+        (json!({"Close": [1, refusal]}), "0501010d026e6f"),
+        (
+            ask(json!({"HolderOf": {"credential": key, "origin": origin}})),
+            "06030101abababababababababababababababababababababababababababababababab00c00002\
+             010105",
+        ),
+        (
+            ask(json!({"KeyStanding": {"name": "ann", "key": key, "origin": origin}})),
+            "06030203616e6e01abababababababababababababababababababababababababababababababab\
+             00c00002010105",
+        ),
+        (ask(json!("Census")), "060303"),
+        (ask(json!({"Admin": "{}"})), "060304027b7d"),
+        (json!({"Superseded": {"epoch": 5, "leader": member}}), "070a07000a000001fbc91d"),
+    ]);
+    pin::<ToFront>(&[
+        (json!({"Heartbeat": {"stall": "full"}}), "00010466756c6c"),
+        (json!({"Data": [1, 2]}), "010102"),
+        (json!({"Ticket": 1}), "0201"),
+        (json!({"Refused": [1, refusal]}), "03010d026e6f"),
+        (json!({"Closed": 1}), "0401"),
+        (json!({"Answer": 3}), "0503"),
+        (
+            json!({"AddressBans": [["192.0.2.0/24", {"until": 9, "reason": "spam"}]]}),
+            "060100c000020018011201047370616d",
+        ),
+        (json!({"Handover": {"in_doubt": [1, 2]}}), "07020102"),
+    ]);
+    let node = json!({"member": member, "is_leader": true, "release": "2", "connections": 8});
+    pin::<Census>(&[(
+        json!({"players": 1, "rooms": 2, "games_finished": 3, "nodes": [node]}),
+        "0204030107000a000001fbc91d01013208",
+    )]);
+}
+
+#[test]
+fn tickets() {
+    let ticket = |wait| json!({"player": 300, "wait": wait, "next_room": 12});
+    let terms = json!({"rules": rules(), "clock": null, "first": "random"});
+    let rating = json!({"value": 1500, "provisional": true});
+    let seek = json!({"terms": terms, "rating": rating, "is_for_people": true, "since": 1000});
+    let format = json!({"pool": {"Private": "ACD234"}, "seats": 3, "bots": 0});
+    pin::<Ticket>(&[
+        (ticket(json!(null)), "fb58020018"),
+        (ticket(json!({"Seek": seek})), "fb58020100060203020100010000fbb80b0101fbd00718"),
+        (
+            ticket(json!({"Bout": {"kind": "wizard", "format": format}})),
+            "fb5802010102020641434432333403010018",
+        ),
+        (ticket(json!("Other")), "fb5802010218"),
+    ]);
 }

@@ -68,7 +68,7 @@ fn no_leader() -> Refusal {
 }
 
 fn stopping() -> Refusal {
-    Code::ShuttingDown.because("this node is stopping, but every game goes on; connect again")
+    Code::ShuttingDown.because("this node is stopping, but every game is kept; connect again")
 }
 
 impl Lane {

@@ -140,8 +140,8 @@ impl Poller {
         let now = failure.map(ToString::to_string);
         let before = std::mem::replace(&mut self.state.lock().findings.failure, now.clone());
         match (before, now) {
-            (None, Some(cause)) => tracing::warn!(%cause, "cannot reach the lease"),
-            (Some(_), None) => tracing::info!("reached the lease again"),
+            (None, Some(cause)) => tracing::warn!(%cause, "cannot reach the database"),
+            (Some(_), None) => tracing::info!("reached the database again"),
             _ => {}
         }
     }

@@ -72,18 +72,18 @@ fn database(config: &Config) -> anyhow::Result<Option<Database>> {
     if let Some(url) = &config.database_url {
         return Ok(Some(Database::at(url)?));
     }
-    // What is left in a node's folder from before an import must not pass for the cluster's data.
-    anyhow::ensure!(
-        !Folder::is_a_nodes(&config.data_dir),
-        "{} belongs to a node of a cluster; set PORTSIDE_DATABASE_URL as it is set for the node",
-        config.data_dir.display()
-    );
+    Folder::check_not_a_nodes(&config.data_dir)?;
     Ok(None)
 }
 
 fn import(config: &Config, from: &Path) -> anyhow::Result<String> {
     let url = config.database_url.as_ref();
     let url = url.context("set PORTSIDE_DATABASE_URL to the database to import into")?;
+    anyhow::ensure!(
+        !from.is_file(),
+        "{} is a file; put it in a folder as portside.db, and import that folder",
+        from.display()
+    );
     let Imported { names, games, rooms } = Database::at(url)?.import(from)?;
     Ok(format!(
         "Imported {}. Names: {names}. Finished games: {games}. Live rooms: {rooms}.",

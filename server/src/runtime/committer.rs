@@ -169,7 +169,10 @@ impl Committer {
     /// Until the stall ends, clocks stop and changes are refused.
     fn stall(&self, cause: String) {
         let services = self.runtime.services();
-        if services.stall.begin(cause.clone()) {
+        // Players are told this, and a database's error can give away its address.
+        let told =
+            if self.is_shared { "its database is unavailable".into() } else { cause.clone() };
+        if services.stall.begin(told) {
             tracing::error!(%cause, "cannot store changes; games are paused");
             services.metrics.store_healthy.set(0);
             if !self.is_shared {

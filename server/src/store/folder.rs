@@ -9,7 +9,7 @@ use std::{
 use crate::store::StoreError;
 
 pub(crate) const DATABASE_FILE: &str = "portside.db";
-/// An empty file, which is there while a folder's last server was a node of a cluster.
+/// An empty file that a node of a cluster leaves in its folder.
 const NODE_MARK: &str = "cluster-node";
 
 pub(super) fn file_error(path: &Path) -> impl Fn(io::Error) -> StoreError {
@@ -47,8 +47,7 @@ pub(crate) struct Folder {
 impl Folder {
     pub(super) fn lock_for_sqlite(folder: &Path) -> Result<Self, StoreError> {
         let locked = Self::lock(folder)?;
-        let _ = fs::remove_file(folder.join(NODE_MARK));
-        Ok(locked)
+        Self::check_not_a_nodes(folder).map(|()| locked)
     }
 
     pub(crate) fn lock_for_node(folder: &Path) -> Result<Self, StoreError> {
@@ -57,8 +56,18 @@ impl Folder {
         Ok(locked)
     }
 
-    pub(crate) fn is_a_nodes(folder: &Path) -> bool {
-        folder.join(NODE_MARK).exists()
+    /// What a node's folder holds from before an import must not pass for the cluster's data.
+    pub(crate) fn check_not_a_nodes(folder: &Path) -> Result<(), StoreError> {
+        let mark = folder.join(NODE_MARK);
+        if !mark.exists() {
+            return Ok(());
+        }
+        Err(StoreError::Database(format!(
+            "{} belongs to a node of a cluster, so set PORTSIDE_DATABASE_URL; or, to go back to one \
+            machine, restore a backup there and delete {}",
+            folder.display(),
+            mark.display()
+        )))
     }
 
     fn lock(folder: &Path) -> Result<Self, StoreError> {

@@ -22,6 +22,9 @@ impl From<Error> for DbError {
     fn from(error: Error) -> Self {
         match error.code().map(SqlState::code) {
             Some(FENCED) => Self::Fenced,
+            _ if error.code() == Some(&SqlState::INSUFFICIENT_PRIVILEGE) => Self::Unavailable(
+                format!("{}; the URL's user must own the database", cause(&error)),
+            ),
             _ => Self::Unavailable(cause(&error)),
         }
     }

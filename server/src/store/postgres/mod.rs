@@ -27,8 +27,8 @@ pub(crate) use self::{
     transfer::Imported,
 };
 use super::{
-    DbError, KeyPair, KeyStore, StoreError,
-    sql::{Db, keys},
+    DbError, KeyPair, StoreError,
+    sql::{Db, LendsDb, keys},
 };
 use crate::config::DatabaseUrl;
 
@@ -119,14 +119,16 @@ impl Database {
     }
 }
 
-impl Setup {
+impl LendsDb for Setup {
     fn with_db<T>(
         &self,
         work: impl FnOnce(&dyn Db) -> Result<T, DbError>,
     ) -> Result<T, StoreError> {
         work(&self.0).map_err(unusable)
     }
+}
 
+impl Setup {
     /// What nodes prove to each other. `fresh` is kept if there is none yet.
     pub(crate) fn link_key(&self, fresh: &KeyPair) -> Result<KeyPair, StoreError> {
         self.with_db(|db| {
@@ -134,24 +136,6 @@ impl Setup {
             db.run(sql, &[&fresh.certificate, &fresh.private_key])?;
             db.one("SELECT * FROM link_key", &[], keys::read_pair)
         })
-    }
-}
-
-impl KeyStore for Setup {
-    fn key_pair(&mut self) -> Result<Option<KeyPair>, StoreError> {
-        self.with_db(keys::key_pair)
-    }
-
-    fn set_key_pair(&mut self, pair: &KeyPair) -> Result<(), StoreError> {
-        self.with_db(|db| keys::set_key_pair(db, pair))
-    }
-
-    fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError> {
-        self.with_db(keys::ssh_host_keys)
-    }
-
-    fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError> {
-        self.with_db(|db| keys::add_ssh_host_key(db, key))
     }
 }
 

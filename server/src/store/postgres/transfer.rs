@@ -10,7 +10,7 @@ use crate::store::{
     folder::{DATABASE_FILE, file_error},
     format::FORMAT,
     sql::{
-        Db,
+        Db, LendsDb,
         copy::{self, TABLES},
         keys, recovery,
     },

@@ -68,6 +68,9 @@ impl Target {
 
 /// Returns the URL without them.
 fn take_tls_options(url: &str) -> Result<(String, TlsOptions), StoreError> {
+    if url.starts_with(['"', '\'']) {
+        return Err(unusable("it starts with a quotation mark; leave the quotes out"));
+    }
     let Some(("postgres" | "postgresql", rest)) = url.split_once("://") else {
         return Err(unusable(format_args!("it must look like {EXAMPLE}")));
     };
@@ -194,6 +197,7 @@ mod tests {
     fn a_mistake_is_named_without_the_password() {
         for (url, cause) in [
             ("mysql://me:hunter2@db/db", "must look like postgres://"),
+            ("'postgres://me:hunter2@db/db'", "quotes"),
             ("host=db password=hunter2", "must look like postgres://"),
             ("postgres://me:hun@hunter2@db/db", "%40"),
             ("postgres://db/db?user=me&password=hun@hunter2", "%40"),

@@ -11,7 +11,7 @@ use crate::{
         origin::AddressDigest,
         time::Moment,
     },
-    store::{CredentialId, DbError},
+    store::{CredentialId, DbError, StoreError},
 };
 
 /// Stands in for `LIMIT ALL`, which the two dialects spell differently.
@@ -32,6 +32,12 @@ pub(in crate::store) trait Db {
 
     /// Runs a query once for each list of parameters, all in one round trip.
     fn visit(&self, sql: &str, each: &[Params<'_>], visit: Visit<'_>) -> Result<(), DbError>;
+}
+
+/// A store that lends its connection, and names its failures in its own way.
+pub(in crate::store) trait LendsDb {
+    fn with_db<T>(&self, work: impl FnOnce(&dyn Db) -> Result<T, DbError>)
+    -> Result<T, StoreError>;
 }
 
 pub(in crate::store) trait Row {

@@ -19,6 +19,6 @@ mod results;
 mod sightings;
 
 pub(super) use self::{
-    db::{Db, Params, Row, Visit},
+    db::{Db, LendsDb, Params, Row, Visit},
     reader::SqlReader,
 };

@@ -14,13 +14,12 @@ pub(super) use self::backup::write_whole;
 pub(crate) use self::backup::{backup, generated_key};
 use self::driver::{classify_error, open_read_only};
 use super::{
-    Changes, Checkpoint, Committed, DbError, KeyPair, KeyStore, Reader, Recovered, Store,
-    StoreError, Write,
+    Changes, Checkpoint, Committed, DbError, Reader, Recovered, Store, StoreError, Write,
     folder::Folder,
     sql::{
-        Db, SqlReader, accounts,
+        Db, LendsDb, SqlReader, accounts,
         commit::{Attempt, write_batch},
-        keys, name_keys, recovery,
+        name_keys, recovery,
     },
 };
 use crate::common::{
@@ -60,14 +59,16 @@ pub(super) fn last_id(db: &dyn Db, table: &str) -> Result<i64, DbError> {
     db.one(sql, &[&table], |row| row.get("id"))
 }
 
-impl SqliteStore {
-    pub(super) fn with_db<T>(
+impl LendsDb for SqliteStore {
+    fn with_db<T>(
         &self,
         work: impl FnOnce(&dyn Db) -> Result<T, DbError>,
     ) -> Result<T, StoreError> {
         work(&self.db).map_err(|error| classify_error(&self.path, error))
     }
+}
 
+impl SqliteStore {
     fn in_transaction<T>(
         &mut self,
         work: impl FnOnce(&dyn Db) -> Result<T, DbError>,
@@ -132,23 +133,5 @@ impl Store for SqliteStore {
             .map_err(|error| classify_error(&self.path, error))?;
         db.set_prepared_statement_cache_capacity(32);
         Ok(Box::new(SqlReader(db)))
-    }
-}
-
-impl KeyStore for SqliteStore {
-    fn key_pair(&mut self) -> Result<Option<KeyPair>, StoreError> {
-        self.with_db(keys::key_pair)
-    }
-
-    fn set_key_pair(&mut self, pair: &KeyPair) -> Result<(), StoreError> {
-        self.with_db(|db| keys::set_key_pair(db, pair))
-    }
-
-    fn ssh_host_keys(&mut self) -> Result<Vec<Vec<u8>>, StoreError> {
-        self.with_db(keys::ssh_host_keys)
-    }
-
-    fn add_ssh_host_key(&mut self, key: &[u8]) -> Result<(), StoreError> {
-        self.with_db(|db| keys::add_ssh_host_key(db, key))
     }
 }

@@ -10,7 +10,7 @@ use crate::store::{
     StoreError,
     folder::{DATABASE_FILE, Folder, file_error, private_file},
     format::FORMAT,
-    sql::recovery,
+    sql::{LendsDb, recovery},
 };
 
 /// "PtSd", in the file's header.

@@ -2,6 +2,7 @@ use super::SqliteStore;
 use crate::store::{
     Store,
     sql::{
+        LendsDb,
         copy::TABLES,
         records::{GAME, HISTORY, TOP, TOP_BOTS},
     },

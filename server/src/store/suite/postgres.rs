@@ -9,7 +9,7 @@ use crate::{
         DbError,
         lease::{Member, NodeId},
         postgres::Database,
-        sql::{Db, copy::TABLES},
+        sql::{Db, LendsDb, copy::TABLES},
     },
 };
 

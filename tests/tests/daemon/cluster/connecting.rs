@@ -27,6 +27,8 @@ async fn each_way_of_failing_to_start_names_its_cause_and_hides_the_password() {
     is_refused(&format!("{url}?sslmode=verify-full"), "does not support TLS").await;
     postgres.sql("CREATE DATABASE portside3 OWNER portside ENCODING LATIN1 TEMPLATE template0");
     is_refused(&format!("{url}3"), "its encoding is LATIN1").await;
+    postgres.sql("CREATE DATABASE portside4");
+    is_refused(&format!("{url}4"), "must own the database").await;
     let silent = Proxy::to(vec![address_of(&postgres)]).await;
     silent.set_cut(true);
     is_refused(&Postgres::url_of(&[silent.address.port()]), "no answer in 3 seconds").await;

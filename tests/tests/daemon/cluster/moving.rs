@@ -47,6 +47,11 @@ async fn names_keys_and_a_running_game_move_in_and_out() {
     fails(&mut node.admin("backup stale.db"), 1, "belongs to a node of a cluster").await;
     succeeds(&mut admin(&node, "backup copy.db")).await;
     succeeds(&mut admin(&node, "export-key key.pem")).await;
+    fails(&mut admin(&node, "import copy.db"), 1, "put it in a folder").await;
+    daemon.stop().await;
+    let mut without_url = node.serve();
+    fails(without_url.env_remove("PORTSIDE_DATABASE_URL"), 1, "belongs to a node of a cluster")
+        .await;
     let back = Site::restored_from(&node.path("copy.db"));
     let daemon = back.start().await;
     let (mut alice, mut bob) = daemon.alice_and_bob().await;

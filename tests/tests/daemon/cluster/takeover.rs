@@ -57,7 +57,7 @@ async fn connections_and_places_in_queues_outlast_a_leader() {
             leader.kill().await;
         } else {
             let (_, lost) = tokio::join!(leader.stop(), local.lost());
-            assert_goodbye(lost, Code::ShuttingDown, "every game goes on");
+            assert_goodbye(lost, Code::ShuttingDown, "every game is kept");
         }
         // A second welcome would fail any of these reads.
         for player in [&mut ann, &mut bob] {
