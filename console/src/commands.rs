@@ -114,7 +114,7 @@ pub(super) const GROUPS: &[Group] = &[
     ] },
     Group { title: "In a bout", scopes: &[Scope::Bout], commands: &[
         command("health [NAME]", "Look at someone's health; costs no turn", "health Ajax", Console::bout_health),
-        call!("status", "The fighters, the round and the loot", Console::bout_status),
+        call!("status", "The fighters and the round", Console::bout_status),
         command("feint NAME", "Strike somebody who you think will guard", "feint Ajax", Console::feint).yielding(),
         call!("guard", "Turn every attack back on its maker", Console::guard).yielding(),
         call!("resign", "Drop out", Console::resign_bout),

@@ -113,7 +113,12 @@ async fn play_release_1(address: SocketAddr, is_over: &watch::Sender<bool>) -> u
     let play = async |name: &str| {
         let mut bot = command(program.to_str().unwrap());
         bot.args(["bot", &address.to_string(), "--name", name, "--games", &GAMES.to_string()]);
-        let output = bot.env("PORTSIDE_HOME", homes.path(name)).output().await.unwrap();
+        let mut output = bot.env("PORTSIDE_HOME", homes.path(name)).output().await.unwrap();
+        // It tries again by itself only once it has been connected.
+        while output.stdout.is_empty() {
+            sleep(Duration::from_millis(200)).await;
+            output = bot.output().await.unwrap();
+        }
         let said = String::from_utf8_lossy(&output.stdout);
         let is_clean = said.matches("Verified").count() == GAMES && !said.contains("time");
         assert!(
