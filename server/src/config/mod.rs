@@ -145,6 +145,10 @@ impl Config {
         self.proxy_protocol.iter().any(|range| range.contains(&caller.to_canonical()))
     }
 
+    pub(crate) fn is_clustered(&self) -> bool {
+        self.database_url.is_some()
+    }
+
     pub(crate) fn is_private(&self) -> bool {
         self.new_names_per_hour == 0
     }

@@ -72,7 +72,7 @@ impl Tasks {
         let store_thread = TaskTracker::new();
         let store = StoreThread::start(store, node.metrics().clone(), store_thread.token())
             .map_err(no_thread)?;
-        let is_shared = node.config().database_url.is_some();
+        let is_shared = node.config().is_clustered();
         let runtime = Arc::new(Runtime {
             readers: Pool::start("queries", Priority::Normal, readers).map_err(no_thread)?,
             fronts_heard: watch::Sender::new(Moment(i64::MAX)),

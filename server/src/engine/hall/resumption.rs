@@ -63,7 +63,7 @@ pub(crate) enum NotResumed {
 
 impl Hall {
     pub(super) fn issue_ticket(&self, peer: &Peer, cx: &mut HallContext<'_>) {
-        if cx.services.config.load().database_url.is_none() {
+        if !cx.services.config.load().is_clustered() {
             return;
         }
         let player = peer.player.id;

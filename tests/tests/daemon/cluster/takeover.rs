@@ -218,3 +218,21 @@ async fn the_clock_waits_for_a_player_whose_node_has_frozen() {
     cluster.daemon(0).logged("resumed connections").await;
     play_out(&mut ann, &mut bob).await;
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn an_offer_of_a_rematch_stands_while_its_player_is_cut_off() {
+    use portside_protocol::battleships::Request::Rematch;
+    let cluster = Cluster::start().await;
+    let (mut ann, mut bob) =
+        (cluster.daemon(1).client("ann").await, cluster.daemon(0).client("bob").await);
+    battle(&mut ann, &mut bob).await;
+    play_out(&mut ann, &mut bob).await;
+    ann.must(Rematch).await;
+    cluster.nodes[0].from_nodes.set_cut(true);
+    bob.event(|event| matches!(event, Event::Room(RoomEvent::Away { .. }))).await;
+    bob.must(Rematch).await;
+    assert!(bob.game().must_place());
+    cluster.nodes[0].from_nodes.set_cut(false);
+    ann.until_view(View::must_place).await;
+}

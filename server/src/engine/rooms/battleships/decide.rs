@@ -135,7 +135,10 @@ impl Match {
     /// An offer that has outlived a restart does not bind a player who has not come back.
     fn offer(&self, side: Side, cx: &DecideContext<'_>) -> Decided<Self> {
         let other = side.other();
-        let has_lapsed = self.offered[other] && cx.away_for(other.into()).is_some();
+        // In a cluster they have only been cut off, and may not even know it.
+        let grace = if cx.config.is_clustered() { cx.config.away() } else { Duration::ZERO };
+        let has_lapsed =
+            self.offered[other] && cx.away_for(other.into()).is_some_and(|away| away >= grace);
         let lapsed = has_lapsed.then_some(Fact::Withdrew(other));
         Decision::facts(
             lapsed.into_iter().chain((!self.offered[side]).then_some(Fact::Offered(side))),
