@@ -156,18 +156,24 @@ impl Console {
     /// Lists the player's `own` games, and then those that anyone may watch.
     pub(super) fn public_games(own: Vec<OwnGame>) -> Outcome {
         Ok(Step::ask(Request::Games, move |console, reply| {
-            let Reply::Hall(hall::Reply::Games(listing)) = reply else {
+            let Reply::Hall(hall::Reply::Games(mut listing)) = reply else {
                 return Err(CommandError::odd_reply());
             };
+            // The player's own have a list to themselves, where the server can give one.
+            let is_own = |game: &mut hall::OpenGame| {
+                console.has_lobby() && game.players.iter().any(|player| player.name == console.me)
+            };
+            let own_count = listing.items.extract_if(.., is_own).count();
+            listing.total = listing.total.saturating_sub(own_count as u32);
             listing
                 .items
                 .iter()
                 .flat_map(|game| &game.players)
                 .for_each(|player| console.meet(&player.name));
-            let title = if listing.items.is_empty() {
-                "No public games are being played."
-            } else {
-                "To see one of these games, type watch NAME:"
+            let title = match (listing.items.is_empty(), own_count) {
+                (true, 0) => "No public games are being played.",
+                (true, _) => "No other public games are being played.",
+                (false, _) => "To see one of these games, type watch NAME:",
             };
             console.show_own_games(&own);
             console.screen.heading(title);

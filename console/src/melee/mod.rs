@@ -96,7 +96,10 @@ impl Console {
         };
         view.follow(&event);
         let is_me = |seat| view.you == Some(seat);
+        let has_left = view.you.and_then(|seat| view.seat(seat)).is_some_and(|(_, seat)| seat.left);
         match event {
+            // The bots fight it out in the commit that takes the player away.
+            _ if has_left => {}
             Event::Snapshot(_) => {
                 self.introduce_melee(&view, before.is_none());
                 self.tell_melee_state(&view);
@@ -129,7 +132,7 @@ impl Console {
             Event::Offered { seat, stands: true } => {
                 self.screen.line(format_args!("{} asks for a rematch.", name(&view, seat)))
             }
-            Event::Left { seat } if !is_me(seat) => {
+            Event::Left { seat } => {
                 self.screen.line(format_args!("{} has left the bout.", name(&view, seat)))
             }
             _ => {}

@@ -14,7 +14,7 @@ impl Console {
         let stage = Stage::Tournament {
             code: is_open.then(|| view.code.clone()),
             link: self.page_link(Some(&view.code)).filter(|_| is_open),
-            blocks: figures(view),
+            blocks: figures(view, &self.me),
         };
         let headline = match view.players.first().filter(|_| view.stage == Progress::Over) {
             Some(winner) => format!("{} wins the tournament", winner.who.name),

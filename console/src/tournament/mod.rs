@@ -101,7 +101,7 @@ impl Console {
             let Reply::Hall(hall::Reply::Standings(view)) = reply else {
                 return Err(CommandError::odd_reply());
             };
-            standings::show(&mut console.screen, &view);
+            standings::show(&mut console.screen, &view, &console.me);
             console.tournament = Some(view);
             Ok(Step::Done)
         }))
@@ -124,7 +124,7 @@ impl Console {
             Event::Member(view) => self.hear_membership(view, &sentence),
             Event::Over(view) => {
                 if !self.screen.style.has_scene {
-                    standings::show(&mut self.screen, &view);
+                    standings::show(&mut self.screen, &view, &self.me);
                 }
                 self.screen.heading(sentence);
                 self.screen.ring();

@@ -1,7 +1,7 @@
 //! A tournament's table or bracket.
 
 use portside_protocol::tournament::{Stage, Standing, View};
-use portside_rules::tournament::Format;
+use portside_rules::{text::PlayerName, tournament::Format};
 
 use crate::{
     Screen,
@@ -21,12 +21,12 @@ pub(crate) fn summary(view: &View) -> String {
     format!("{}, {}, {}, {stage}", view.format, view.terms, counted(view.players.len(), "player"))
 }
 
-pub(super) fn show(screen: &mut Screen, view: &View) {
+pub(super) fn show(screen: &mut Screen, view: &View, me: &PlayerName) {
     screen.heading(format_args!("Tournament {}: {}.", view.code, summary(view)));
     if screen.style.is_plain && view.stage != Stage::Open {
         return describe(screen, view);
     }
-    for block in figures(view) {
+    for block in figures(view, me) {
         match block {
             Block::Choices(games) => screen.choices_with_commands(games),
             block => screen.add(block),
@@ -34,8 +34,8 @@ pub(super) fn show(screen: &mut Screen, view: &View) {
     }
 }
 
-/// The entrants, the table or the bracket, and then the games that can be watched.
-pub(crate) fn figures(view: &View) -> Vec<Block> {
+/// The entrants, the table or the bracket, and then the games that `me` can watch.
+pub(crate) fn figures(view: &View, me: &PlayerName) -> Vec<Block> {
     let winner = view.players.first().filter(|_| view.stage == Stage::Over);
     let mut blocks = vec![match (view.stage, view.format) {
         (Stage::Open, _) => Block::Line(
@@ -48,6 +48,9 @@ pub(crate) fn figures(view: &View) -> Vec<Block> {
     }];
     let playing = view.games.iter().filter(|game| game.playing).filter_map(|game| {
         let [Some(a), Some(b)] = &game.players else { return None };
+        if a == me || b == me {
+            return None;
+        }
         let cells = vec![format!("Round {}", game.round), format!("{a} v {b}")];
         Some(Choice { cells, label: "Watch", line: format!("watch {a}") })
     });

@@ -125,3 +125,10 @@ async fn an_ignored_players_characters_are_not_shown_and_they_can_be_reported() 
     alice.ask("leave\narena\nspeak", "Sue says").await;
     assert!(!alice.seen.concat().contains("Insult"), "{:#?}", alice.seen);
 }
+
+#[tokio::test]
+async fn whoever_leaves_a_bout_is_not_told_how_the_bots_fight_on() {
+    let output = Machine::new().run("", "bout wizard bots=2\nwait\nleave").await.clean();
+    let (_, after) = output.split_once(" resigns.\n").unwrap();
+    assert!(after.starts_with("You are in the hall."), "{output}");
+}

@@ -105,6 +105,8 @@ async fn a_public_challenge_can_be_watched_and_a_rated_one_needs_a_preset_and_a_
     bob.ask("accept", "Place your ships").await;
     let mut carol = machine.join(server.address(), "carol").await;
     carol.ask("watch bob", "Watching alice against bob").await;
+    carol.ask("games", "To see one of these games").await;
+    alice.ask("games", "No other public games").await;
 }
 
 #[tokio::test]

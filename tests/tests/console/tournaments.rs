@@ -73,6 +73,10 @@ async fn scripts_wait_for_each_round_and_a_bye_goes_through() {
     players.sort_by_key(|(name, _)| bye.starts_with(name));
     let [(loser, first), (winner, second), (_, rested)] = &mut players[..] else { panic!() };
     second.expect("Place your ships").await;
+    // The one game that is being played is offered to all but its players.
+    organiser.ask("standings", "  Round 1  ").await;
+    second.send("standings\nsay done").await;
+    assert!(!second.expect_any(&["  Round 1  ", "<"]).await.contains("watch"));
     organiser.ask(&format!("watch {loser}"), "Watching ").await;
     first.send("resign\nwait").await;
     second.expect("Game over: ").await;
