@@ -8,6 +8,7 @@ mod admin;
 mod cluster;
 mod crash;
 mod fixture;
+mod fixture_2;
 mod limits;
 mod moderation;
 mod observing;

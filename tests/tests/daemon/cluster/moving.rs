@@ -5,6 +5,7 @@ use portside_tests::matches::{play_out, try_move};
 use super::rig::start_postgres;
 use crate::{
     fixture::{assert_holds_version_1, version_1_site},
+    fixture_2::{assert_holds_version_2, version_2_site},
     process::{Site, fails, succeeds},
     scenes::{alice_to_fire, stats, turned_away},
 };
@@ -69,4 +70,14 @@ async fn a_folder_of_release_1_moves_in_whole() {
     let mut import = node.admin(&format!("import {}", old.path("data").display()));
     succeeds(import.env("PORTSIDE_DATABASE_URL", postgres.url())).await;
     assert_holds_version_1(node.start().await).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_folder_of_release_2_moves_in_whole() {
+    let (old, postgres) = (version_2_site(), start_postgres().await);
+    let node = Site::new().with("database_url", postgres.url());
+    let mut import = node.admin(&format!("import {}", old.path("data").display()));
+    succeeds(import.env("PORTSIDE_DATABASE_URL", postgres.url())).await;
+    assert_holds_version_2(&node).await;
 }
