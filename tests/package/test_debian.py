@@ -1,5 +1,6 @@
 """The Debian package installs, and its units' own commands work."""
 
+import gzip
 import os
 import re
 import shlex
@@ -35,6 +36,13 @@ class Package(unittest.TestCase):
         text = re.sub(r"/(usr/bin/portside|etc/|var/lib/)", rf"{self.root}\g<0>", text)
         lines = re.findall(r"^ExecStart=(.*)", text.replace("$$", "$"), re.MULTILINE)
         return [shlex.split(line) for line in lines]
+
+    def test_every_man_page_that_is_named_exists(self):
+        pages = list((self.root / "usr/share/man/man1").iterdir())
+        text = "".join(gzip.decompress(page.read_bytes()).decode() for page in pages)
+        named = set(re.findall(r"(portside[a-z-]*)\(1\)", text.replace("\\-", "-")))
+        self.assertLessEqual({"portside-join", "portside-server-admin-ban"}, named)
+        self.assertLessEqual(named, {page.name.removesuffix(".1.gz") for page in pages})
 
     def test_it_serves_a_game_makes_a_backup_and_is_removed(self):
         data = self.root / "var/lib/portside"

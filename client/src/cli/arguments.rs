@@ -120,7 +120,10 @@ pub(super) enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     #[command(hide = true)]
-    Man,
+    Man {
+        /// Write it here instead, with a page for each command
+        folder: Option<PathBuf>,
+    },
 }
 
 #[derive(Debug, Args)]

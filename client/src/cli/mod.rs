@@ -126,7 +126,11 @@ fn run(arguments: Arguments, home: Option<Home>, command_line: &str) -> anyhow::
             clap_complete::generate(shell, &mut Arguments::command(), "portside", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-        Some(Command::Man) => {
+        Some(Command::Man { folder: Some(folder) }) => {
+            clap_mangen::generate_to(Arguments::command(), &folder)
+                .with_context(|| format!("cannot write in {}", folder.display()))
+        }
+        Some(Command::Man { folder: None }) => {
             Ok(clap_mangen::Man::new(Arguments::command()).render(&mut io::stdout())?)
         }
     }

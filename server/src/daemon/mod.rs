@@ -12,6 +12,7 @@ use std::{
     process::ExitCode,
 };
 
+use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
@@ -72,7 +73,10 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     #[command(hide = true)]
-    Man,
+    Man {
+        /// Write it here instead, with a page for each command
+        folder: Option<PathBuf>,
+    },
 }
 
 /// Runs the `portside-server` program with these arguments, the first being its name.
@@ -128,7 +132,11 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
             );
             script
         }
-        Some(Command::Man) => {
+        Some(Command::Man { folder: Some(folder) }) => {
+            return clap_mangen::generate_to(Arguments::command(), &folder)
+                .with_context(|| format!("cannot write in {}", folder.display()));
+        }
+        Some(Command::Man { folder: None }) => {
             let mut page = Vec::new();
             clap_mangen::Man::new(Arguments::command()).render(&mut page)?;
             page
