@@ -12,7 +12,7 @@ use crate::{
     store::{Account, DbError, Letter, Reader},
 };
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum Inquiry {
     Seek(SeekRequest),
     Tell { name: PlayerName, text: ChatLine },

@@ -1,5 +1,7 @@
 //! Answering questions about the records.
 
+use std::time::Duration;
+
 use portside_protocol::{
     Code, Refusal,
     battleships::Score,
@@ -10,6 +12,7 @@ use portside_rules::{
     battleships::{Record, Side},
     text::PlayerName,
 };
+use tokio::time::sleep;
 
 use super::{Runtime, pool::Finished, unreadable};
 use crate::{
@@ -20,6 +23,10 @@ use crate::{
     },
     store::{Account, DbError, Perspective, Reader, StoredGame, format},
 };
+
+/// Together they outlast the time that it takes to notice that the database has gone.
+const READ_RETRIES: u32 = 10;
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
 /// A store that cannot be read is a fault. A question with no answer is only refused.
 type Answer<T> = Result<Result<T, Refusal>, DbError>;
@@ -36,10 +43,7 @@ impl Runtime {
         query: Query,
     ) -> Result<Finished<Result<Reply, Refusal>>, Refusal> {
         let (player, now) = (asker.player.clone(), self.date());
-        let ask = move |reader: &mut Box<dyn Reader>| {
-            answer(&**reader, player, query, now).map_err(unreadable)?
-        };
-        self.readers.run(asker.tenant(), ask).await
+        self.read_for(asker, move |reader| answer(reader, player, query, now)).await
     }
 
     pub(super) async fn inform(
@@ -48,10 +52,28 @@ impl Runtime {
         inquiry: Inquiry,
     ) -> Result<Finished<Result<Informed, Refusal>>, Refusal> {
         let (player, now) = (asker.player.clone(), self.date());
-        let ask = move |reader: &mut Box<dyn Reader>| {
-            inquiry.ask(&**reader, &player, now).map_err(unreadable)?
-        };
-        self.readers.run(asker.tenant(), ask).await
+        self.read_for(asker, move |reader| inquiry.ask(reader, &player, now)).await
+    }
+
+    /// Reads for a request. In a cluster it waits out a database that is away, as the request
+    /// would have done had it come a moment later.
+    pub(super) async fn read_for<T: Send + 'static>(
+        &self,
+        asker: &Peer,
+        question: impl FnOnce(&dyn Reader) -> Answer<T> + Clone + Send + 'static,
+    ) -> Result<Finished<Result<T, Refusal>>, Refusal> {
+        let mut retries = if self.node.config().is_clustered() { READ_RETRIES } else { 0 };
+        loop {
+            let question = question.clone();
+            let Finished { result, cpu_time } =
+                self.readers.run(asker.tenant(), |reader| question(&**reader)).await?;
+            if retries == 0 || !matches!(result, Err(DbError::Unavailable(_))) {
+                return Ok(Finished { result: result.map_err(unreadable).flatten(), cpu_time });
+            }
+            retries -= 1;
+            sleep(RETRY_PAUSE).await;
+            self.services().stall.until_running().await;
+        }
     }
 }
 

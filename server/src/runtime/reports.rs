@@ -12,8 +12,8 @@ impl Runtime {
     /// The lines come from what the server sent, so a reporter cannot make them up.
     pub(super) async fn report(&self, peer: &Peer, complaint: Complaint) -> Result<(), Refusal> {
         let Complaint { about, reason } = complaint;
-        let about =
-            self.read(peer.tenant(), move |reader| account_named(reader, &about)).await??.player;
+        let found = self.read_for(peer, move |reader| account_named(reader, &about)).await?;
+        let about = found.result?.player;
         if about.id == peer.player.id {
             return Err(Code::Illegal.because("you cannot report yourself"));
         }

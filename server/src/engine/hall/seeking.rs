@@ -40,7 +40,7 @@ const MAX_NAMED: usize = 12;
 const MAX_LISTED: usize = 20;
 
 /// What a player asks for with `play`.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct SeekRequest {
     pub(crate) terms: Terms,
     pub(crate) is_for_people: bool,

@@ -236,3 +236,19 @@ async fn an_offer_of_a_rematch_stands_while_its_player_is_cut_off() {
     cluster.nodes[0].from_nodes.set_cut(false);
     ann.until_view(View::must_place).await;
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_request_whose_read_meets_a_crash_of_the_database_is_carried_out() {
+    let mut cluster = Cluster::start().await;
+    let mut ann = modern_client(cluster.daemon(1), "ann").await;
+    cluster.postgres.crash();
+    let play = ann.try_send(hall::Request::Play { terms: tiny() }).await.unwrap();
+    ann.event(is_paused).await;
+    cluster.postgres.start_again();
+    assert_eq!(ann.try_answer().await, Ok((play, Ok(Reply::Done))));
+    // Nor does a connection that the crash left dead cost anybody an answer.
+    for _ in 0..4 {
+        ann.must(hall::Query::Top).await;
+    }
+}
