@@ -22,5 +22,6 @@ mod shares;
 mod signals;
 mod store;
 mod unruly;
+mod unruly_hosted;
 mod versions;
 mod witness;

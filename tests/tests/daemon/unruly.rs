@@ -17,8 +17,10 @@ use tokio::time::{Instant, sleep};
 use crate::{
     process::{Daemon, Site, eventually, knob},
     scenes::{act, alice_to_fire, assert_goodbye, spawn, turned_away},
+    unruly_hosted,
 };
 
+const SSH_GREETING: &[u8] = b"SSH-2.0-pest\r\n";
 const TABLES: u32 = 4;
 /// Between one caller of a kind and the next, to keep the load modest.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -30,18 +32,31 @@ enum Pest {
     ByteAtATime,
     NeverReading,
     Flooding,
+    /// Each of these types without reading, and then hangs up without a word.
+    OverTelnet,
+    OverSsh,
+    OnThePage,
 }
 
 impl Pest {
-    const ALL: [Self; 5] =
-        [Self::Garbage, Self::HalfOpen, Self::ByteAtATime, Self::NeverReading, Self::Flooding];
+    const ALL: [Self; 8] = [
+        Self::Garbage,
+        Self::HalfOpen,
+        Self::ByteAtATime,
+        Self::NeverReading,
+        Self::Flooding,
+        Self::OverTelnet,
+        Self::OverSsh,
+        Self::OnThePage,
+    ];
 
     /// Makes one connection, and keeps it up until the server has dealt with it.
     async fn call(self, daemon: &Daemon, rng: &mut StdRng) {
         match self {
             Self::Garbage => {
-                // Each start leads into another decoder: TLS, bincode, JSON, HTTP and none.
-                for start in [&b"\x16\x03\x01"[..], b"\0\0\0", b"{", b"GET", b"\xff"] {
+                // Each start leads into another decoder: TLS, bincode, JSON, HTTP, telnet and SSH.
+                for start in [&b"\x16\x03\x01"[..], b"\0\0\0", b"{", b"GET", b"\xff", SSH_GREETING]
+                {
                     let noise = (0..2_000).map(|_| rng.random::<u8>());
                     let bytes: Vec<_> = start.iter().copied().chain(noise).collect();
                     let mut wire = daemon.wire().await;
@@ -50,8 +65,14 @@ impl Pest {
                 }
             }
             Self::HalfOpen => {
-                let starts = [&b""[..], b"\x16\x03\x01", b"\0\x03\xff\xff", b"{\"version\""];
-                join_all(starts.repeat(5).into_iter().map(async |start| {
+                let starts = [
+                    &b""[..],
+                    b"\x16\x03\x01",
+                    b"\0\x03\xff\xff",
+                    b"{\"version\"",
+                    b"GET / HTTP/1.1\r\n",
+                ];
+                join_all(starts.repeat(4).into_iter().map(async |start| {
                     let mut wire = daemon.wire().await;
                     let _ = wire.send_bytes(start).await;
                     wire.rest().await
@@ -76,11 +97,18 @@ impl Pest {
                 }
             }
             Self::Flooding => drop(flood(&mut daemon.client("torrent").await).await),
+            Self::OverTelnet => unruly_hosted::over_telnet(daemon.address).await,
+            Self::OverSsh => unruly_hosted::over_ssh(daemon.address).await,
+            Self::OnThePage => unruly_hosted::on_the_page(daemon.address).await,
         }
     }
 
     fn pause(self) -> Duration {
-        if matches!(self, Self::Flooding | Self::NeverReading) { PAUSE * 20 } else { PAUSE }
+        if matches!(self, Self::Garbage | Self::HalfOpen | Self::ByteAtATime) {
+            PAUSE
+        } else {
+            PAUSE * 20
+        }
     }
 }
 
@@ -124,7 +152,7 @@ async fn honest_game(daemon: &Daemon, number: u64) {
 #[tokio::test]
 async fn honest_matches_finish_among_unruly_callers() {
     let soak = Duration::from_secs(knob("PORTSIDE_SOAK_SECONDS").unwrap_or(0));
-    let site = Site::new().with("hello_seconds", 5);
+    let site = Site::new().with("hello_seconds", 5).with("plain_access", "local");
     let daemon = site.start().await;
     let mut maker = daemon.client("maker").await;
     maker.must(crowded_arena()).await;
