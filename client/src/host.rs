@@ -28,10 +28,10 @@ pub(crate) struct Host {
     data_dir: PathBuf,
     listen: SocketAddr,
     /// Held to look at the server, or to put it in or take it out.
-    running: Mutex<Option<Running>>,
+    running: Mutex<Option<ServerHandle>>,
 }
 
-struct Running {
+struct ServerHandle {
     stop: oneshot::Sender<()>,
     task: JoinHandle<Stopped>,
 }
@@ -54,7 +54,7 @@ impl Host {
         }
         let (stop, stopping) = oneshot::channel();
         let task = tokio::spawn(server.run(async { stopping.await.unwrap_or(()) }));
-        *self.running.lock() = Some(Running { stop, task });
+        *self.running.lock() = Some(ServerHandle { stop, task });
         Ok(address)
     }
 
@@ -63,7 +63,7 @@ impl Host {
     }
 
     pub(crate) async fn stop(&self) -> Option<Stopped> {
-        let Running { stop, task } = self.running.lock().take()?;
+        let ServerHandle { stop, task } = self.running.lock().take()?;
         drop(stop);
         task.await.ok()
     }

@@ -24,7 +24,8 @@ pub(super) struct Command {
     pub(super) about: &'static str,
     pub(super) example: &'static str,
     pub(super) needs_files: bool,
-    /// Whether a line of a combat file wins over it, as it must over any command that is newer.
+    /// Whether a line of a combat file that starts with its name is read as an order instead.
+    /// That must hold for every command added since the first release.
     pub(super) yields: bool,
     pub(super) run: fn(&mut Console, &str) -> Outcome,
 }

@@ -137,7 +137,7 @@ impl Console {
         else {
             let commands = self.command_names().filter(|_| !self.is_in_form());
             let mut names = starting_with(&line[last_word..], texts(commands));
-            // Or `arenas` and `villages` would put a menu in the way of going there.
+            // Prefers the singular, so that `arenas` and `villages` put no menu in the way.
             if let [one, other] = &names[..]
                 && other.strip_suffix('s') == Some(one)
             {

@@ -4,6 +4,9 @@
 //! server can run it. A [`Session`] drives a [`Console`] over three traits: a [`Link`] to the
 //! server, a [`Display`], and a [`Workspace`] for files, memory and slow work.
 //!
+//! This crate is a part of `portside` and `portside-server`, which each need exactly their own
+//! version of it. Its interface may change in any release.
+//!
 //! # Map
 //!
 //! | Module | Job |

@@ -43,19 +43,6 @@ impl Tone {
 }
 
 impl Span {
-    /// The text, with any control character replaced.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub fn tone(&self) -> Tone {
-        self.tone
-    }
-
-    pub fn is_bold(&self) -> bool {
-        self.is_bold
-    }
-
     pub(crate) fn bold(self) -> Self {
         Self { is_bold: true, ..self }
     }
@@ -77,12 +64,8 @@ impl Span {
 }
 
 impl Line {
-    pub fn spans(&self) -> &[Span] {
-        &self.0
-    }
-
     /// The line with a terminal's colour codes.
-    pub fn to_ansi(&self) -> String {
+    pub(crate) fn to_ansi(&self) -> String {
         let mut text = String::new();
         for span in &self.0 {
             let style = span.ansi_style();

@@ -92,7 +92,7 @@ impl ArenaView {
         let Some(changed) = changed else { return };
         let mut character = self.fighters[changed].character();
         match line.deed {
-            Deed::Attacks(_) => character.suffer(&self.fighters[actor].character()),
+            Deed::Attacks(_) => character.take_attack_from(&self.fighters[actor].character()),
             _ => line.deed.apply_to(&mut character),
         }
         self.fighters[changed] = Fighter::new(&character, self.fighters[changed].owner.take());

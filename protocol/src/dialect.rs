@@ -13,7 +13,7 @@ use crate::{
 
 impl Version {
     /// What a client of this version may hear of `message`, if anything.
-    pub fn downgrade(self, message: &ServerMessage) -> Option<Cow<'_, ServerMessage>> {
+    pub(crate) fn downgrade(self, message: &ServerMessage) -> Option<Cow<'_, ServerMessage>> {
         let ServerMessage::Event(event) = message else { return Some(Cow::Borrowed(message)) };
         if self >= Self::of_event(event) {
             return Some(Cow::Borrowed(message));
@@ -59,7 +59,7 @@ impl Version {
     }
 
     /// The first version that has `request`.
-    pub fn of_request(request: &Request) -> Self {
+    pub(crate) fn of_request(request: &Request) -> Self {
         use hall::{Query as Q, Request as R};
         use village::Request as V;
         match request {

@@ -74,7 +74,7 @@ pub enum Request {
         bots: Option<u8>,
     },
     Village,
-    /// Goes back to the hall, cancelling whatever you were waiting for.
+    /// Goes back to the hall or, in the hall, stops waiting.
     Leave,
     Who,
     Games,
@@ -280,7 +280,7 @@ pub enum Event {
         in_game: bool,
         kept: Option<Kept>,
     },
-    /// Follows the welcome's snapshot if you ignore anybody. The names are folded.
+    /// Follows the welcome's snapshot for each hundred names that you ignore. They are folded.
     Ignoring {
         names: Vec<String>,
     },

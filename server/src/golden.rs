@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    cluster::frames::{Census, ToFront, ToLeader},
+    cluster::frames::{ClusterStats, ToFront, ToLeader},
     common::{ids::RoomId, time::Moment},
     engine::{
         hall::{Invite, resumption::Ticket},
@@ -287,11 +287,11 @@ fn frames_between_nodes() {
              010105",
         ),
         (
-            ask(json!({"KeyStanding": {"name": "ann", "key": key, "origin": origin}})),
+            ask(json!({"KeyStatus": {"name": "ann", "key": key, "origin": origin}})),
             "06030203616e6e01abababababababababababababababababababababababababababababababab\
              00c00002010105",
         ),
-        (ask(json!("Census")), "060303"),
+        (ask(json!("ClusterStats")), "060303"),
         (ask(json!({"Admin": "{}"})), "060304027b7d"),
         (json!({"Superseded": {"epoch": 5, "leader": member}}), "070a07000a000001fbc91d"),
     ]);
@@ -309,7 +309,7 @@ fn frames_between_nodes() {
         (json!({"Handover": {"in_doubt": [1, 2]}}), "07020102"),
     ]);
     let node = json!({"member": member, "is_leader": true, "release": "2", "connections": 8});
-    pin::<Census>(&[(
+    pin::<ClusterStats>(&[(
         json!({"players": 1, "rooms": 2, "games_finished": 3, "nodes": [node]}),
         "0204030107000a000001fbc91d01013208",
     )]);

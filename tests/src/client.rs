@@ -39,6 +39,12 @@ impl Client {
         Self::try_connect(address, &hello(name), encoding).await.unwrap()
     }
 
+    /// Speaks the newest version of the protocol, in bincode.
+    pub async fn connect_latest(address: SocketAddr, name: &str) -> Self {
+        let hello = Hello { version: portside_protocol::Version::LATEST.number(), ..hello(name) };
+        Self::try_connect(address, &hello, Encoding::Bincode).await.unwrap()
+    }
+
     pub async fn try_connect(
         address: SocketAddr,
         hello: &Hello,

@@ -156,6 +156,8 @@ fn the_engine_has_no_socket_thread_file_or_clock() {
         "std::time::SystemTime",
         "rusqlite",
         "store::sqlite",
+        "store::postgres",
+        "tokio_postgres",
         "rand::rng",
     ];
     let paths = Mentions::of("server").paths;

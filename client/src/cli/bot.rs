@@ -26,7 +26,7 @@ const MAX_REFUSALS: u32 = 20;
 /// Forfeits in a row before it stops looking for more games to lose.
 const MAX_FORFEITS: u32 = 3;
 /// How long a challenger may think in a game with no clock, before the bot parks it and plays others.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PARK_AFTER: Duration = Duration::from_secs(120);
 
 struct Bot {
     session: Session,
@@ -167,8 +167,9 @@ impl Bot {
                 continue;
             }
             let is_open = self.is_open();
-            let is_called =
-                move |console: &Console| is_open && console.asker().or(console.caller()).is_some();
+            let is_called = move |console: &Console| {
+                is_open && console.oldest_requester().or(console.waiting_opponent()).is_some()
+            };
             let Some(request) = self.request() else {
                 self.wait_until(is_called).await?;
                 continue;
@@ -198,8 +199,10 @@ impl Bot {
     /// The command for somebody who is waiting for the bot.
     fn answer(&self) -> Option<String> {
         let console = self.session.console();
-        let resume = console.caller().map(|name| format!("resume {name}"));
-        resume.or(console.asker().map(|name| format!("accept {name}"))).filter(|_| self.is_open())
+        let resume = console.waiting_opponent().map(|name| format!("resume {name}"));
+        resume
+            .or(console.oldest_requester().map(|name| format!("accept {name}")))
+            .filter(|_| self.is_open())
     }
 
     /// Also returns when a game starts, or the connection is lost.
@@ -272,7 +275,7 @@ impl Bot {
         loop {
             let is_theirs = |console: &Console| is_running(console, view) && console.is_waiting();
             match timeout(
-                PATIENCE,
+                PARK_AFTER,
                 self.session.pump_while(|console| !console.is_online() || is_theirs(console)),
             )
             .await

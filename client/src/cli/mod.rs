@@ -70,11 +70,10 @@ fn link_error(error: &anyhow::Error) -> Option<&LinkError> {
 
 /// What to type to run the program this way again.
 fn command_line(arguments: &[OsString]) -> String {
-    let quoted = |word: &OsString| match word.to_string_lossy() {
-        word if word.contains([' ', '[']) => format!(" '{word}'"),
-        word => format!(" {word}"),
-    };
-    format!("portside{}", arguments.iter().skip(1).map(quoted).collect::<String>())
+    let words: Vec<_> = arguments.iter().skip(1).map(|word| word.to_string_lossy()).collect();
+    let words = std::iter::once("portside").chain(words.iter().map(AsRef::as_ref));
+    // Only a NUL cannot be quoted, and no argument can hold one.
+    shlex::try_join(words).unwrap_or_default()
 }
 
 fn run(arguments: Arguments, home: Option<Home>, command_line: &str) -> anyhow::Result<()> {

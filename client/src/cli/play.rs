@@ -11,6 +11,7 @@ use portside_protocol::{Address, hall::InviteCode};
 use portside_server::{StartError, StoreError};
 use tokio::sync::mpsc;
 
+use super::signals::stop_signal;
 use crate::{
     host::Serving,
     link::{LinkError, Options},
@@ -37,7 +38,8 @@ pub(super) async fn play(
         Some(editor) => Box::new(editor.clone()),
         None => Box::new(Lines::default()),
     };
-    let signalled = signalled()?;
+    // Caught, so that the terminal is restored and the server commits.
+    let signalled = stop_signal()?;
     let opened = session::open(options, serving, style, display, |console, address| {
         introduce(console, address, serving)
     });
@@ -141,27 +143,4 @@ fn explain(error: LinkError, serving: Serving) -> anyhow::Error {
         _ => return error.into(),
     };
     anyhow::Error::msg(running)
-}
-
-/// Resolves on a signal to stop, so that the terminal is restored and the server commits.
-#[cfg(unix)]
-fn signalled() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate, mut hang_up) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::hangup())?,
-    );
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hang_up.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn signalled() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { tokio::signal::ctrl_c().await.unwrap_or(()) })
 }

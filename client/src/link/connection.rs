@@ -114,8 +114,8 @@ impl Dialled {
     }
 
     #[cfg(test)]
-    pub(super) fn pretend_certified(self, flaw: Option<super::Flaw>) -> Self {
-        Self { proof: Proof { is_vouched_for: flaw.is_none(), flaw, ..self.proof }, ..self }
+    pub(super) fn pretend_certified(self, problem: Option<super::CertificateProblem>) -> Self {
+        Self { proof: Proof { is_vouched_for: problem.is_none(), problem, ..self.proof }, ..self }
     }
 
     /// Sends a first message, and waits for its answer.

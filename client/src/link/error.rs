@@ -32,9 +32,9 @@ pub enum LinkError {
     Serve(#[from] portside_server::StartError),
     /// A server that an authority has vouched for before shows a certificate that is at fault.
     #[error(
-        "the certificate of {address} {flaw}, so nothing was sent to it. Tell its operator; once that is mended, you can join as before"
+        "the certificate of {address} {problem}, so nothing was sent to it. Tell its operator; once that is mended, you can join as before"
     )]
-    Certificate { address: Address, flaw: Flaw },
+    Certificate { address: Address, problem: CertificateProblem },
     #[error(
         "{address} shows the key {shown}, and not the one that you gave, so nothing was changed"
     )]
@@ -44,7 +44,7 @@ pub enum LinkError {
 /// Why no authority vouches for a certificate that claims to be from one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Flaw {
+pub enum CertificateProblem {
     /// It was good in every other way.
     #[error("has expired, unless this machine's date is wrong")]
     Expired,

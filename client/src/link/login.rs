@@ -76,7 +76,7 @@ pub(super) async fn log_in(
 ) -> Result<(Connection, Arrival), LinkError> {
     let server = trust::judge(&options.home, &options.address, &dialled)?;
     let keyring = Keyring::new(&options.home, &server);
-    let flaw = dialled.proof().flaw;
+    let problem = dialled.proof().problem;
     if let Some(held) = held_name
         && held.follow(&options.home, &server)?
     {
@@ -109,7 +109,7 @@ pub(super) async fn log_in(
                     let _ = trust::remember(
                         &options.home,
                         &options.address,
-                        (&server, flaw),
+                        (&server, problem),
                         &held.name,
                     );
                     let is_other_server = held_name.replace(held).is_some();

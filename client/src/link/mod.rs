@@ -41,7 +41,7 @@ mod trust;
 mod types;
 
 pub use connection::{Connection, Dialled};
-pub use error::{Flaw, LinkError};
+pub use error::{CertificateProblem, LinkError};
 pub use handle::Link;
 pub use home::Home;
 pub use passcode::redeem;

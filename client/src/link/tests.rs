@@ -3,7 +3,7 @@ use std::{net::SocketAddr, path::Path};
 use portside_protocol::Address;
 
 use super::{
-    Arrival, Dialled, Flaw, Home, LinkError, Options, compare_keys,
+    Arrival, CertificateProblem, Dialled, Home, LinkError, Options, compare_keys,
     login::{HeldName, log_in},
     trust,
 };
@@ -90,17 +90,17 @@ async fn trust_with_a_key_accepts_no_other() {
     greet(&new, &home).await.unwrap();
 }
 
-/// As [`greet`], to a server that shows an authority's certificate, or one with a flaw.
+/// As [`greet`], to a server that shows an authority's certificate, or one with a problem.
 async fn greet_certified(
     server: &Hosted,
     home: &Home,
-    flaw: Option<Flaw>,
+    problem: Option<CertificateProblem>,
     held: &mut Option<HeldName>,
 ) -> Result<Arrival, LinkError> {
     let folder = home.history().parent().and_then(Path::file_name).map(ToOwned::to_owned);
     let name = folder.unwrap().to_str().unwrap().parse().ok();
     let options = Options { name, ..Options::new(server.address.into(), home.clone()) };
-    let dialled = Dialled::new(&options.address).await?.pretend_remote().pretend_certified(flaw);
+    let dialled = Dialled::new(&options.address).await?.pretend_remote().pretend_certified(problem);
     Ok(log_in(&options, dialled, held).await?.1)
 }
 
@@ -110,7 +110,9 @@ async fn a_name_and_its_memory_move_to_an_authoritys_certificate() {
     let (home, mut held) = (Home::at(folder.path().join("home")), None);
     let server = start(&folder.path().join("server"), 0).await;
     let before =
-        greet_certified(&server, &home, Some(Flaw::UnknownIssuer), &mut held).await.unwrap();
+        greet_certified(&server, &home, Some(CertificateProblem::UnknownIssuer), &mut held)
+            .await
+            .unwrap();
     std::fs::write(before.files.memory(), "remembered").unwrap();
     let after = greet_certified(&server, &home, None, &mut held).await.unwrap();
     assert!(
@@ -129,12 +131,14 @@ async fn an_expired_certificate_is_named_and_its_renewal_shuts_nobody_out() {
     let old = start(&folder.path().join("old"), 0).await;
     for home in [&regular, &impatient] {
         greet_certified(&old, home, None, &mut None).await.unwrap();
-        let error = greet_certified(&old, home, Some(Flaw::Expired), &mut None).await.unwrap_err();
+        let error = greet_certified(&old, home, Some(CertificateProblem::Expired), &mut None)
+            .await
+            .unwrap_err();
         assert!(error.to_string().contains("has expired") && error.is_passing(), "{error}");
     }
     trust(&impatient, &old.address.into(), None).await.unwrap();
     for home in [&impatient, &newcomer] {
-        greet_certified(&old, home, Some(Flaw::Expired), &mut None).await.unwrap();
+        greet_certified(&old, home, Some(CertificateProblem::Expired), &mut None).await.unwrap();
     }
     old.host.stop().await;
 

@@ -20,7 +20,7 @@ use rustls::{
 use tokio::net::TcpStream;
 use tokio_rustls::{TlsConnector, client::TlsStream};
 
-use super::error::Flaw;
+use super::error::CertificateProblem;
 
 /// What a server proved about itself in the handshake.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub struct Proof {
     /// Whether the system's roots vouch for it under the name that was dialled.
     pub is_vouched_for: bool,
     /// Why they do not, unless the certificate is self-signed.
-    pub flaw: Option<Flaw>,
+    pub problem: Option<CertificateProblem>,
 }
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
@@ -91,22 +91,22 @@ pub(super) async fn secure(
     let is_self_signed =
         webpki::EndEntityCert::try_from(own).is_ok_and(|own| own.issuer() == own.subject());
     let is_vouched_for = verdict.is_ok();
-    let flaw = verdict.err().filter(|_| !is_self_signed).and_then(|error| match error {
+    let problem = verdict.err().filter(|_| !is_self_signed).and_then(|error| match error {
         // Its dates are looked at first, and could hide anything else.
         rustls::Error::InvalidCertificate(CertificateError::ExpiredContext {
             not_after, ..
-        }) => verify(not_after).map_or_else(flaw_of, |()| Some(Flaw::Expired)),
+        }) => verify(not_after).map_or_else(flaw_of, |()| Some(CertificateProblem::Expired)),
         error => flaw_of(error),
     });
-    Ok((stream, Proof { key, is_vouched_for, flaw }))
+    Ok((stream, Proof { key, is_vouched_for, problem }))
 }
 
-fn flaw_of(error: rustls::Error) -> Option<Flaw> {
+fn flaw_of(error: rustls::Error) -> Option<CertificateProblem> {
     let rustls::Error::InvalidCertificate(error) = error else { return None };
     match error {
-        CertificateError::NotValidYetContext { .. } => Some(Flaw::NotYetValid),
-        CertificateError::UnknownIssuer => Some(Flaw::UnknownIssuer),
-        CertificateError::NotValidForNameContext { .. } => Some(Flaw::WrongName),
+        CertificateError::NotValidYetContext { .. } => Some(CertificateProblem::NotYetValid),
+        CertificateError::UnknownIssuer => Some(CertificateProblem::UnknownIssuer),
+        CertificateError::NotValidForNameContext { .. } => Some(CertificateProblem::WrongName),
         _ => None,
     }
 }

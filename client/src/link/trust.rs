@@ -6,7 +6,7 @@ use portside_protocol::Address;
 use portside_rules::{Bytes32, text::PlayerName};
 
 use super::{
-    Dialled, Flaw, Home, LinkError,
+    CertificateProblem, Dialled, Home, LinkError,
     home::{self, file_error},
     keyring::{Keyring, ServerId},
 };
@@ -62,7 +62,7 @@ pub(super) fn judge(
     if dialled.is_loopback() {
         return Ok(server);
     }
-    match (pinned(home, address)?, proof.flaw) {
+    match (pinned(home, address)?, proof.problem) {
         (Some(known), _) if known == server => return Ok(server),
         (None, _) => {}
         (Some(known), _) if known == proven_key => {}
@@ -70,8 +70,8 @@ pub(super) fn judge(
         // showed: it may have been relaying another's. So only the user can move names to it.
         (Some(known), _)
             if proof.is_vouched_for && keyring.has_all_of(&Keyring::new(home, &known))? => {}
-        (Some(ServerId::Host(_)), Some(flaw)) => {
-            return Err(LinkError::Certificate { address: address.clone(), flaw });
+        (Some(ServerId::Host(_)), Some(problem)) => {
+            return Err(LinkError::Certificate { address: address.clone(), problem });
         }
         (Some(_), _) => return Err(LinkError::KeyChanged(address.clone())),
     }
@@ -86,11 +86,11 @@ pub(super) fn judge(
 pub(super) fn remember(
     home: &Home,
     address: &Address,
-    (server, flaw): (&ServerId, Option<Flaw>),
+    (server, problem): (&ServerId, Option<CertificateProblem>),
     name: &PlayerName,
 ) -> Result<(), LinkError> {
     // An authority did vouch for this key here, so the names may follow it to its renewal.
-    if flaw == Some(Flaw::Expired) {
+    if problem == Some(CertificateProblem::Expired) {
         Keyring::new(home, &ServerId::host(address)).adopt(&Keyring::new(home, server))?;
     }
     match pinned(home, address).unwrap_or(None) {

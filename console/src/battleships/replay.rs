@@ -159,7 +159,7 @@ impl Replay {
         self.game.title()
     }
 
-    pub fn prompt(&self) -> String {
+    pub(crate) fn prompt(&self) -> String {
         format!("replay {}/{}", self.number, self.shots())
     }
 

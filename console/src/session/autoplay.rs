@@ -15,12 +15,12 @@ use crate::Console;
 /// What a program at the console needs to know, to keep itself in games.
 impl Console {
     /// Whoever has waited longest for `accept` or `decline`.
-    pub fn asker(&self) -> Option<&PlayerName> {
+    pub fn oldest_requester(&self) -> Option<&PlayerName> {
         self.questions.last().map(|(name, _)| name)
     }
 
     /// The opponent in a parked game that needs the player.
-    pub fn caller(&self) -> Option<&PlayerName> {
+    pub fn waiting_opponent(&self) -> Option<&PlayerName> {
         let game = self.parked.iter().find(|game| game.state != GameState::TheirTurn)?;
         Some(&game.opponent.name)
     }

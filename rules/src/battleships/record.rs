@@ -23,7 +23,7 @@ pub enum Abort {
     Unplaced,
     /// Both players asked to start again.
     Reset,
-    /// A player left a bot, or an opponent who was long away.
+    /// A player left a bot, a public game before both had fired, or an opponent who was long away.
     Left,
     /// Nobody touched it for 30 days.
     Idle,

@@ -145,7 +145,7 @@ impl<N> Character<N> {
     }
 
     /// Takes the blow that `attacker` deals.
-    pub fn suffer(&mut self, attacker: &Self) {
+    pub fn take_attack_from(&mut self, attacker: &Self) {
         self.take_blow(attacker.damage());
     }
 

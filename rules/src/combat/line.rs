@@ -24,7 +24,7 @@ pub enum Deed<T> {
 }
 
 impl<T> Deed<T> {
-    /// Does to `actor` what this deed did to them. For an attack, see [`Character::suffer`].
+    /// Does to `actor` what this deed did to them. For an attack, see [`Character::take_attack_from`].
     pub fn apply_to<N>(&self, actor: &mut Character<N>) {
         match self {
             Self::CollectsWeapon => actor.collect_weapon(),

@@ -71,7 +71,7 @@ impl Melee {
     }
 
     /// Those who are still in.
-    pub fn standing(&self) -> impl Iterator<Item = Seat> {
+    pub(crate) fn standing(&self) -> impl Iterator<Item = Seat> {
         (0..self.fighters.len() as u8).map(Seat).filter(|&seat| self.is_standing(seat))
     }
 

@@ -16,7 +16,7 @@ pub struct Fighter {
 
 impl Fighter {
     /// What everybody starts with.
-    pub const FULL_HEALTH: u8 = 100;
+    pub(crate) const FULL_HEALTH: u8 = 100;
     /// What a weapon adds to every blow.
     pub const WEAPON_BONUS: u8 = 10;
     /// What a potion restores.

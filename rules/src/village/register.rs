@@ -89,7 +89,7 @@ pub struct NameList(Arc<Vec<(Name, Arc<str>)>>);
 
 impl NameList {
     /// The one name that holds these whole words, as "Marta the Smith" holds "marta".
-    pub fn holding(&self, words: &Name) -> Result<&Name, VillageError> {
+    pub fn find_by_words(&self, words: &Name) -> Result<&Name, VillageError> {
         let folded = fold(words.as_str());
         let holds = |name: &str| {
             let is_edge = |byte: Option<&u8>| matches!(byte, None | Some(b' '));
@@ -181,7 +181,7 @@ impl<P: Ord> Village<P> {
     }
 
     /// An NPC that keeps a name from being given: one that has it, or one that looks like it.
-    pub fn twin(&self, forms: &NameForms, but: Option<NpcId>) -> Option<&Resident<P>> {
+    pub fn lookalike(&self, forms: &NameForms, but: Option<NpcId>) -> Option<&Resident<P>> {
         let NameKeys { by_case, by_look } = &forms.keys;
         let twins = [
             self.by_folded.get(&forms.folded),
@@ -203,8 +203,8 @@ impl<P: Ord> Village<P> {
 
     /// Whether `name` is free, or belongs to the NPC `own`.
     pub fn check_name(&self, name: &Name, own: Option<NpcId>) -> Result<(), VillageError> {
-        match self.twin(&NameForms::of(name.as_str()), own) {
-            Some(twin) => Err(VillageError::Duplicate(twin.npc.name.clone())),
+        match self.lookalike(&NameForms::of(name.as_str()), own) {
+            Some(lookalike) => Err(VillageError::Duplicate(lookalike.npc.name.clone())),
             None => Ok(()),
         }
     }

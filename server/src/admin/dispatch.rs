@@ -88,7 +88,7 @@ impl Moderator {
     async fn dispatch(&self, command: AdminCommand, format: Format) -> Result<Outcome, Refusal> {
         Ok(Outcome::Shown(match command {
             AdminCommand::Players => format.render(&self.players()),
-            AdminCommand::Player { name } => format.render(&self.dossier(name).await?),
+            AdminCommand::Player { name } => format.render(&self.player_details(name).await?),
             AdminCommand::Bans => format.render(&self.bans().await?),
             AdminCommand::Reports { name, last } => format.render(&self.reports(name, last).await?),
             command => {

@@ -55,7 +55,7 @@ impl Admin {
         }
         let is_leader = backend.cluster().map(|_| runtime.is_some().into());
         let stored = match backend.cluster() {
-            Some(cluster) => cluster.findings().facts.map(|facts| facts.bytes),
+            Some(cluster) => cluster.poll_status().facts.map(|facts| facts.bytes),
             None => Some(database_bytes(&self.node().config().data_dir)),
         };
         let expiry = self.certificate_expiry().map(|at| at.timestamp().as_second() as u64);

@@ -4,17 +4,17 @@
 //! |---|---|
 //! | `command` | The commands, as they are typed |
 //! | `dispatch`, `answer` | Carrying one out and logging it; what it prints |
-//! | `status`, `lists`, `dossier` | Commands that only look |
+//! | `status`, `lists`, `player_details` | Commands that only look |
 //! | `sanctions`, `removal` | Commands that act |
 //! | `socket`, `http`, `metrics` | The admin socket, and the port for metrics and health |
 
 mod answer;
 mod command;
 mod dispatch;
-mod dossier;
 mod http;
 mod lists;
 mod metrics;
+mod player_details;
 mod removal;
 mod sanctions;
 #[cfg(unix)]

@@ -18,7 +18,7 @@ use crate::{
     store::{Account, Sanction, Write},
 };
 
-/// Long enough to be sent by post, and short enough to be forgotten safely.
+/// An operator's passcode lasts longer than a player's, as it has to be passed on.
 const PASSCODE_DAYS: u32 = 7;
 
 impl Moderator {

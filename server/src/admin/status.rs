@@ -10,7 +10,7 @@ use super::state::Admin;
 use crate::{
     cluster::{
         Cluster,
-        frames::{Census, NodeReport},
+        frames::{ClusterStats, NodeReport},
     },
     common::time::Moment,
 };
@@ -61,14 +61,14 @@ impl From<NodeReport> for NodeStatus {
 }
 
 fn warnings_about_cluster(cluster: &Cluster) -> Vec<String> {
-    let findings = cluster.findings();
+    let poll_status = cluster.poll_status();
     let mut warnings = Vec::from_iter(
-        findings.failure.map(|cause| format!("this node cannot reach the database: {cause}")),
+        poll_status.failure.map(|cause| format!("this node cannot reach the database: {cause}")),
     );
-    if findings.is_too_new {
+    if poll_status.is_too_new {
         warnings.push("a newer version has led, so this node never will; upgrade it".into());
     }
-    if findings.facts.is_some_and(|facts| !facts.has_synchronous_standby) {
+    if poll_status.facts.is_some_and(|facts| !facts.has_synchronous_standby) {
         let risk = "so losing its machine can lose confirmed moves";
         warnings.push(format!("the database has no synchronous standby, {risk}"));
     }
@@ -90,8 +90,8 @@ impl Admin {
         warnings.extend(self.warnings_about_settings());
         warnings.extend(backend.cluster().into_iter().flat_map(warnings_about_cluster));
         // With no leader, the line about the store says so.
-        let Census { players, rooms, games_finished, nodes } =
-            backend.census().await.unwrap_or_default();
+        let ClusterStats { players, rooms, games_finished, nodes } =
+            backend.cluster_stats().await.unwrap_or_default();
         Status {
             version: env!("CARGO_PKG_VERSION"),
             uptime_seconds: self.node().clock.uptime().as_secs(),

@@ -12,7 +12,7 @@ use tokio_util::codec::LengthDelimitedCodec;
 
 use crate::{
     common::{origin::Origin, penalty::Penalty},
-    runtime::login::Applicant,
+    runtime::login::LoginRequest,
     store::{
         Credential,
         format::{self, Unreadable},
@@ -36,9 +36,9 @@ pub(crate) enum ToLeader {
         connections: u32,
     },
     /// Logs in. The answer is a welcome, or [`ToFront::Refused`].
-    Open(LaneId, Box<Opening>),
+    Open(LaneId, Box<LaneLogin>),
     /// Takes up a connection that has had its welcome. The body is its ticket.
-    Resume(LaneId, Box<Opening>),
+    Resume(LaneId, Box<LaneLogin>),
     /// The body is a call, as the client sent it. The last must have been answered.
     Call(LaneId),
     /// Ends a lane, after all that is queued for it and then any goodbye.
@@ -79,8 +79,8 @@ pub(crate) struct Hello {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Opening {
-    pub(crate) applicant: Applicant,
+pub(crate) struct LaneLogin {
+    pub(crate) applicant: LoginRequest,
     version: u32,
     is_json: bool,
 }
@@ -97,19 +97,19 @@ pub(crate) enum Question {
         credential: Credential,
         origin: Origin,
     },
-    KeyStanding {
+    KeyStatus {
         name: PlayerName,
         key: Credential,
         origin: Origin,
     },
-    Census,
+    ClusterStats,
     /// As the admin socket received it.
     Admin(String),
 }
 
 /// The whole cluster, as its leader sees it.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Census {
+pub(crate) struct ClusterStats {
     pub(crate) players: i64,
     pub(crate) rooms: i64,
     pub(crate) games_finished: u64,
@@ -124,8 +124,8 @@ pub(crate) struct NodeReport {
     pub(crate) connections: u32,
 }
 
-impl Opening {
-    pub(crate) fn new(applicant: Applicant, dialect: Dialect) -> Self {
+impl LaneLogin {
+    pub(crate) fn new(applicant: LoginRequest, dialect: Dialect) -> Self {
         let is_json = dialect.encoding == Encoding::Json;
         Self { applicant, version: dialect.version.number(), is_json }
     }

@@ -15,12 +15,14 @@ use super::{
     dispatch::{Client, Dispatch, Slot},
     frames::{Hello, LINK_VERSION, LaneId, Question, ToFront, ToLeader},
     lanes::Lanes,
-    link::{self, HANDSHAKE_TIME, HEARTBEAT, Inbound, LinkError, Outbound, Silence, Stream},
+    link::{
+        self, HANDSHAKE_TIME, HEARTBEAT, Inbound, LinkError, MissedHeartbeats, Outbound, Stream,
+    },
     poller::Poller,
 };
 use crate::{
     engine::{address_bans::AddressBans, stall},
-    runtime::{Node, delivery::Mailbox, login::Applicant},
+    runtime::{Node, delivery::Mailbox, login::LoginRequest},
     store::{format, lease::Term},
 };
 
@@ -109,7 +111,7 @@ impl Front {
     /// Has the leader let a connection in. By then its welcome is in the mailbox.
     pub(crate) async fn log_in(
         self: &Arc<Self>,
-        applicant: Applicant,
+        applicant: LoginRequest,
         dialect: Dialect,
         mailbox: Arc<dyn Mailbox>,
     ) -> Result<Lane, Refusal> {
@@ -213,7 +215,7 @@ impl Front {
         let hello =
             Hello { link_version: LINK_VERSION, epoch: term.epoch, member: poller.me, release };
         outbound.send(&ToLeader::Hello(hello), &[]);
-        let silence = Silence::default();
+        let silence = MissedHeartbeats::default();
         let beat = || {
             let connections = self.node.metrics().connections.get() as u32;
             outbound.send(&ToLeader::Heartbeat { connections }, &[]);
@@ -230,7 +232,7 @@ impl Front {
         term: Term,
         inbound: &mut Inbound,
         outbound: &Arc<Outbound>,
-        silence: &Silence,
+        silence: &MissedHeartbeats,
     ) -> Result<(), LinkError> {
         // Nothing is sent to a leader that is still loading, or it would be in doubt for nothing.
         let mut frames = vec![inbound.next().await?];
@@ -241,7 +243,7 @@ impl Front {
         });
         self.is_linked.send_replace(true);
         loop {
-            silence.end();
+            silence.reset();
             while frames.len() < FRAMES_AT_ONCE
                 && let Some(frame) = inbound.buffered()?
             {

@@ -12,8 +12,8 @@ use bytes::Bytes;
 use foldhash::fast::FixedState;
 use portside_protocol::{Code, Dialect, Notice, Refusal, Request, ServerMessage, battleships};
 
-use super::frames::{self, LaneId, Opening, ToFront, ToLeader};
-use crate::{engine::peer::Gateway, runtime::login::Applicant};
+use super::frames::{self, LaneId, LaneLogin, ToFront, ToLeader};
+use crate::{engine::peer::Gateway, runtime::login::LoginRequest};
 
 /// Something to do to a client's socket.
 #[derive(Debug)]
@@ -38,7 +38,7 @@ pub(crate) struct Lanes {
 }
 
 struct Lane {
-    opening: Box<Opening>,
+    opening: Box<LaneLogin>,
     dialect: Dialect,
     ticket: Vec<u8>,
     is_welcomed: bool,
@@ -83,9 +83,9 @@ impl Lanes {
         self.pause.as_deref()
     }
 
-    pub(crate) fn open(&mut self, applicant: Applicant, dialect: Dialect) -> LaneId {
+    pub(crate) fn open(&mut self, applicant: LoginRequest, dialect: Dialect) -> LaneId {
         self.last_id += 1;
-        let (id, opening) = (LaneId(self.last_id), Box::new(Opening::new(applicant, dialect)));
+        let (id, opening) = (LaneId(self.last_id), Box::new(LaneLogin::new(applicant, dialect)));
         self.send(&ToLeader::Open(id, opening.clone()), &[]);
         let lane = Lane {
             opening,

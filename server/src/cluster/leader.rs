@@ -25,8 +25,8 @@ use tokio_util::{
 };
 
 use super::{
-    frames::{Census, Hello, NodeReport, Question, ToFront, ToLeader},
-    link::{HEARTBEAT, Inbound, LinkError, Outbound, Silence, Stream},
+    frames::{ClusterStats, Hello, NodeReport, Question, ToFront, ToLeader},
+    link::{HEARTBEAT, Inbound, LinkError, MissedHeartbeats, Outbound, Stream},
     linked_front::LinkedFront,
 };
 use crate::{
@@ -40,9 +40,9 @@ use crate::{
 
 /// Fronts get this long from the start of a term to offer their lanes, so that two players on two
 /// nodes are seated together.
-const GATHERING: Duration = Duration::from_millis(200);
+const RESUME_WINDOW: Duration = Duration::from_millis(200);
 /// After that, a gathering ends once no lane has come for this long.
-const LULL: Duration = Duration::from_millis(10);
+const RESUME_IDLE_GAP: Duration = Duration::from_millis(10);
 const MAX_GATHERED: usize = 200_000;
 /// How long a handover waits for calls that are under way, and then for its last frames to leave.
 const FINISHING_TIME: Duration = Duration::from_millis(250);
@@ -95,7 +95,7 @@ struct Link<'a> {
     id: NodeId,
     inbound: Inbound,
     outbound: &'a Arc<Outbound>,
-    silence: &'a Silence,
+    silence: &'a MissedHeartbeats,
     front: &'a mut LinkedFront,
 }
 
@@ -108,7 +108,7 @@ impl Leader {
         administer: Administer,
     ) -> Arc<Self> {
         let (resumptions, offered) = mpsc::unbounded_channel();
-        tasks.spawn("gatherer", |runtime| gather(runtime, offered, began + GATHERING));
+        tasks.spawn("gatherer", |runtime| gather(runtime, offered, began + RESUME_WINDOW));
         tasks.spawn("fence check", check_fence);
         Arc::new(Self {
             term,
@@ -162,7 +162,7 @@ impl Leader {
         };
         let _registration = Registration(&self, id);
         tracing::info!(node = %address, "a node has linked");
-        let (outbound, silence) = (Arc::new(Outbound::default()), Silence::default());
+        let (outbound, silence) = (Arc::new(Outbound::default()), MissedHeartbeats::default());
         let mut front = LinkedFront::new(self.runtime.clone(), outbound.clone());
         let link = Link { id, inbound, outbound: &outbound, silence: &silence, front: &mut front };
         let mut bans_sent = None;
@@ -200,7 +200,7 @@ impl Leader {
             });
             let Some(older) = older else { return replaced };
             older.cancel();
-            sleep(LULL).await;
+            sleep(RESUME_IDLE_GAP).await;
         }
     }
 
@@ -231,7 +231,7 @@ impl Leader {
         let Link { mut inbound, outbound, silence, front, .. } = link;
         let discard = async {
             while inbound.next::<ToLeader>().await.is_ok() {
-                silence.end();
+                silence.reset();
             }
         };
         let finish = async {
@@ -269,7 +269,7 @@ impl Leader {
                 }
                 frame = link.inbound.next() => frame?,
             };
-            link.silence.end();
+            link.silence.reset();
             self.receive(link, frame, body);
             for count in 1.. {
                 let Some((frame, body)) = link.inbound.buffered()? else { break };
@@ -315,21 +315,24 @@ impl Leader {
             Question::HolderOf { credential, origin } => {
                 format::encode(&runtime.holder_of(credential, origin).await)
             }
-            Question::KeyStanding { name, key, origin } => {
-                format::encode(&runtime.key_standing(&name, key, origin).await)
+            Question::KeyStatus { name, key, origin } => {
+                format::encode(&runtime.key_status(&name, key, origin).await)
             }
             Question::Admin(request) => {
                 format::encode(&(self.administer)(runtime.clone(), request).await)
             }
-            Question::Census => {
+            Question::ClusterStats => {
                 let nodes = self.fronts.lock().values().map(|front| front.report.clone()).collect();
-                format::encode(&Ok::<_, Refusal>(Census { nodes, ..Census::of(runtime) }))
+                format::encode(&Ok::<_, Refusal>(ClusterStats {
+                    nodes,
+                    ..ClusterStats::of(runtime)
+                }))
             }
         }
     }
 }
 
-impl Census {
+impl ClusterStats {
     /// With no nodes.
     pub(crate) fn of(runtime: &Runtime) -> Self {
         let metrics = &runtime.services().metrics;
@@ -347,7 +350,7 @@ async fn gather(
     let mut gathered = Vec::new();
     while offered.recv_many(&mut gathered, MAX_GATHERED).await > 0 {
         while let room @ 1.. = MAX_GATHERED - gathered.len() {
-            let until = earliest.max(Instant::now() + LULL);
+            let until = earliest.max(Instant::now() + RESUME_IDLE_GAP);
             if !matches!(timeout_at(until, offered.recv_many(&mut gathered, room)).await, Ok(1..)) {
                 break;
             }

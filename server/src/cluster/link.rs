@@ -72,7 +72,7 @@ pub(super) struct Outbound {
 
 /// How many heartbeats have passed since the other end was last heard.
 #[derive(Default)]
-pub(super) struct Silence(AtomicU32);
+pub(super) struct MissedHeartbeats(AtomicU32);
 
 pub(super) fn split(stream: Stream) -> (Inbound, WriteHalf<Stream>) {
     let (source, sink) = tokio::io::split(stream);
@@ -162,8 +162,8 @@ impl Outbound {
     }
 }
 
-impl Silence {
-    pub(super) fn end(&self) {
+impl MissedHeartbeats {
+    pub(super) fn reset(&self) {
         self.0.store(0, Relaxed);
     }
 

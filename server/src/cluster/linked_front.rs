@@ -16,7 +16,7 @@ use tokio::{
 };
 
 use super::{
-    frames::{LaneId, Opening, ToFront},
+    frames::{LaneId, LaneLogin, ToFront},
     lane::LaneMailbox,
     link::Outbound,
 };
@@ -68,7 +68,7 @@ impl LinkedFront {
         }
     }
 
-    pub(super) fn open(&mut self, id: LaneId, opening: Opening) {
+    pub(super) fn open(&mut self, id: LaneId, opening: LaneLogin) {
         let Some((connection, dialect)) = self.attach(id, &opening, false) else { return };
         let runtime = self.runtime.clone();
         self.waiting.spawn(async move {
@@ -80,7 +80,7 @@ impl LinkedFront {
     pub(super) fn resume(
         &mut self,
         id: LaneId,
-        opening: Opening,
+        opening: LaneLogin,
         ticket: Vec<u8>,
         gatherer: &mpsc::UnboundedSender<Resumption>,
     ) {
@@ -99,7 +99,7 @@ impl LinkedFront {
     fn attach(
         &mut self,
         id: LaneId,
-        opening: &Opening,
+        opening: &LaneLogin,
         is_resumed: bool,
     ) -> Option<(ConnectionId, portside_protocol::Dialect)> {
         let Some(dialect) = opening.dialect() else {

@@ -17,7 +17,7 @@ use super::{
     front::Front,
     leader::{Administer, Leader},
     link::{self, HANDSHAKE_TIME, LinkError, Stream},
-    poller::{Findings, Poller},
+    poller::{PollStatus, Poller},
     tls::LinkTls,
 };
 use crate::{
@@ -73,9 +73,9 @@ pub(crate) struct ClusterTasks {
 }
 
 /// However a term ends, this ends its links and gives up its lease.
-struct Tenure<'a>(&'a Cluster, Term);
+struct TermGuard<'a>(&'a Cluster, Term);
 
-impl Drop for Tenure<'_> {
+impl Drop for TermGuard<'_> {
     fn drop(&mut self) {
         let Self(cluster, term) = *self;
         cluster.poller.abandon(term);
@@ -180,15 +180,16 @@ impl Cluster {
         self.poller.me.address
     }
 
-    pub(crate) fn findings(&self) -> Findings {
-        self.poller.findings()
+    pub(crate) fn poll_status(&self) -> PollStatus {
+        self.poller.poll_status()
     }
 
     /// A leader that has lost both the database and the other nodes has most likely been replaced.
     async fn watch_for_outage(self: Arc<Self>) {
         let is_isolated = || {
             let leader = self.leader.borrow().clone();
-            leader.is_some_and(|leader| leader.is_deserted()) && self.findings().failure.is_some()
+            leader.is_some_and(|leader| leader.is_deserted())
+                && self.poll_status().failure.is_some()
         };
         self.front.watch_for_outage(is_isolated).await;
     }
@@ -264,7 +265,7 @@ impl Cluster {
     }
 
     async fn lead(&self, term: Term, leaving: &CancellationToken) -> Result<(), TaskFailure> {
-        let (_tenure, began) = (Tenure(self, term), Instant::now());
+        let (_tenure, began) = (TermGuard(self, term), Instant::now());
         let (node, store) = (self.node.clone(), self.database.writer(term));
         let loading = leaving.run_until_cancelled(spawn_blocking(|| Tasks::start(node, store)));
         let mut tasks = match loading.await {

@@ -41,12 +41,12 @@ struct State {
     is_hurried: bool,
     /// Whom this node last tried to take the lease from.
     predecessor: Option<Member>,
-    findings: Findings,
+    poll_status: PollStatus,
 }
 
 /// What the last polls showed, for the operator.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Findings {
+pub(crate) struct PollStatus {
     pub(crate) failure: Option<String>,
     pub(crate) is_too_new: bool,
     pub(crate) facts: Option<DatabaseFacts>,
@@ -63,7 +63,7 @@ impl Poller {
             election: Election::new(me.id),
             is_hurried: false,
             predecessor: None,
-            findings: Findings::default(),
+            poll_status: PollStatus::default(),
         };
         let term = watch::Sender::new(None);
         let poller =
@@ -76,8 +76,8 @@ impl Poller {
         Ok((poller, ended))
     }
 
-    pub(super) fn findings(&self) -> Findings {
-        self.state.lock().findings.clone()
+    pub(super) fn poll_status(&self) -> PollStatus {
+        self.state.lock().poll_status.clone()
     }
 
     pub(super) fn should_lead(&self, term: Term) -> bool {
@@ -121,7 +121,7 @@ impl Poller {
             self.state.lock().election.polled(found.as_ref().ok().copied(), self.node.now());
         let outcome = found.and_then(|lease| {
             self.term.send_if_modified(|known| std::mem::replace(known, lease.term()) != *known);
-            self.state.lock().findings.is_too_new = lease.is_too_new;
+            self.state.lock().poll_status.is_too_new = lease.is_too_new;
             match action {
                 Some(Action::Take(seen)) => {
                     self.state.lock().predecessor = seen.holder;
@@ -138,7 +138,7 @@ impl Poller {
 
     fn note_failure(&self, failure: Option<&DbError>) {
         let now = failure.map(ToString::to_string);
-        let before = std::mem::replace(&mut self.state.lock().findings.failure, now.clone());
+        let before = std::mem::replace(&mut self.state.lock().poll_status.failure, now.clone());
         match (before, now) {
             (None, Some(cause)) => tracing::warn!(%cause, "cannot reach the database"),
             (Some(_), None) => tracing::info!("reached the database again"),
@@ -158,7 +158,7 @@ fn run(poller: &Weak<Poller>, table: &LeaseTable) {
     while let Some(poller) = poller.upgrade() {
         if Instant::now() >= facts_due {
             if let Ok(facts) = table.facts() {
-                poller.state.lock().findings.facts = Some(facts);
+                poller.state.lock().poll_status.facts = Some(facts);
             }
             facts_due = Instant::now() + FACTS_EVERY;
         }

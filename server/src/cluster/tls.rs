@@ -14,9 +14,6 @@ use tokio_rustls::{TlsAcceptor, TlsConnector};
 use super::link::Stream;
 use crate::{common::crypto, store::KeyPair};
 
-/// The name in every certificate that a server makes for itself.
-const NAME: &str = "portside";
-
 #[derive(Clone)]
 pub(crate) struct LinkTls {
     acceptor: TlsAcceptor,
@@ -52,7 +49,7 @@ impl LinkTls {
     pub(super) async fn connect(&self, address: SocketAddr) -> io::Result<Stream> {
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
-        let name = ServerName::try_from(NAME).map_err(io::Error::other)?;
+        let name = ServerName::try_from(crypto::CERTIFICATE_NAME).map_err(io::Error::other)?;
         Ok(Box::new(self.connector.connect(name, stream).await?))
     }
 }
@@ -64,7 +61,7 @@ mod tests {
     use super::*;
 
     fn fresh() -> LinkTls {
-        let made = rcgen::generate_simple_self_signed([NAME.into()]).unwrap();
+        let made = rcgen::generate_simple_self_signed([crypto::CERTIFICATE_NAME.into()]).unwrap();
         let (certificate, private_key) =
             (made.cert.der().to_vec(), made.signing_key.serialize_der());
         LinkTls::new(KeyPair { certificate, private_key }).unwrap()

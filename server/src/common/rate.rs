@@ -34,6 +34,15 @@ impl Bucket {
         has_room
     }
 
+    /// Counts `amount` only if it fits.
+    pub(crate) fn try_charge(&mut self, amount: f64, rate: Rate, now: Moment) -> bool {
+        let fits = self.wait_for(amount, rate, now).is_zero();
+        if fits {
+            self.charge(amount, rate, now);
+        }
+        fits
+    }
+
     /// Counts `amount` whether it fits or not. Returns how long the excess takes to drain.
     pub(crate) fn charge(&mut self, amount: f64, rate: Rate, now: Moment) -> Duration {
         let wait = self.wait_for(amount, rate, now);

@@ -1,4 +1,4 @@
-//! Time as a value. Only the runtime reads a clock.
+//! Time as a value. The engine is handed it, and reads a clock only to measure its locks.
 
 use std::{
     fmt,

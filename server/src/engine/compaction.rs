@@ -101,7 +101,7 @@ impl Compaction {
         Self { step_bytes, ..self }
     }
 
-    /// Queues the next little. Encoding a large room makes it slow, but it holds no lock then.
+    /// Queues the next step. Encoding a large room makes it slow, but it holds no lock then.
     pub(crate) fn step(&mut self, engine: &Engine, cx: &mut Context<'_>) -> Progress {
         let schedule = &engine.compaction;
         let is_trim_due = match self.stage {

@@ -72,7 +72,7 @@ pub(crate) struct Peer {
     /// 0 in the hall.
     room: AtomicI64,
     mute: Mutex<Option<Box<Penalty>>>,
-    parks: AtomicBool,
+    has_lobby: AtomicBool,
     dismissed: AtomicBool,
     cut_off: AtomicBool,
 }
@@ -96,7 +96,7 @@ impl Peer {
             instance,
             room: 0.into(),
             mute: Mutex::default(),
-            parks: false.into(),
+            has_lobby: false.into(),
             dismissed: false.into(),
             cut_off: false.into(),
         }
@@ -133,13 +133,13 @@ impl Peer {
         *self.mute.lock() = mute.map(Box::new);
     }
 
-    /// Whether its client knows of parked games, and of waiting outside the hall.
-    pub(super) fn can_park(&self) -> bool {
-        self.parks.load(SeqCst)
+    /// Whether its client knows of parked games, waiting outside the hall, melees and tournaments.
+    pub(super) fn has_lobby(&self) -> bool {
+        self.has_lobby.load(SeqCst)
     }
 
-    pub(super) fn set_can_park(&self, can_park: bool) {
-        self.parks.store(can_park, SeqCst);
+    pub(super) fn set_has_lobby(&self, has_lobby: bool) {
+        self.has_lobby.store(has_lobby, SeqCst);
     }
 
     /// Whether the hall is done with this connection, so that its requests no longer count.

@@ -12,8 +12,8 @@ use super::{
     Engine,
     context::Context,
     hall::{Hall, HallContext, listings},
-    inquiry::{Informed, Inquiry},
     job::{Computation, Computed},
+    lookup::{Lookup, LookupResult},
     pacing,
     peer::Peer,
     request_kinds::{is_chat, makes_or_plays, speaks},
@@ -62,7 +62,7 @@ pub(crate) enum Next {
     /// Run this as a job, and give the result to [`Session::resume`].
     Compute(Computation),
     /// Ask the store, and give what it says to [`Session::go_on`].
-    Inquire(Box<Inquiry>),
+    LookUp(Box<Lookup>),
     /// Do this, and give the answer to [`Session::answer`].
     Account(AccountTask),
     /// Store this, and give the answer to [`Session::answer`].
@@ -189,10 +189,10 @@ impl Session {
                 self.answer(id, Ok(villages.into()), cx)
             }
             Request::Village(village::Request::Share { name, allowed }) => {
-                Next::Inquire(Box::new(Inquiry::Share { name, is_allowed: allowed }))
+                Next::LookUp(Box::new(Lookup::Share { name, is_allowed: allowed }))
             }
-            Request::Hall(request) => match Inquiry::of(request) {
-                Ok(inquiry) => Next::Inquire(Box::new(inquiry)),
+            Request::Hall(request) => match Lookup::of(request) {
+                Ok(lookup) => Next::LookUp(Box::new(lookup)),
                 Err(request) => {
                     self.in_hall(engine, id, cx, |hall, peer, cx| hall.request(peer, request, cx))
                 }
@@ -213,19 +213,19 @@ impl Session {
         &mut self,
         engine: &Engine,
         id: u64,
-        informed: Result<Informed, Refusal>,
+        found: Result<LookupResult, Refusal>,
         cx: &mut Context<'_>,
     ) -> Next {
-        match cx.services.stall.check().and(informed) {
-            Ok(Informed::Seek(request, rating)) => {
+        match cx.services.stall.check().and(found) {
+            Ok(LookupResult::Seek(request, rating)) => {
                 self.in_hall(engine, id, cx, |hall, peer, cx| {
                     hall.seek(peer, request, rating, cx).map(|()| Reply::Done)
                 })
             }
-            Ok(Informed::Tell(to, letter)) => self.in_hall(engine, id, cx, |hall, peer, cx| {
+            Ok(LookupResult::Tell(to, letter)) => self.in_hall(engine, id, cx, |hall, peer, cx| {
                 hall.send_letter(peer, to, letter, cx).map(Reply::Hall)
             }),
-            Ok(Informed::Share { colleague, is_allowed }) => {
+            Ok(LookupResult::Share { colleague, is_allowed }) => {
                 let is_in_village = self
                     .room(engine)
                     .is_some_and(|room| matches!(room.lock().summary(), Summary::Village { .. }));

@@ -30,7 +30,7 @@ use crate::{
     config::Config,
     engine::peer::{Gateway, Security},
     net::{self, ListenerState, PARTING_TIME, Permit, Sink, Source},
-    runtime::{Node, login::Applicant},
+    runtime::{Node, login::LoginRequest},
     store::Credential,
 };
 
@@ -138,7 +138,7 @@ impl Visitor {
                     (redeemed.name, redeemed.credential)
                 }
             };
-            let applicant = Applicant {
+            let applicant = LoginRequest {
                 name,
                 credential,
                 bot: false,
@@ -253,8 +253,8 @@ pub(super) async fn attend<T, E>(
         }
     };
     // A script's output is worth waiting for. Someone who is sent away may not be reading.
-    let patience = if outcome.is_ok() { Duration::MAX } else { PARTING_TIME };
-    let _ = timeout(patience, last_words).await;
+    let time_limit = if outcome.is_ok() { Duration::MAX } else { PARTING_TIME };
+    let _ = timeout(time_limit, last_words).await;
     Some(outcome)
 }
 

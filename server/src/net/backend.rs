@@ -8,11 +8,11 @@ use portside_rules::text::PlayerName;
 use crate::{
     cluster::{
         Cluster,
-        frames::{Census, Question},
+        frames::{ClusterStats, Question},
     },
     common::origin::Origin,
     engine::address_bans::AddressBans,
-    runtime::{Runtime, login::KeyStanding, passcodes::Redeemed},
+    runtime::{Runtime, login::KeyStatus, passcodes::Redeemed},
     store::Credential,
 };
 
@@ -53,10 +53,10 @@ impl Backend {
         }
     }
 
-    pub(crate) async fn census(&self) -> Result<Census, Refusal> {
+    pub(crate) async fn cluster_stats(&self) -> Result<ClusterStats, Refusal> {
         match self {
-            Self::Local(runtime) => Ok(Census::of(runtime)),
-            Self::Cluster(cluster) => cluster.front.ask(Question::Census).await,
+            Self::Local(runtime) => Ok(ClusterStats::of(runtime)),
+            Self::Cluster(cluster) => cluster.front.ask(Question::ClusterStats).await,
         }
     }
 
@@ -87,16 +87,16 @@ impl Backend {
         }
     }
 
-    pub(crate) async fn key_standing(
+    pub(crate) async fn key_status(
         &self,
         name: PlayerName,
         key: Credential,
         origin: Origin,
-    ) -> Result<Option<KeyStanding>, Refusal> {
+    ) -> Result<Option<KeyStatus>, Refusal> {
         match self {
-            Self::Local(runtime) => runtime.key_standing(&name, key, origin).await,
+            Self::Local(runtime) => runtime.key_status(&name, key, origin).await,
             Self::Cluster(cluster) => {
-                cluster.front.ask(Question::KeyStanding { name, key, origin }).await
+                cluster.front.ask(Question::KeyStatus { name, key, origin }).await
             }
         }
     }

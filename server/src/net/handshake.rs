@@ -27,7 +27,7 @@ use crate::{
     cluster::Lane,
     common::origin::Origin,
     engine::peer::{Gateway, Security},
-    runtime::{caller::Caller, login::Applicant},
+    runtime::{caller::Caller, login::LoginRequest},
     store::Credential,
 };
 
@@ -62,7 +62,7 @@ pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encod
             let version = Version::from_number(hello.version).unwrap_or(Version::V1);
             let dialect = Dialect { version, encoding };
             let outbox = Arc::new(Outbox::new(sink));
-            let applicant = Applicant::from_hello(hello, origin, security);
+            let applicant = LoginRequest::from_hello(hello, origin, security);
             match log_in(state, &applicant, dialect, outbox.clone()).await {
                 Err(refusal) => (outbox.take_sink(), frames.into_inner(), refusal),
                 Ok(admitted) => {
@@ -90,7 +90,7 @@ pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encod
 /// Connects a hosted console as an ordinary client. The stream starts with its welcome.
 pub(crate) async fn connect_in_memory(
     state: &ListenerState,
-    applicant: &Applicant,
+    applicant: &LoginRequest,
 ) -> Result<DuplexStream, Refusal> {
     let (console_end, server_end) = tokio::io::duplex(IN_MEMORY_BYTES);
     let (source, sink) = tokio::io::split(server_end);
@@ -109,7 +109,7 @@ enum Admitted {
 
 async fn log_in(
     state: &ListenerState,
-    applicant: &Applicant,
+    applicant: &LoginRequest,
     dialect: Dialect,
     outbox: Arc<Outbox>,
 ) -> Result<Admitted, Refusal> {

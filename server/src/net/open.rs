@@ -52,7 +52,7 @@ pub(crate) struct Opened {
     pub(crate) is_proxied: bool,
 }
 
-/// Nothing for a caller who is not worth a word.
+/// Returns `None` if the connection failed, or was dropped without a reply.
 pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Opened> {
     let Accepted { mut stream, mut address, mut origin, mut permit, config } = accepted;
     let (node, mut local_address) = (&state.node, stream.local_addr().ok()?);

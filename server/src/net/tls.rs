@@ -48,7 +48,7 @@ impl Tls {
     pub(crate) fn generate() -> Result<KeyPair, TlsError> {
         // rcgen's default is P-384, which makes each handshake several times dearer.
         let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).map_err(unusable)?;
-        let certificate = rcgen::CertificateParams::new(["portside".to_owned()])
+        let certificate = rcgen::CertificateParams::new([crypto::CERTIFICATE_NAME.to_owned()])
             .and_then(|params| params.self_signed(&key))
             .map_err(unusable)?;
         Ok(KeyPair { certificate: certificate.der().to_vec(), private_key: key.serialize_der() })

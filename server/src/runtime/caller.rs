@@ -226,11 +226,11 @@ impl Caller {
                     return Handled { send_now: Some(answer), work: Work::Other };
                 }
                 Next::Query(query) => self.query(id, query).await,
-                Next::Inquire(inquiry) => {
+                Next::LookUp(lookup) => {
                     let (runtime, peer) = (self.runtime.clone(), self.peer().clone());
-                    let informed =
-                        self.wait_for_job(|| runtime.inform(&peer, *inquiry)).await.flatten();
-                    self.execute(|session, engine, cx| session.go_on(engine, id, informed, cx))
+                    let found =
+                        self.wait_for_job(|| runtime.run_lookup(&peer, *lookup)).await.flatten();
+                    self.execute(|session, engine, cx| session.go_on(engine, id, found, cx))
                 }
                 Next::Account(task) => {
                     let (runtime, peer) = (self.runtime.clone(), self.peer().clone());
@@ -272,8 +272,7 @@ impl Caller {
         let spent = self.spent + cost_of(answer_bytes(), PER_BYTE_OUT);
         let (budgets, now) = (&self.runtime.node.budgets, self.now());
         let charged = spent + self.job_time;
-        if self.allowance.wait_for(charged.as_secs_f64(), ALLOWANCE, now).is_zero() {
-            self.allowance.charge(charged.as_secs_f64(), ALLOWANCE, now);
+        if self.allowance.try_charge(charged.as_secs_f64(), ALLOWANCE, now) {
             return match work {
                 Work::Shot => Duration::ZERO,
                 Work::Other => {

@@ -26,7 +26,7 @@ const PROVISIONAL_TIME: Duration = DAY.saturating_mul(30);
 
 /// Who a caller says that they are, at any gateway.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Applicant {
+pub(crate) struct LoginRequest {
     pub(crate) name: PlayerName,
     /// It claims the name if that is free.
     pub(crate) credential: Credential,
@@ -40,14 +40,14 @@ pub(crate) struct Applicant {
 
 /// What an SSH key has to do with a name that is held.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct KeyStanding {
+pub(crate) struct KeyStatus {
     /// The key is one of the name's, or the name has lapsed.
     pub(crate) may_log_in: bool,
     pub(crate) has_passcode: bool,
     pub(crate) has_keys: bool,
 }
 
-impl Applicant {
+impl LoginRequest {
     pub(crate) fn from_hello(hello: Hello, origin: Origin, security: Security) -> Self {
         let Hello { name, secret, bot, instance, take_over, .. } = hello;
         let credential = Credential::secret(secret);
@@ -69,13 +69,23 @@ impl Applicant {
         account: Account,
         credential: CredentialId,
         (connection, dialect): (ConnectionId, Dialect),
-        sanctions: u64,
+        account_generation: u64,
     ) -> (Arc<Peer>, Login) {
         let &Self { origin, security, gateway, instance, take_over, .. } = self;
         let Account { player, mute, visiting, lapses, ignored, .. } = account;
         let proof = Proof { credential, security, gateway, is_provisional: lapses.is_some() };
         let peer = Arc::new(Peer::new(connection, player, origin, instance, proof));
-        (peer, Login { version: dialect.version, take_over, mute, visiting, ignored, sanctions })
+        (
+            peer,
+            Login {
+                version: dialect.version,
+                take_over,
+                mute,
+                visiting,
+                ignored,
+                account_generation,
+            },
+        )
     }
 }
 
@@ -84,19 +94,19 @@ impl Runtime {
     pub(crate) async fn log_in(
         self: &Arc<Self>,
         connection: ConnectionId,
-        applicant: &Applicant,
+        applicant: &LoginRequest,
         dialect: Dialect,
     ) -> Result<Caller, Refusal> {
         loop {
             // Every sanction so far is then in what the store answers, and the hall knows of any
             // that come later.
-            let (sanctions, letters_kept) =
-                self.engine.read_hall(|hall| (hall.sanctions(), hall.letters_kept()));
+            let (account_generation, letters_kept) =
+                self.engine.read_hall(|hall| (hall.account_generation(), hall.letters_kept()));
             self.stored().await?;
             let (account, credential) = self.authenticate(applicant).await?;
             let has_letters = account.has_letters;
             let (peer, login) =
-                applicant.proved(account, credential, (connection, dialect), sanctions);
+                applicant.proved(account, credential, (connection, dialect), account_generation);
             match self.with_engine(|engine, cx| engine.connect(&peer, login, cx)) {
                 Ok(()) => {
                     let caller = Caller::new(self.clone(), peer, dialect);
@@ -124,9 +134,9 @@ impl Runtime {
 
     async fn authenticate(
         &self,
-        applicant: &Applicant,
+        applicant: &LoginRequest,
     ) -> Result<(Account, CredentialId), Refusal> {
-        let Applicant { name, credential, origin, .. } = applicant;
+        let LoginRequest { name, credential, origin, .. } = applicant;
         let account = match self.look_up(name, *origin).await? {
             Some(held) if held.find(credential).is_some() || !held.has_lapsed(self.date()) => {
                 Some(held)
@@ -142,7 +152,7 @@ impl Runtime {
         match &account.ban {
             Some(ban) if ban.is_in_force(date) => return Err(ban.as_ban_of(&account.player.name)),
             // So that they are back on the leaderboard at once.
-            Some(_) => self.write(Write::Sweep),
+            Some(_) => self.write(Write::DeleteExpired),
             None => {}
         }
         let is_known =
@@ -163,10 +173,10 @@ impl Runtime {
     /// Asks for a name that is free, or has `lapsed`. Returns whoever holds it then.
     async fn claim(
         &self,
-        applicant: &Applicant,
+        applicant: &LoginRequest,
         lapsed: Option<Account>,
     ) -> Result<Option<Account>, Refusal> {
-        let &Applicant { ref name, credential, origin, .. } = applicant;
+        let &LoginRequest { ref name, credential, origin, .. } = applicant;
         check_phrase(&name.clone().into())?;
         self.node.budgets.take_name(origin, self.now())?;
         check_unreserved(name)?;
@@ -181,14 +191,14 @@ impl Runtime {
         self.look_up(name, origin).await
     }
 
-    pub(crate) async fn key_standing(
+    pub(crate) async fn key_status(
         &self,
         name: &PlayerName,
         key: Credential,
         origin: Origin,
-    ) -> Result<Option<KeyStanding>, Refusal> {
+    ) -> Result<Option<KeyStatus>, Refusal> {
         let (account, date) = (self.look_up(name, origin).await?, self.date());
-        Ok(account.map(|account| KeyStanding {
+        Ok(account.map(|account| KeyStatus {
             may_log_in: account.find(&key).is_some() || account.has_lapsed(date),
             has_passcode: account.passcode_expires.is_some_and(|expires| date < expires),
             has_keys: account.credentials.iter().any(|(_, own)| own.kind == key.kind),

@@ -64,7 +64,7 @@ pub(crate) struct Runtime {
     readers: Pool<Box<dyn Reader>>,
 }
 
-fn stopping() -> Refusal {
+pub(crate) fn stopping() -> Refusal {
     Code::ShuttingDown.because("the server is stopping")
 }
 

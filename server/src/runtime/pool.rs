@@ -89,7 +89,7 @@ impl<S: Send + 'static> Pool<S> {
         match receiver.await {
             Ok(Ok(finished)) => Ok(finished),
             Ok(Err(_panic)) => Err(Code::Internal.because("the server had a fault; try again")),
-            Err(_closed) => Err(Code::ShuttingDown.because("the server is stopping")),
+            Err(_closed) => Err(super::stopping()),
         }
     }
 

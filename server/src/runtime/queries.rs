@@ -18,7 +18,7 @@ use super::{Runtime, pool::Finished, unreadable};
 use crate::{
     common::{ids::Player, origin::Tenant, time::Moment},
     engine::{
-        inquiry::{Informed, Inquiry, account_named},
+        lookup::{Lookup, LookupResult, account_named},
         peer::Peer,
     },
     store::{Account, DbError, Perspective, Reader, StoredGame, format},
@@ -46,13 +46,13 @@ impl Runtime {
         self.read_for(asker, move |reader| answer(reader, player, query, now)).await
     }
 
-    pub(super) async fn inform(
+    pub(super) async fn run_lookup(
         &self,
         asker: &Peer,
-        inquiry: Inquiry,
-    ) -> Result<Finished<Result<Informed, Refusal>>, Refusal> {
+        lookup: Lookup,
+    ) -> Result<Finished<Result<LookupResult, Refusal>>, Refusal> {
         let (player, now) = (asker.player.clone(), self.date());
-        self.read_for(asker, move |reader| inquiry.ask(reader, &player, now)).await
+        self.read_for(asker, move |reader| lookup.ask(reader, &player, now)).await
     }
 
     /// Reads for a request. In a cluster it waits out a database that is away, as the request

@@ -4,7 +4,7 @@ use portside_protocol::{Code, Refusal};
 
 use super::Runtime;
 use crate::{
-    engine::{inquiry::account_named, peer::Peer, session::Complaint},
+    engine::{lookup::account_named, peer::Peer, session::Complaint},
     store::{Report, Write},
 };
 

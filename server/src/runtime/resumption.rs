@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use portside_protocol::{Code, Dialect};
 use tokio::{sync::oneshot, task::coop, time::sleep};
 
-use super::{Runtime, caller::Caller, login::Applicant};
+use super::{Runtime, caller::Caller, login::LoginRequest};
 use crate::{
     common::{
         ids::{ConnectionId, PlayerId},
@@ -26,7 +26,7 @@ const MAX_TOGETHER: usize = 64;
 pub(crate) struct Resumption {
     pub(crate) connection: ConnectionId,
     pub(crate) dialect: Dialect,
-    pub(crate) applicant: Applicant,
+    pub(crate) applicant: LoginRequest,
     pub(crate) ticket: Vec<u8>,
     pub(crate) outcome: oneshot::Sender<Result<Caller, NotResumed>>,
 }
@@ -50,10 +50,10 @@ impl Runtime {
     pub(crate) async fn resume_all(self: &Arc<Self>, mut waiting: Vec<Resumption>) {
         while !waiting.is_empty() {
             // As for a login, the hall knows of any sanction that the accounts do not show.
-            let sanctions = self.engine.read_hall(Hall::sanctions);
+            let account_generation = self.engine.read_hall(Hall::account_generation);
             let letters_kept = self.engine.read_hall(Hall::letters_kept);
             self.stored_eventually().await;
-            let mut proved = self.prove_all(std::mem::take(&mut waiting), sanctions).await;
+            let mut proved = self.prove_all(std::mem::take(&mut waiting), account_generation).await;
             let place =
                 |one: &Proved| self.engine.read_hall(|hall| hall.destination(&one.returning));
             proved.sort_by_cached_key(|one| (place(one), one.returning.login.visiting.is_some()));
@@ -65,13 +65,13 @@ impl Runtime {
                 {
                     group.push(next);
                 }
-                waiting.extend(self.take_back(group, sanctions, letters_kept));
+                waiting.extend(self.take_back(group, account_generation, letters_kept));
                 coop::consume_budget().await;
             }
         }
     }
 
-    async fn prove_all(&self, waiting: Vec<Resumption>, sanctions: u64) -> Vec<Proved> {
+    async fn prove_all(&self, waiting: Vec<Resumption>, account_generation: u64) -> Vec<Proved> {
         let tickets: Vec<Option<Ticket>> =
             waiting.iter().map(|one| format::decode(&one.ticket).ok()).collect();
         let players = tickets.iter().flatten().map(|ticket| ticket.player).collect();
@@ -95,8 +95,12 @@ impl Runtime {
                 }
                 (Some(credential), None) => {
                     let has_letters = account.has_letters;
-                    let (peer, login) =
-                        applicant.proved(account, credential, (connection, dialect), sanctions);
+                    let (peer, login) = applicant.proved(
+                        account,
+                        credential,
+                        (connection, dialect),
+                        account_generation,
+                    );
                     let returning = Returning { peer, login, ticket };
                     proved.push(Proved { resumption, returning, has_letters });
                 }
@@ -125,7 +129,7 @@ impl Runtime {
     fn take_back(
         self: &Arc<Self>,
         mut group: Vec<Proved>,
-        sanctions: u64,
+        account_generation: u64,
         letters_kept: u64,
     ) -> Vec<Resumption> {
         group.retain(|one| !one.resumption.outcome.is_closed());
@@ -138,7 +142,7 @@ impl Runtime {
             .unzip();
         let taken = self.with_hall(|hall, cx| {
             let has_new_letters = hall.letters_kept() != letters_kept;
-            (hall.sanctions() == sanctions)
+            (hall.account_generation() == account_generation)
                 .then(|| (hall.take_back(returning, cx), has_new_letters))
         });
         let Some((outcomes, has_new_letters)) = taken else {

@@ -106,7 +106,7 @@ impl Tasks {
             store_thread,
         };
         tasks.spawn("timer task", async |runtime| timers::fire(&runtime).await);
-        tasks.spawn("sweeper", async |runtime| timers::sweep(&runtime).await);
+        tasks.spawn("expiry", async |runtime| timers::delete_expired(&runtime).await);
         Ok(tasks)
     }
 

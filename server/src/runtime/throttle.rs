@@ -40,8 +40,7 @@ impl Node {
                 return output;
             }
             let (budgets, now) = (&self.budgets, self.now());
-            let pause = if allowance.wait_for(spent.as_secs_f64(), ALLOWANCE, now).is_zero() {
-                allowance.charge(spent.as_secs_f64(), ALLOWANCE, now);
+            let pause = if allowance.try_charge(spent.as_secs_f64(), ALLOWANCE, now) {
                 budgets.spread(tenant, spent, LONGEST_FREE_PAUSE, now)
             } else {
                 budgets.charge(tenant, spent, now).max(budgets.charge_shared(spent, now))

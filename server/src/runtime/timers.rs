@@ -18,10 +18,10 @@ const FIRST_SWEEP: Duration = Duration::from_secs(60);
 const AT_ONCE: usize = 32;
 
 /// Has the store drop what it keeps only for a time.
-pub(super) async fn sweep(runtime: &Runtime) {
+pub(super) async fn delete_expired(runtime: &Runtime) {
     sleep(FIRST_SWEEP).await;
     loop {
-        runtime.write(Write::Sweep);
+        runtime.write(Write::DeleteExpired);
         sleep(HOUR).await;
     }
 }

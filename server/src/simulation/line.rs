@@ -18,8 +18,8 @@ use crate::{
         Engine,
         context::Context,
         hall::{Hall, Login},
-        inquiry::Inquiry,
         job::Computation,
+        lookup::Lookup,
         peer::{Peer, Proof},
         session::{Next, Session},
     },
@@ -29,7 +29,7 @@ use crate::{
 /// What a request is waiting for.
 enum Job {
     Compute(Computation),
-    Inquire(Box<Inquiry>),
+    LookUp(Box<Lookup>),
 }
 
 pub(super) struct Line {
@@ -67,8 +67,9 @@ impl Line {
         let origin = Origin::of(address.into(), &cx.services.config.load());
         let (connection, inbox) = network.attach(Dialect { version, encoding });
         let peer = Arc::new(Peer::new(connection, player, origin, 0, Proof::default()));
-        let sanctions = engine.read_hall(Hall::sanctions);
-        let login = Login { version, take_over: true, mute: None, visiting, ignored, sanctions };
+        let account_generation = engine.read_hall(Hall::account_generation);
+        let login =
+            Login { version, take_over: true, mute: None, visiting, ignored, account_generation };
         engine.connect(&peer, login, cx).unwrap();
         Self {
             session: Session::new(peer),
@@ -131,9 +132,9 @@ impl Line {
                 Job::Compute(computation) => {
                     self.session.resume(engine, id, computation.run(cx.rng), cx)
                 }
-                Job::Inquire(inquiry) => {
-                    let informed = inquiry.ask(&*self.reader, self.player(), cx.now).unwrap();
-                    self.session.go_on(engine, id, informed, cx)
+                Job::LookUp(lookup) => {
+                    let found = lookup.ask(&*self.reader, self.player(), cx.now).unwrap();
+                    self.session.go_on(engine, id, found, cx)
                 }
             };
             self.follow(id, next);
@@ -145,7 +146,7 @@ impl Line {
             Next::Done | Next::Refused => {}
             Next::SendNow(answer) => self.inbox.put(&answer),
             Next::Compute(computation) => self.job = Some((id, Job::Compute(computation))),
-            Next::Inquire(inquiry) => self.job = Some((id, Job::Inquire(inquiry))),
+            Next::LookUp(lookup) => self.job = Some((id, Job::LookUp(lookup))),
             Next::Account(task) => panic!("only the runtime can do {task:?}"),
             Next::Report(report) => panic!("only the runtime can store {report:?}"),
             Next::Query(query) => panic!("the simulation asks the store itself, not {query:?}"),

@@ -110,3 +110,21 @@ fn a_bot_chooses_once_for_a_late_fighter_and_the_second_time_they_are_out() {
     let view = rig.melee(&mut ann);
     assert!(view.seat(view.you.unwrap()).unwrap().1.withdrawn);
 }
+
+#[test]
+fn an_offer_from_before_a_restart_starts_no_bout_without_its_player() {
+    let mut rig = Rig::new(1);
+    let [mut ann, mut bob] = rig.gather(["ann", "bob"]);
+    rig.start_duel([&mut ann, &mut bob]);
+    rig.ask(&mut ann, Request::Resign).unwrap();
+    rig.ask(&mut ann, Request::Rematch { kind: None }).unwrap();
+    rig.restart(SECOND);
+    let mut bob = rig.come_back(&bob, Version::V2);
+    rig.ask(&mut bob, Request::Rematch { kind: None }).unwrap();
+    rig.wait(SECOND);
+    assert_eq!(rig.melee(&mut bob).bout.number, 1);
+
+    let mut ann = rig.come_back(&ann, Version::V2);
+    rig.ask(&mut ann, Request::Rematch { kind: None }).unwrap();
+    assert_eq!(rig.melee(&mut bob).bout.number, 2);
+}

@@ -117,7 +117,7 @@ pub(crate) enum Write {
     },
     Report(Box<Report>),
     /// Drops the penalties, addresses and reports whose time is up.
-    Sweep,
+    DeleteExpired,
 }
 
 /// A room as of one fact.

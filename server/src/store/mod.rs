@@ -117,7 +117,7 @@ pub(crate) trait Reader: Send {
     /// The 50 names that have most lately connected from an address.
     fn names_from(&self, address: IpAddr, now: Moment) -> Result<Vec<PlayerName>, DbError>;
 
-    /// The names that are banned or muted, or were at the last sweep.
+    /// The names that are banned or muted, or were when expired ones were last deleted.
     fn penalised(&self) -> Result<Vec<Account>, DbError>;
 
     /// Every report that is kept, oldest first.

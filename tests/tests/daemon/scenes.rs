@@ -8,7 +8,7 @@ use std::{
 };
 
 use portside_protocol::{
-    Code, Encoding, Event, Hello, Refusal, Reply, Request, Version,
+    Code, Encoding, Event, Refusal, Reply, Request,
     battleships::{Clock, First, Terms},
     combat,
     hall::{self, Query, Stats},
@@ -51,8 +51,7 @@ pub(crate) async fn client_at(source: Ipv4Addr, daemon: &Daemon, name: &str) -> 
 
 /// A client of the latest version.
 pub(crate) async fn modern_client(daemon: &Daemon, name: &str) -> Client {
-    let hello = Hello { version: Version::LATEST.number(), ..hello(name) };
-    Client::try_connect(daemon.address, &hello, Encoding::Bincode).await.unwrap()
+    Client::connect_latest(daemon.address, name).await
 }
 
 /// All that a caller who sends only this is told.

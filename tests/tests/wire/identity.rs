@@ -1,7 +1,11 @@
 //! Claiming a name, and proving it.
 
 use futures::future::join_all;
-use portside_protocol::{Code, Encoding, Hello, hall::Request};
+use portside_protocol::{
+    Code, Encoding, Event, Hello,
+    hall::{self, Request},
+    lobby::MAX_IGNORED,
+};
 use portside_tests::{Client, Lost, TestServer, hello, matches, parsed};
 
 use crate::support::*;
@@ -58,4 +62,22 @@ async fn a_declared_bot_is_labelled_for_good_and_plays_unrated() {
 
     server.restart().await;
     assert!(server.client("robot").await.welcome.you.bot);
+}
+
+#[tokio::test]
+async fn the_longest_list_of_ignored_names_does_not_lock_its_owner_out() {
+    let mut server = TestServer::with(|config| config.requests_per_second = 100_000).await;
+    let mut ann = Client::connect_latest(server.address(), "ann").await;
+    // This letter folds to eighteen.
+    let long = "\u{fdfa}".repeat(28);
+    for number in 0..MAX_IGNORED {
+        ann.must(Request::Ignore { name: parsed(&format!("{long}{number}")) }).await;
+    }
+    server.restart().await;
+    let mut ann = Client::connect_latest(server.address(), "ann").await;
+    let count = |event: &Event| match event {
+        Event::Hall(hall::Event::Ignoring { names }) => names.len(),
+        _ => 0,
+    };
+    assert_eq!(ann.news().await.iter().map(count).sum::<usize>(), MAX_IGNORED);
 }

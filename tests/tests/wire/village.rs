@@ -5,7 +5,7 @@ use portside_protocol::{
     Code, Encoding, Event, Reply, hall,
     village::{self, Details, MAX_PAGE, Page, Request},
 };
-use portside_rules::village::{DialogueOrder, Heading, Npc, NpcId, Position};
+use portside_rules::village::{DialogueOrder, Field, Heading, Npc, NpcId, Position};
 use portside_tests::{Client, TestServer, parsed};
 
 use crate::support::*;
@@ -205,4 +205,22 @@ async fn the_wordiest_npcs_still_travel_in_pages_that_fit() {
         alice.must(Request::Create { npc }).await;
     }
     assert_eq!(export(&mut alice).await, npcs);
+}
+
+#[tokio::test]
+async fn a_comparison_names_ten_changed_lines_and_calls_more_a_new_dialogue() {
+    let server = TestServer::start().await;
+    let mut ann = Client::connect_latest(server.address(), "ann").await;
+    ann.must(hall::Request::Village).await;
+    let rewritten = |lines| {
+        let line = |index| parsed(if index < lines { "new" } else { "old" });
+        Npc { dialogue: (0..50).map(line).collect::<Vec<_>>().try_into().unwrap(), ..npc("Tom") }
+    };
+    ann.must(Request::Create { npc: rewritten(0) }).await;
+    for (lines, fields) in [(10, (1..=10).map(Field::Line).collect()), (11, vec![Field::Dialogue])]
+    {
+        let update = Request::Update { npcs: vec![rewritten(lines)], apply: false };
+        let expected = village::Reply::Compared(vec![village::Difference::Changed(fields)]);
+        assert_eq!(ask(&mut ann, update).await, expected);
+    }
 }

@@ -56,7 +56,7 @@ impl Hall {
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
         self.directory.check_space(peer.origin.digest())?;
-        self.free(peer, cx)?;
+        self.leave_and_cancel_wait(peer, cx)?;
         self.bout_queues.add(peer.player.id, kind, format, cx.now);
         if self.bout_queues.missing(format) == 0 {
             self.start_bout_or_cancel(format, cx);
@@ -83,7 +83,7 @@ impl Hall {
                 Code::NotFound.because(format_args!("no bout is waiting with the code {code}"))
             );
         };
-        if !peer.can_park() {
+        if !peer.has_lobby() {
             return Err(Code::WrongPlace
                 .because("that code is for a kind of bout that your client is too old for"));
         }

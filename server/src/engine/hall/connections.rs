@@ -14,6 +14,9 @@ use crate::{
     store::Write,
 };
 
+/// Folding can make a name a kilobyte long, so a whole list of ignored names may not fit a message.
+const NAMES_IN_ONE_EVENT: usize = 100;
+
 /// What the hello and the store said of a connection that has proved its name.
 #[derive(Debug, Clone)]
 pub(crate) struct Login {
@@ -23,8 +26,8 @@ pub(crate) struct Login {
     pub(crate) visiting: Option<RoomId>,
     /// Folded names.
     pub(crate) ignored: Vec<String>,
-    /// [`Hall::sanctions`], from before the store was asked.
-    pub(crate) sanctions: u64,
+    /// [`Hall::account_generation`], from before the store was asked.
+    pub(crate) account_generation: u64,
 }
 
 #[derive(Debug)]
@@ -40,8 +43,8 @@ fn stopping() -> Refusal {
 
 impl Hall {
     /// A number that changes whenever a name is banned, muted or released, or drops secrets.
-    pub(crate) fn sanctions(&self) -> u64 {
-        self.sanctions
+    pub(crate) fn account_generation(&self) -> u64 {
+        self.account_generation
     }
 
     pub(in crate::engine) fn connect(
@@ -50,7 +53,7 @@ impl Hall {
         login: Login,
         cx: &mut HallContext<'_>,
     ) -> Result<(), LoginError> {
-        if login.sanctions != self.sanctions {
+        if login.account_generation != self.account_generation {
             return Err(LoginError::Outdated);
         }
         let version = login.version.number();
@@ -75,19 +78,19 @@ impl Hall {
     ) -> Result<Option<ConnectionId>, Refusal> {
         let older = self.make_way_for(peer, &login, cx)?;
         let id = peer.player.id;
-        peer.set_can_park(login.version >= Version::V2);
+        peer.set_has_lobby(login.version >= Version::V2);
         // An older connection's list may have changed since the store was asked.
         if older.is_none() {
             self.ignoring.add(id, login.ignored);
         }
         let mut place = match &older {
-            Some(older) if older.room().is_some() || older.can_park() == peer.can_park() => {
+            Some(older) if older.room().is_some() || older.has_lobby() == peer.has_lobby() => {
                 older.room()
             }
             Some(_) => self.last_place(peer, None, cx),
             None => self.last_place(peer, login.visiting, cx),
         };
-        if !peer.can_park() {
+        if !peer.has_lobby() {
             let is_melee = |&mut room: &mut _| {
                 matches!(self.directory.info(room), Some(RoomInfo::Melee { .. }))
             };
@@ -122,9 +125,9 @@ impl Hall {
             Some(id) => _ = cx.with_room(id, |room, cx| room.enter(peer, replaces, cx)),
             None => self.show_wait(peer, cx),
         }
-        if let Some(names) = self.ignoring.of(id) {
-            cx.transaction
-                .tell(peer.connection, Event::Ignoring { names: names.iter().cloned().collect() });
+        let ignored: Vec<_> = self.ignoring.of(id).into_iter().flatten().cloned().collect();
+        for names in ignored.chunks(NAMES_IN_ONE_EVENT) {
+            cx.transaction.tell(peer.connection, Event::Ignoring { names: names.to_vec() });
         }
         if place.is_some() && self.waiting(id, cx.now).is_some() {
             self.show_wait(peer, cx);
@@ -170,10 +173,10 @@ impl Hall {
         if let Some(seat) = self.directory.seat_of(player) {
             return Some(seat);
         }
-        if !peer.can_park() && self.invites.of(player).is_some() {
+        if !peer.has_lobby() && self.invites.of(player).is_some() {
             return None;
         }
-        let parked = self.directory.parked(player).next().filter(|_| !peer.can_park());
+        let parked = self.directory.parked(player).next().filter(|_| !peer.has_lobby());
         let room = parked.or(visiting)?;
         cx.with_room(room, |room, _| room.check_admission()).flatten().ok()?;
         if self.directory.parked(player).any(|own| own == room) {
@@ -222,7 +225,7 @@ impl Hall {
 
     /// A login that has just proved one of the dropped secrets must prove it again.
     pub(crate) fn drop_other_secrets(&mut self, peer: &Peer, cx: &mut HallContext<'_>) {
-        self.sanctions += 1;
+        self.account_generation += 1;
         cx.transaction.changes.write(Write::KeepOnly(peer.credential));
     }
 

@@ -215,7 +215,7 @@ impl Directory {
         self.seats.insert(player, room);
     }
 
-    /// Like the two below, to be asked before anything is changed for the sake of a new room.
+    /// Call this, or one of the checks below, before changing anything for a new room.
     pub(super) fn check_space(&self, address: Option<AddressDigest>) -> Result<(), Refusal> {
         ROOMS.check(&self.room_usage, address)
     }

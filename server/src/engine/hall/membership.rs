@@ -1,11 +1,8 @@
-//! Opening and closing rooms, and moving players into and out of them.
+//! Opening rooms, and moving players into and out of them.
 
-use std::sync::Arc;
+use portside_protocol::{Code, Refusal};
 
-use portside_protocol::{Code, Notice, Refusal};
-use portside_rules::text::Name;
-
-use super::{Hall, context::HallContext, directory::is_public};
+use super::{Hall, context::HallContext};
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
@@ -13,7 +10,7 @@ use crate::{
     },
     engine::{
         peer::Peer,
-        rooms::{self, Arena, ArenaOpening, Leaving, Room, SharedRoom, VillageFact, VillageRoom},
+        rooms::{self, Leaving, Room, SharedRoom},
         transaction::Effect,
     },
     store::{StoredRoom, Write},
@@ -49,7 +46,7 @@ impl Hall {
         self.open_from::<R>((opening, Vec::new()), players, opened_from, cx)
     }
 
-    fn open_from<R: Room>(
+    pub(super) fn open_from<R: Room>(
         &mut self,
         checkpoint: (R::Opening, Vec<R::Fact>),
         players: &[Player],
@@ -92,58 +89,31 @@ impl Hall {
         cx.services.metrics.rooms.set(self.directory.len() as i64);
     }
 
-    /// Acts on all that has happened in rooms during this transaction.
-    pub(in crate::engine) fn handle_effects(&mut self, cx: &mut HallContext<'_>) {
-        self.handle_some_effects(|_| true, cx);
-    }
-
-    fn handle_some_effects(&mut self, is_wanted: fn(&Effect) -> bool, cx: &mut HallContext<'_>) {
-        while let Some(effect) = cx.transaction.take_effect(is_wanted) {
-            match effect {
-                Effect::Closed(id) => self.clear_away(id, &Notice::RoomClosed, cx),
-                Effect::Failed(id) => {
-                    self.clear_away(id, &Notice::RoomFailed, cx);
-                    self.note_lost_game(id, cx);
-                }
-                Effect::Decided(id, outcome) => self.note_tournament_result(id, outcome, cx),
-                Effect::Called(player, room) => self.call_back(player, room, cx),
-                Effect::Engaged(player) => self.give_up_wait(player, cx),
-                Effect::Dodged(player) => self.note_dodge(player, cx),
-                Effect::Missed { from, to, letter } => self.pass_on_chat(from, to, *letter, cx),
-            }
-        }
-    }
-
-    /// Forgets a room, and brings everyone in it back to the hall.
-    fn clear_away(&mut self, id: RoomId, why: &Notice, cx: &mut HallContext<'_>) {
-        self.directory.remove(id);
-        cx.unregister(id);
-        cx.services.metrics.rooms.set(self.directory.len() as i64);
-        for peer in self.presence.at(Some(id)).cloned().collect::<Vec<_>>() {
-            self.presence.move_to(&peer, None);
-            cx.transaction.tell(peer.connection, why.clone());
-            self.show_wait(&peer, cx);
-        }
-        self.end_requests_to_watch(id, cx);
-    }
-
     /// Takes a player out of their room, for somewhere else. A game with no clock is parked, and
     /// a wait for a match goes on, if their client knows of such things.
     ///
     /// This is the last step that may refuse, so check everything else first.
-    pub(super) fn move_on(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
-        if peer.can_park() {
+    pub(super) fn leave_for_elsewhere(
+        &mut self,
+        peer: &Peer,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        if peer.has_lobby() {
             self.check_room_to_park(peer.player.id, cx)?;
         }
-        let how = if peer.can_park() { Leaving::Parking } else { Leaving::ForElsewhere };
+        let how = if peer.has_lobby() { Leaving::Parking } else { Leaving::ForElsewhere };
         self.leave_room(peer.player.id, how, cx)?;
         self.end_wait_unless_portable(peer, cx);
         Ok(())
     }
 
-    /// [`Self::move_on`], for something that ends any wait.
-    pub(super) fn free(&mut self, peer: &Peer, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
-        self.move_on(peer, cx)?;
+    /// [`Self::leave_for_elsewhere`], for something that ends any wait.
+    pub(super) fn leave_and_cancel_wait(
+        &mut self,
+        peer: &Peer,
+        cx: &mut HallContext<'_>,
+    ) -> Result<(), Refusal> {
+        self.leave_for_elsewhere(peer, cx)?;
         self.give_up_wait(peer.player.id, cx);
         Ok(())
     }
@@ -155,7 +125,7 @@ impl Hall {
             self.end_wait_unless_portable(peer, cx);
         } else if self.waiting(peer.player.id, cx.now).is_some() {
             self.cancel_wait(peer.player.id, cx);
-        } else if !peer.can_park() && self.tournaments.of(peer.player.id).is_some() {
+        } else if !peer.has_lobby() && self.tournaments.of(peer.player.id).is_some() {
             // Such a client has no other way to ask.
             self.leave_tournament(peer.player.id, cx)?;
         } else {
@@ -216,65 +186,10 @@ impl Hall {
     ) -> Result<(), Refusal> {
         if peer.room() != Some(id) {
             cx.with_room(id, |room, _| room.check_admission())??;
-            self.move_on(peer, cx)?;
+            self.leave_for_elsewhere(peer, cx)?;
             self.presence.move_to(peer, Some(id));
             cx.transaction.changes.write(Write::Visit(peer.player.id, Some(id)));
         }
         cx.with_room(id, |room, cx| room.enter(peer, None, cx))
-    }
-
-    /// The village, founded if this is its first use.
-    pub(super) fn village(&mut self, cx: &mut HallContext<'_>) -> Result<RoomId, Refusal> {
-        match self.directory.villages.get(None) {
-            Some(village) => Ok(village),
-            None => self.open::<VillageRoom>(Default::default(), &[], None, cx),
-        }
-    }
-
-    pub(super) fn enter_village(
-        &mut self,
-        peer: &Peer,
-        name: Name,
-        cx: &mut HallContext<'_>,
-    ) -> Result<(), Refusal> {
-        let village = match self.directory.villages.get(Some(&name)) {
-            Some(village) => village,
-            None if is_public(&name) => self.village(cx)?,
-            None => {
-                peer.check_not_muted(cx.date())?;
-                self.directory.check_space_for_village(peer.player.id, peer.origin.digest())?;
-                self.move_on(peer, cx)?;
-                let named = vec![VillageFact::Named(name, peer.player.clone())];
-                self.open_from::<VillageRoom>(
-                    (Default::default(), named),
-                    &[],
-                    peer.origin.digest(),
-                    cx,
-                )?
-            }
-        };
-        self.visit(peer, village, cx)
-    }
-
-    pub(super) fn enter_arena(
-        &mut self,
-        peer: &Arc<Peer>,
-        name: Option<Name>,
-        cx: &mut HallContext<'_>,
-    ) -> Result<(), Refusal> {
-        let name = name.filter(|name| !is_public(name));
-        if let Some(arena) = self.directory.arenas.get(name.as_ref()) {
-            return self.visit(peer, arena, cx);
-        }
-        let opened_from = peer.origin.digest().filter(|_| name.is_some());
-        if name.is_some() {
-            peer.check_not_muted(cx.date())?;
-            self.directory.check_space_for_arena(peer.player.id, opened_from)?;
-        }
-        self.move_on(peer, cx)?;
-        let named = name.map(|name| (name, peer.player.clone()));
-        let arena =
-            self.open::<Arena>(ArenaOpening { named, clearings: 0 }, &[], opened_from, cx)?;
-        self.visit(peer, arena, cx)
     }
 }

@@ -85,7 +85,7 @@ impl Hall {
             if !self.ignoring.ignores(to, &letter.from) {
                 self.tell(to, event_of(letter, None), cx);
             }
-        } else if self.kept_letters.take(from.tenant(), cx.now) {
+        } else if self.letter_limits.take(from.tenant(), cx.now) {
             self.letters_kept += 1;
             cx.transaction.changes.write(Write::Letter(to, Box::new(letter)));
         } else {
@@ -120,7 +120,7 @@ impl Hall {
                 has_shown_any = true;
             }
         }
-        if !(has_shown_any && peer.can_park()) {
+        if !(has_shown_any && peer.has_lobby()) {
             cx.transaction.changes.write(Write::DropLetters(peer.player.id, last));
         }
     }

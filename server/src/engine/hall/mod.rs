@@ -2,20 +2,21 @@
 //!
 //! Its state is in parts that know nothing of each other: [`presence`], the [`directory`] of
 //! rooms, one part for each kind of [`matchmaking`], and the [`tournaments`].
-//! The other files are the requests that
-//! work across them.
+//! The other files are the requests that work across them.
 
 mod bouts;
 mod codes;
 mod connections;
 mod context;
 mod directory;
+mod effects;
 mod ignoring;
 pub(crate) mod listings;
 mod matchmaking;
 mod membership;
 mod messages;
 mod moderation;
+mod named_rooms;
 mod pairing;
 mod parking;
 mod presence;
@@ -75,13 +76,13 @@ pub(crate) struct Hall {
     conduct: Conduct,
     ignoring: Ignoring,
     wrong_codes: WrongCodes,
-    kept_letters: Buckets<Tenant>,
+    letter_limits: Buckets<Tenant>,
     /// How many messages have been kept, so that a login can tell if it overlapped one.
     letters_kept: u64,
     chat: Pacing,
     timer: Timer,
-    /// How many sanctions there have been, so that a login can tell if it overlapped one.
-    sanctions: u64,
+    /// Counts bans and other changes to accounts, so that a login can tell if it overlapped one.
+    account_generation: u64,
     is_closed: bool,
 }
 
@@ -99,11 +100,11 @@ impl Hall {
             conduct: Conduct::new(),
             ignoring: Ignoring::default(),
             wrong_codes: WrongCodes::new(),
-            kept_letters: Buckets::new(KEPT_LETTERS),
+            letter_limits: Buckets::new(KEPT_LETTERS),
             letters_kept: 0,
             chat: Pacing::default(),
             timer: Timer::default(),
-            sanctions: 0,
+            account_generation: 0,
             is_closed: false,
         }
     }

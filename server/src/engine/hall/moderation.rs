@@ -53,7 +53,7 @@ impl Hall {
         sanction: Sanction,
         cx: &mut HallContext<'_>,
     ) {
-        self.sanctions += 1;
+        self.account_generation += 1;
         cx.transaction.changes.write(Write::Sanction(player, sanction.clone()));
         match sanction {
             Sanction::Ban(ban) => self.expel(player, ban.as_ban_of("you"), cx),

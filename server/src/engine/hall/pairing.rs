@@ -113,7 +113,7 @@ impl Hall {
         let terms = settle_terms(terms, visibility, &[&peer.player])?;
         self.invites.check_space(peer.origin.digest())?;
         self.check_room_for_game(peer.player.id)?;
-        self.free(peer, cx)?;
+        self.leave_and_cancel_wait(peer, cx)?;
         let invite = Invite {
             host: peer.player.clone(),
             code: self.unused_code(cx),
@@ -182,7 +182,7 @@ impl Hall {
         let is_busy = match seat.and_then(|seat| cx.with_room(seat, |room, _| room.summary()).ok())
         {
             Some(Summary::Match(game)) => {
-                game.is_running() && (game.has_clock || !asked.can_park())
+                game.is_running() && (game.has_clock || !asked.has_lobby())
             }
             Some(Summary::Bout { is_running } | Summary::Melee { is_running, .. }) => is_running,
             _ => false,
@@ -191,7 +191,7 @@ impl Hall {
             let name = opponent.name;
             return Err(Code::WrongPlace.because(format_args!("{name} is in the middle of a game")));
         }
-        self.free(peer, cx)?;
+        self.leave_and_cancel_wait(peer, cx)?;
         if self.ignoring.ignores(opponent.id, &peer.player.name) {
             cx.transaction.tell(peer.connection, Event::Declined { name: opponent.name });
         } else {
@@ -230,9 +230,9 @@ impl Hall {
         let is_mutual = own_challenge.is_some_and(|own| Some(own.opponent.id) == waiter);
         // Nobody can be called away from a game with a clock.
         if opening.clock_seconds.is_some() || is_mutual {
-            self.free(peer, cx)?;
+            self.leave_and_cancel_wait(peer, cx)?;
         } else {
-            self.move_on(peer, cx)?;
+            self.leave_for_elsewhere(peer, cx)?;
         }
         self.start_match(opening, waiter.as_slice(), peer.origin.digest(), cx).map(drop)
     }

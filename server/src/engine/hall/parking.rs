@@ -75,7 +75,7 @@ impl Hall {
         if !self.is_in_slow_game(peer.player.id, cx) {
             return Err(Code::WrongPlace.because("only a running game with no clock can be parked"));
         }
-        self.move_on(peer, cx)?;
+        self.leave_for_elsewhere(peer, cx)?;
         self.show_wait(peer, cx);
         Ok(())
     }

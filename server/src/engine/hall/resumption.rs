@@ -22,7 +22,8 @@ use crate::{
 };
 
 /// What the store does not know of a connection. Its front keeps the latest, and gives it to the
-/// next leader, which may be of another release: it only ever gains variants.
+/// next leader, which may be of another release. So its fields are fixed, and [`Wait`] only gains
+/// variants at its end.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Ticket {
     pub(crate) player: PlayerId,
@@ -88,7 +89,7 @@ impl Hall {
 
     /// Puts connections back where they were. They get a snapshot, but no second welcome.
     ///
-    /// [`Self::sanctions`] must not have changed since their accounts were read.
+    /// [`Self::account_generation`] must not have changed since their accounts were read.
     pub(crate) fn take_back(
         &mut self,
         group: Vec<Returning>,
@@ -119,20 +120,21 @@ impl Hall {
     fn show_and_requeue(&mut self, peer: &Peer, ticket: Ticket, cx: &mut HallContext<'_>) {
         let Ticket { player, wait, next_room } = ticket;
         let Some(wait) = wait else { return self.show_everything(peer, None, cx) };
-        let is_over = self.waiting(player, cx.now).is_some()
-            || self.directory.played_in(player).iter().any(|&room| room >= next_room);
+        let seats = self.directory.seat_of(player).into_iter().chain(self.directory.parked(player));
+        let is_over = seats.max().is_some_and(|room| room >= next_room)
+            || self.waiting(player, cx.now).is_some();
         let mut last_fighter = None;
         match wait {
             _ if is_over => {}
             Wait::Seek { terms, rating, is_for_people, since }
-                if peer.room().is_none() || peer.can_park() =>
+                if peer.room().is_none() || peer.has_lobby() =>
             {
                 self.seeks.add(Seek {
                     player: peer.player.clone(),
                     terms,
                     rating,
                     is_for_people,
-                    is_hasty: !peer.can_park(),
+                    pairs_at_once: !peer.has_lobby(),
                     since: Moment(since.0 + cx.now.0 - cx.date().0),
                     is_announced: false,
                 });

@@ -88,7 +88,7 @@ impl Hall {
         if stays {
             self.check_leave(id, Leaving::Parking, cx)?;
         } else {
-            self.move_on(peer, cx)?;
+            self.leave_for_elsewhere(peer, cx)?;
         }
         if self.seeks.of(id).is_some_and(|seek| seek.terms == terms) {
             self.end_wait(id, cx);
@@ -101,7 +101,7 @@ impl Hall {
             terms,
             rating,
             is_for_people,
-            is_hasty: !peer.can_park(),
+            pairs_at_once: !peer.has_lobby(),
             since: cx.now + delay,
             is_announced: false,
         });

@@ -18,7 +18,7 @@ impl Hall {
         let seat = self.directory.seat_of(player.id);
         let (room, is_private) = match seat.zip(seat.and_then(|room| self.directory.info(room))) {
             Some((room, &RoomInfo::Match { is_private, .. })) => (room, is_private),
-            Some((room, &RoomInfo::Melee { is_private })) if peer.can_park() => (room, is_private),
+            Some((room, &RoomInfo::Melee { is_private })) if peer.has_lobby() => (room, is_private),
             _ => {
                 return Err(Code::NotFound.because(format_args!(
                     "{name} is not playing Battleships; type games to see who is"
@@ -38,7 +38,7 @@ impl Hall {
         if players.len() < 2 && matches!(self.directory.info(room), Some(RoomInfo::Match { .. })) {
             return Err(Code::NotFound.because(format_args!("{name}'s match is over")));
         }
-        self.free(peer, cx)?;
+        self.leave_and_cancel_wait(peer, cx)?;
         let awaited: Vec<_> = players.iter().map(|player| player.id).collect();
         for &player in &awaited {
             self.tell(player, Event::Knocked { by: peer.player.identity() }, cx);

@@ -107,7 +107,7 @@ impl Hall {
     pub(super) fn end_wait_unless_portable(&mut self, peer: &Peer, cx: &mut HallContext<'_>) {
         use Waiting::{Answer, Guest, Opponent};
         let waiting = self.waiting(peer.player.id, cx.now);
-        if !(peer.can_park()
+        if !(peer.has_lobby()
             && matches!(waiting, Some(Opponent { .. } | Guest { .. } | Answer { .. })))
         {
             self.give_up_wait(peer.player.id, cx);

@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     phrases::check_phrase,
-    room::{Command, Deadline, DecideContext, Decided, Decision, Room, Summary, Viewer, misplaced},
+    refusals::misplaced,
+    room::{Command, Deadline, DecideContext, Decided, Decision, Room, Viewer},
+    summary::Summary,
 };
 use crate::{
     common::{

@@ -60,13 +60,13 @@ impl Audience {
     pub(super) fn groups(&self) -> impl Iterator<Item = (Viewer, Recipients)> {
         let seated = self.seated.iter().map(|&(seat, to)| (Viewer::Seat(seat), to.into()));
         let onlookers = Some(&self.onlookers).filter(|crowd| !crowd.is_empty());
-        seated.chain(onlookers.map(|crowd| (Viewer::Onlooker, crowd.into())))
+        seated.chain(onlookers.map(|crowd| (Viewer::Spectator, crowd.into())))
     }
 
     pub(super) fn viewer(&self, connection: ConnectionId) -> Option<Viewer> {
         match self.seated.iter().find(|&&(_, seated)| seated == connection) {
             Some(&(seat, _)) => Some(Viewer::Seat(seat)),
-            None => self.onlookers.contains(connection).then_some(Viewer::Onlooker),
+            None => self.onlookers.contains(connection).then_some(Viewer::Spectator),
         }
     }
 
@@ -121,14 +121,14 @@ impl Audience {
         let name = peer.player.name.clone();
         match viewer {
             Viewer::Seat(_) => self.tell_all(&RoomEvent::Back { name }, transaction),
-            Viewer::Onlooker => self.mention(RoomEvent::Arrived { name }, transaction),
+            Viewer::Spectator => self.mention(RoomEvent::Arrived { name }, transaction),
         }
     }
 
     fn add(&mut self, peer: &Peer, viewer: Viewer) {
         match viewer {
             Viewer::Seat(seat) => self.seat(seat, peer.connection),
-            Viewer::Onlooker => self.onlookers.insert(peer.connection),
+            Viewer::Spectator => self.onlookers.insert(peer.connection),
         }
     }
 
@@ -158,7 +158,7 @@ impl Audience {
                 self.absences.push((seat, now));
                 self.tell_all(&RoomEvent::Away { name, for_seconds: 0 }, transaction);
             }
-            Viewer::Onlooker => self.mention(RoomEvent::Departed { name }, transaction),
+            Viewer::Spectator => self.mention(RoomEvent::Departed { name }, transaction),
         }
     }
 
@@ -183,7 +183,7 @@ impl Audience {
         let said = RoomEvent::Said { name, text };
         match speaker {
             Viewer::Seat(_) => self.tell_all(&said, transaction),
-            Viewer::Onlooker => transaction.tell(&self.onlookers, said),
+            Viewer::Spectator => transaction.tell(&self.onlookers, said),
         }
     }
 

@@ -11,10 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     countdown::Countdown,
-    room::{
-        Command, Deadline, DecideContext, Decided, Decision, Leaving, Room, Summary, Viewer,
-        misplaced,
-    },
+    refusals::misplaced,
+    room::{Command, Deadline, DecideContext, Decided, Decision, Leaving, Room, Viewer},
+    summary::Summary,
 };
 use crate::{
     common::{

@@ -4,7 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use portside_protocol::{Refusal, Reply, Request};
 
-use super::room::{Command, Leaving, Summary};
+use super::{
+    room::{Command, Leaving},
+    summary::Summary,
+};
 use crate::{
     common::{
         ids::{ConnectionId, Player, PlayerId, RoomId},

@@ -11,9 +11,11 @@ mod countdown;
 mod dyn_room;
 mod melee;
 mod phrases;
+mod refusals;
 mod replay;
 mod room;
 mod runner;
+mod summary;
 mod village;
 
 use std::sync::Arc;
@@ -30,7 +32,9 @@ pub(crate) use self::{
     dyn_room::{Answer, DynRoom, Unsaved},
     melee::{Contestant, MeleeRoom, Opening as MeleeOpening},
     phrases::{check_phrase, check_unreserved},
-    room::{Command, Leaving, Room, Summary, left_room, misplaced},
+    refusals::{left_room, misplaced, wrong_place},
+    room::{Command, Leaving, Room},
+    summary::Summary,
     village::{Fact as VillageFact, VillageRoom},
 };
 use super::{context::Context, fault::Fault};

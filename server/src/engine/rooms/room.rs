@@ -2,16 +2,12 @@
 
 use std::time::Duration;
 
-use portside_protocol::{
-    Code, Event, Refusal, Reply, Request,
-    battleships::GameId,
-    hall::OpenGame,
-    lobby::{GameState, OwnGame},
-};
+use portside_protocol::{Event, Refusal, Reply, Request};
 use portside_rules::text::Name;
 use rand::Rng;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::summary::Summary;
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
@@ -136,7 +132,7 @@ pub(crate) trait Room: Sized + Send + 'static {
 pub(crate) enum Viewer {
     Seat(u8),
     /// Everyone without a seat. They all hear the same.
-    Onlooker,
+    Spectator,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -196,6 +192,13 @@ impl DecideContext<'_> {
         let (_, since) = self.absences.iter().find(|&&(absent, _)| absent == seat)?;
         Some(self.now.since(*since))
     }
+
+    /// An offer that has outlived a restart does not bind a player who has not come back.
+    pub(super) fn offer_has_lapsed(&self, seat: u8) -> bool {
+        // In a cluster they have only been cut off, and may not even know it.
+        let grace = if self.config.is_clustered() { self.config.away() } else { Duration::ZERO };
+        self.away_for(seat).is_some_and(|away| away >= grace)
+    }
 }
 
 pub(crate) type Decided<R> = Result<Decision<R>, Refusal>;
@@ -240,53 +243,4 @@ impl<R: Room> Decision<R> {
             Box::new(|room, cx| then(room, result, cx))
         })
     }
-}
-
-/// What the hall may know of a room.
-pub(crate) enum Summary {
-    Match(Box<MatchSummary>),
-    Arena { name: Option<Name>, maker: Option<Player>, characters: u32 },
-    Bout { is_running: bool },
-    Melee { is_running: bool, is_private: bool },
-    Village { named: Option<(Name, Player)>, npcs: u32 },
-}
-
-pub(crate) struct MatchSummary {
-    pub(crate) game: OpenGame,
-    pub(crate) id: GameId,
-    pub(crate) players: [PlayerId; 2],
-    pub(crate) states: [GameState; 2],
-    pub(crate) is_private: bool,
-    pub(crate) has_clock: bool,
-    pub(crate) has_built_in_bot: bool,
-}
-
-impl MatchSummary {
-    pub(crate) fn is_running(&self) -> bool {
-        matches!(self.states[0], GameState::YourTurn | GameState::TheirTurn)
-    }
-
-    /// Nothing for somebody who is not one of its players.
-    pub(crate) fn seen_by(self, player: PlayerId, parked: bool) -> Option<OwnGame> {
-        let seat = self.players.iter().position(|&seated| seated == player)?;
-        let OpenGame { players, rules, turns } = self.game;
-        let opponent = players[1 - seat].clone();
-        Some(OwnGame { game: self.id, opponent, rules, turns, state: self.states[seat], parked })
-    }
-}
-
-/// The refusal for a request that belongs to another kind of room.
-pub(crate) fn misplaced(request: &Request) -> Refusal {
-    Code::WrongPlace.because(match request {
-        Request::Battleships(_) => "you are not in a game; start one with play or bot",
-        Request::Combat(_) => "you are not in an arena; enter one with arena",
-        Request::Melee(_) => "you are not in a bout; start one with bout",
-        Request::Village(_) => "you are not in the village; enter it with village",
-        _ => "that cannot be done here",
-    })
-}
-
-/// The refusal for a request that was overtaken by its player's departure.
-pub(crate) fn left_room() -> Refusal {
-    Code::WrongPlace.because("you are no longer in that room")
 }

@@ -106,8 +106,8 @@ async fn visit(ssh: Arc<russh::server::Config>, visitor: &Visitor, stream: Strea
         _ = &mut session => return None,
     };
     // Someone who was sent away may not be reading.
-    let patience = if exit == Some(Exit::Done) { CLOSING_TIME } else { PARTING_TIME };
-    timeout(patience, session).await.ok()?.ok()
+    let time_limit = if exit == Some(Exit::Done) { CLOSING_TIME } else { PARTING_TIME };
+    timeout(time_limit, session).await.ok()?.ok()
 }
 
 fn host_keys(store: &mut dyn KeyStore) -> Result<Vec<PrivateKey>, StoreError> {

@@ -43,7 +43,7 @@ pub(crate) async fn converse(
     let passcode = Passcode::random(&mut rand::rng());
     let device = introduction.key.unwrap_or_else(|| Credential::passcode(&passcode));
     let asking = Box::pin(ask_name(visitor, terminal, &introduction, device, &mut lines));
-    let stopping = Err(Code::ShuttingDown.because("the server is stopping"));
+    let stopping = Err(crate::runtime::stopping());
     let entered = visitor.state.stopping.run_until_cancelled(asking).await.unwrap_or(stopping);
     let (connected, credential) = match entered {
         Ok(Some(entered)) => entered,

@@ -17,13 +17,13 @@ use crate::{
     cluster::frames::LaneId,
     common::origin::Origin,
     engine::peer::{Gateway, Security},
-    runtime::login::Applicant,
+    runtime::login::LoginRequest,
     simulation::line::next_payload,
     store::Credential,
 };
 
 pub(super) struct Client {
-    pub(super) applicant: Applicant,
+    pub(super) applicant: LoginRequest,
     pub(super) dialect: Dialect,
     /// Its node, and its lane there.
     pub(super) connection: Option<(usize, LaneId)>,
@@ -45,7 +45,7 @@ enum Place {
 
 impl Client {
     pub(super) fn new(number: usize) -> Self {
-        let applicant = Applicant {
+        let applicant = LoginRequest {
             name: format!("player-{number}").parse().unwrap(),
             credential: Credential::secret(Bytes32::sha256("")),
             bot: false,

@@ -7,7 +7,7 @@ use portside_protocol::{Dialect, Request, battleships};
 
 use super::shared::Shared;
 use crate::{
-    cluster::frames::{LaneId, Opening, ToFront, ToLeader},
+    cluster::frames::{LaneId, LaneLogin, ToFront, ToLeader},
     common::ids::ConnectionId,
     config::{Config, DatabaseUrl},
     engine::{
@@ -76,7 +76,7 @@ impl Leader {
     fn admit(
         &mut self,
         route: Route,
-        opening: &Opening,
+        opening: &LaneLogin,
         ticket: Option<&[u8]>,
         shared: &mut Shared,
     ) {
@@ -85,8 +85,9 @@ impl Leader {
         let credential = account.find(&applicant.credential).unwrap();
         let connection = ConnectionId(self.routes.len() as u64);
         self.routes.push((route, dialect));
-        let sanctions = self.engine.read_hall(Hall::sanctions);
-        let (peer, login) = applicant.proved(account, credential, (connection, dialect), sanctions);
+        let account_generation = self.engine.read_hall(Hall::account_generation);
+        let (peer, login) =
+            applicant.proved(account, credential, (connection, dialect), account_generation);
         let is_in = self.engine.execute(shared.now, &mut shared.rng, |cx| match ticket {
             None => self.engine.connect(&peer, login, cx).is_ok(),
             Some(ticket) => {
@@ -124,13 +125,8 @@ impl Leader {
         }
         let (engine, Shared { now, rng, reader, .. }) = (&self.engine, shared);
         engine.execute(*now, rng, |cx| {
-            if let Next::Inquire(inquiry) = session.handle(engine, call.id, call.request, cx) {
-                session.go_on(
-                    engine,
-                    call.id,
-                    inquiry.ask(&**reader, &player, cx.now).unwrap(),
-                    cx,
-                );
+            if let Next::LookUp(lookup) = session.handle(engine, call.id, call.request, cx) {
+                session.go_on(engine, call.id, lookup.ask(&**reader, &player, cx.now).unwrap(), cx);
             }
         });
     }

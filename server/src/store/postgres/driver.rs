@@ -43,7 +43,7 @@ pub(super) struct Purpose {
     /// Statements to run each time that it is dialled.
     pub(super) setup: String,
     /// How long it waits for the next row or answer, before it hangs up.
-    pub(super) patience: Duration,
+    pub(super) reply_timeout: Duration,
 }
 
 /// It must not be used on a thread that runs tasks.
@@ -100,7 +100,7 @@ impl Connection {
 
     /// Runs statements that have no parameters, as one message, after all that are queued.
     pub(super) fn script(&self, sql: &str) -> Result<(), DbError> {
-        self.with_session(|session| session.flush(Some(sql), self.purpose.patience)).map(drop)
+        self.with_session(|session| session.flush(Some(sql), self.purpose.reply_timeout)).map(drop)
     }
 
     /// Runs `work` in a transaction. The script `ending` must commit it.
@@ -117,8 +117,8 @@ impl Connection {
         outcome
     }
 
-    pub(super) fn set_patience(&mut self, patience: Duration) {
-        self.purpose.patience = patience;
+    pub(super) fn set_reply_timeout(&mut self, reply_timeout: Duration) {
+        self.purpose.reply_timeout = reply_timeout;
     }
 
     /// The host that it last reached.
@@ -153,7 +153,7 @@ impl Connection {
             let mut session =
                 Session { client, statements: HashMap::new(), queued: Vec::new(), runtime };
             let setup = format!("{SETTINGS}; {}", self.purpose.setup);
-            session.flush(Some(&setup), self.purpose.patience)?;
+            session.flush(Some(&setup), self.purpose.reply_timeout)?;
             return Ok(session);
         }
         Err(DbError::Unavailable(format!("cannot connect to {}", failures.join("; nor to "))))
@@ -176,18 +176,23 @@ impl Connection {
         self.with_session(|session| {
             let earlier = session.queued.len();
             for params in each {
-                session.queue(sql, params, self.purpose.patience)?;
+                session.queue(sql, params, self.purpose.reply_timeout)?;
             }
-            Ok(session.flush(None, self.purpose.patience)?.split_off(earlier))
+            Ok(session.flush(None, self.purpose.reply_timeout)?.split_off(earlier))
         })
     }
 }
 
 impl Session {
-    fn queue(&mut self, sql: &str, params: Params<'_>, patience: Duration) -> Result<(), DbError> {
+    fn queue(
+        &mut self,
+        sql: &str,
+        params: Params<'_>,
+        reply_timeout: Duration,
+    ) -> Result<(), DbError> {
         if !self.statements.contains_key(sql) {
             let numbered = sql.replace('?', "$");
-            let prepare = async { timeout(patience, self.client.prepare(&numbered)).await };
+            let prepare = async { timeout(reply_timeout, self.client.prepare(&numbered)).await };
             let statement = self.runtime.block_on(prepare).map_err(|_| not_answering())??;
             self.statements.insert(sql.into(), statement);
         }
@@ -196,7 +201,11 @@ impl Session {
     }
 
     /// Sends all that is queued and then `script`, and checks every answer.
-    fn flush(&mut self, script: Option<&str>, patience: Duration) -> Result<Vec<Outcome>, DbError> {
+    fn flush(
+        &mut self,
+        script: Option<&str>,
+        reply_timeout: Duration,
+    ) -> Result<Vec<Outcome>, DbError> {
         let (client, progress) = (&self.client, &Cell::new(0_u64));
         let queued = std::mem::take(&mut self.queued);
         let exchange = async {
@@ -228,7 +237,7 @@ impl Session {
             let mut exchange = pin!(exchange);
             loop {
                 let before = progress.get();
-                match timeout(patience, &mut exchange).await {
+                match timeout(reply_timeout, &mut exchange).await {
                     Ok(outcomes) => return outcomes,
                     Err(_) if progress.get() == before => return Err(not_answering()),
                     Err(_) => {}
@@ -259,9 +268,9 @@ impl Db for Connection {
     fn run(&self, sql: &str, params: Params<'_>) -> Result<(), DbError> {
         self.with_session(|session| {
             if session.queued.len() >= MAX_QUEUED {
-                session.flush(None, self.purpose.patience)?;
+                session.flush(None, self.purpose.reply_timeout)?;
             }
-            session.queue(sql, params, self.purpose.patience)
+            session.queue(sql, params, self.purpose.reply_timeout)
         })
     }
 

@@ -35,7 +35,7 @@ impl Database {
         LeaseTable(self.connection(Purpose {
             application_name: "portside lease".into(),
             setup: SETUP.into(),
-            patience: Duration::from_secs(1),
+            reply_timeout: Duration::from_secs(1),
         }))
     }
 }

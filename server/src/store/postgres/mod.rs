@@ -89,7 +89,7 @@ impl Database {
         let connection = self.connection(Purpose {
             application_name: "portside setup".into(),
             setup: SETUP_LOCK.into(),
-            patience: Duration::from_secs(30),
+            reply_timeout: Duration::from_secs(30),
         });
         let setup = Setup(connection);
         let sql = "SELECT current_setting('server_encoding') AS encoding";
@@ -110,11 +110,11 @@ impl Database {
         Connection::new(self.0.clone(), purpose)
     }
 
-    fn reading_connection(&self, patience: Duration) -> Connection {
+    fn reading_connection(&self, reply_timeout: Duration) -> Connection {
         self.connection(Purpose {
             application_name: "portside reader".into(),
             setup: "SET default_transaction_isolation = 'repeatable read'".into(),
-            patience,
+            reply_timeout,
         })
     }
 }

@@ -21,9 +21,9 @@ use crate::{
 };
 
 /// A commit that hangs for this long is tried again on a new connection.
-const PATIENCE: Duration = Duration::from_secs(5);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Each such try gets twice as long, up to this, in case the batch is only slow.
-const MOST_PATIENCE: Duration = Duration::from_secs(80);
+const MAX_REPLY_TIMEOUT: Duration = Duration::from_secs(80);
 
 struct Writer {
     database: Database,
@@ -31,7 +31,7 @@ struct Writer {
     term: Term,
     /// The last batch that has been sent, whatever came of it.
     last_sent: i64,
-    patience: Duration,
+    reply_timeout: Duration,
 }
 
 impl Database {
@@ -49,13 +49,14 @@ impl Database {
                 WHERE current_setting('synchronous_commit') IN ('off', 'local')"
         );
         let application_name = format!("portside writer {epoch}");
-        let connection = self.connection(Purpose { application_name, setup, patience: PATIENCE });
+        let connection =
+            self.connection(Purpose { application_name, setup, reply_timeout: REPLY_TIMEOUT });
         Box::new(Writer {
             database: self.clone(),
             connection,
             term,
             last_sent: 0,
-            patience: PATIENCE,
+            reply_timeout: REPLY_TIMEOUT,
         })
     }
 }
@@ -103,11 +104,11 @@ impl Store for Writer {
             write_batch(db, (number, at), changes, attempt)
         });
         if committed.is_ok() {
-            self.patience = PATIENCE;
-        } else if started.elapsed() >= self.patience {
-            self.patience = MOST_PATIENCE.min(2 * self.patience);
+            self.reply_timeout = REPLY_TIMEOUT;
+        } else if started.elapsed() >= self.reply_timeout {
+            self.reply_timeout = MAX_REPLY_TIMEOUT.min(2 * self.reply_timeout);
         }
-        self.connection.set_patience(self.patience);
+        self.connection.set_reply_timeout(self.reply_timeout);
         committed
     }
 
@@ -130,7 +131,7 @@ impl Store for Writer {
     }
 
     fn reader(&self) -> Result<Box<dyn Reader>, StoreError> {
-        let connection = self.database.reading_connection(PATIENCE);
+        let connection = self.database.reading_connection(REPLY_TIMEOUT);
         // Dialled now, since a node that cannot read must not lead.
         connection.script("").map_err(unusable)?;
         Ok(Box::new(SqlReader(connection)))

@@ -142,10 +142,10 @@ fn execute(db: &dyn Db, write: &Write, ratings: &mut Ratings, at: Moment) -> Res
         ),
         Write::Erase { player, is_retired } => accounts::erase(db, player, *is_retired),
         Write::Report(report) => reports::add(db, report, at),
-        Write::Sweep => {
-            penalties::sweep(db, at)?;
-            sightings::sweep(db, at)?;
-            reports::sweep(db, at)
+        Write::DeleteExpired => {
+            penalties::delete_expired(db, at)?;
+            sightings::delete_expired(db, at)?;
+            reports::delete_expired(db, at)
         }
     }
 }

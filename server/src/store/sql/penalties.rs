@@ -60,7 +60,7 @@ pub(super) fn address_bans(db: &dyn Db) -> Result<Vec<(IpNet, Penalty)>, DbError
     })
 }
 
-pub(super) fn sweep(db: &dyn Db, now: Moment) -> Result<(), DbError> {
+pub(super) fn delete_expired(db: &dyn Db, now: Moment) -> Result<(), DbError> {
     // `banned OR muted` selects the index.
     let statements = [
         "UPDATE players SET banned = FALSE, banned_until = NULL, ban_reason = NULL

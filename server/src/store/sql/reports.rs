@@ -44,6 +44,6 @@ pub(super) fn all(db: &dyn Db) -> Result<Vec<StoredReport>, DbError> {
     })
 }
 
-pub(super) fn sweep(db: &dyn Db, now: Moment) -> Result<(), DbError> {
+pub(super) fn delete_expired(db: &dyn Db, now: Moment) -> Result<(), DbError> {
     db.run("DELETE FROM reports WHERE made < ?1", params![oldest_kept(now, Report::LIFETIME)])
 }

@@ -43,6 +43,6 @@ pub(super) fn names_from(
     db.all(sql, values, |row| row.parsed("name"))
 }
 
-pub(super) fn sweep(db: &dyn Db, now: Moment) -> Result<(), DbError> {
+pub(super) fn delete_expired(db: &dyn Db, now: Moment) -> Result<(), DbError> {
     db.run("DELETE FROM sightings WHERE at < ?1", params![oldest_kept(now, Sighting::LIFETIME)])
 }

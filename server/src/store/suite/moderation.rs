@@ -20,9 +20,9 @@ fn report(reason: impl ToString) -> Write {
     }))
 }
 
-fn sweep(subject: &mut Subject<impl Backend>, at: Moment) {
+fn delete_expired(subject: &mut Subject<impl Backend>, at: Moment) {
     let mut changes = Changes::default();
-    changes.write(Write::Sweep);
+    changes.write(Write::DeleteExpired);
     subject.store.commit(subject.next_batch, at, &changes).unwrap();
     subject.next_batch += 1;
 }
@@ -38,13 +38,13 @@ pub(super) fn a_sweep_drops_only_what_has_run_out(mut subject: Subject<impl Back
         Write::AddressBan(range, Some(for_a_day.clone())),
         report("rude"),
     ]);
-    sweep(&mut subject, AT + DAY / 2);
+    delete_expired(&mut subject, AT + DAY / 2);
     let reader = subject.store.reader().unwrap();
     assert_eq!(reader.penalised().unwrap()[0].ban.as_ref(), Some(&for_a_day));
     assert_eq!(subject.store.recover().unwrap().address_bans, [(range, for_a_day)]);
     assert_eq!(reader.names_from(HOME, AT).unwrap(), ["ann".parse().unwrap()]);
 
-    sweep(&mut subject, AT + DAY * 8);
+    delete_expired(&mut subject, AT + DAY * 8);
     let account = subject.account("ann").unwrap();
     assert_eq!(
         (account.ban, account.mute, account.sightings),
@@ -52,7 +52,7 @@ pub(super) fn a_sweep_drops_only_what_has_run_out(mut subject: Subject<impl Back
     );
     assert_eq!(subject.store.recover().unwrap().address_bans, []);
     assert_eq!(reader.reports().unwrap()[0].report.quotes.len(), 1);
-    sweep(&mut subject, AT + DAY * 91);
+    delete_expired(&mut subject, AT + DAY * 91);
     assert_eq!(reader.reports().unwrap(), []);
 }
 

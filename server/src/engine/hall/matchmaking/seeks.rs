@@ -30,7 +30,7 @@ pub(crate) struct Seek {
     pub(crate) rating: Rating,
     pub(crate) is_for_people: bool,
     /// A client that expects to meet whoever is waiting at once.
-    pub(crate) is_hasty: bool,
+    pub(crate) pairs_at_once: bool,
     /// When it starts to count. For one who has dodged games, that is later than it was made.
     pub(crate) since: Moment,
     /// Whether the hall has been told of it.
@@ -56,7 +56,7 @@ impl Seek {
         let widened = match (self.player.bot, other.player.bot) {
             (true, _) if other.is_for_people => return None,
             (_, true) if self.is_for_people => return None,
-            _ if self.is_hasty && other.is_hasty => both_count,
+            _ if self.pairs_at_once && other.pairs_at_once => both_count,
             (true, true) => both_count,
             (false, true) => self.since + WAIT_FOR_PEOPLE,
             (true, false) => other.since + WAIT_FOR_PEOPLE,
@@ -189,7 +189,7 @@ mod tests {
             terms: Terms::default(),
             rating: Rating { value, provisional: false },
             is_for_people: false,
-            is_hasty: false,
+            pairs_at_once: false,
             since: Moment(0),
             is_announced: false,
         }

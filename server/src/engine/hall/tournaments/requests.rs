@@ -18,6 +18,7 @@ use crate::{
     engine::{
         hall::{Hall, context::HallContext, pairing::PUBLIC_CLOCK},
         peer::Peer,
+        rooms::wrong_place,
     },
 };
 
@@ -25,10 +26,6 @@ use crate::{
 const MAX_MEMBERS: usize = 256;
 /// Past this, a removal no longer keeps its player from coming back.
 const MAX_BARRED: usize = 256;
-
-fn not_now<T>(cause: impl std::fmt::Display) -> Result<T, Refusal> {
-    Err(Code::WrongPlace.because(cause))
-}
 
 fn unknown(code: &InviteCode) -> Refusal {
     Code::NotFound.because(format_args!("no tournament has the code {code}"))
@@ -65,7 +62,7 @@ impl Hall {
                     self.tell(member, Event::Said { name: name.clone(), text: text.clone() }, cx);
                 }
             }
-            _ => return not_now("a tournament cannot do that"),
+            _ => return wrong_place("a tournament cannot do that"),
         }
         Ok(Reply::Done)
     }
@@ -105,7 +102,7 @@ impl Hall {
         let code = old.code.clone();
         if old.needs(player) {
             let way_out = if old.organiser.id == player { "cancel" } else { "leave" };
-            return not_now(format_args!(
+            return wrong_place(format_args!(
                 "you are in tournament {code}; type tournament {way_out} first"
             ));
         }
@@ -192,7 +189,7 @@ impl Hall {
         }
         let advice = format!("to follow it, type tournament watch {code}");
         if tournament.stage() != Stage::Open {
-            return not_now(format_args!("that tournament has started; {advice}"));
+            return wrong_place(format_args!("that tournament has started; {advice}"));
         }
         if tournament.players.len() >= *Schedule::PLAYERS.end() {
             let most = Schedule::PLAYERS.end();
@@ -213,7 +210,7 @@ impl Hall {
         let tournament = self.own_tournament(player)?;
         let stays = tournament.organiser.id == player && tournament.stage() != Stage::Over;
         if stays && !tournament.is_in_contention(player) {
-            return not_now("you are the organiser; to end it, type tournament cancel");
+            return wrong_place("you are the organiser; to end it, type tournament cancel");
         }
         self.change_tournament(&tournament.code.clone(), cx, |hall, tournament, cx| {
             if !stays {
@@ -285,7 +282,7 @@ impl Hall {
     ) -> Result<(), Refusal> {
         let tournament = self.organised_by(organiser)?;
         if tournament.stage() != Stage::Open {
-            return not_now("the tournament has started already");
+            return wrong_place("the tournament has started already");
         }
         let schedule = Schedule::new(tournament.format, tournament.players.len())
             .map_err(|error| Code::WrongPlace.because(error))?;

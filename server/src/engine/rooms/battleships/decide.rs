@@ -14,11 +14,14 @@ use rand::Rng;
 use super::{Access, Fact, Match, aborted, side_of};
 use crate::{
     common::ids,
-    engine::rooms::room::{Command, DecideContext, Decided, Decision, Leaving, Viewer, misplaced},
+    engine::rooms::{
+        refusals::{misplaced, wrong_place},
+        room::{Command, DecideContext, Decided, Decision, Leaving, Viewer},
+    },
 };
 
 /// How long an opponent may take, before it is their fault that a stranger gives up on them.
-const PATIENCE: Duration = Duration::from_secs(45);
+const SLOW_OPPONENT_AFTER: Duration = Duration::from_secs(45);
 
 fn won(winner: Side, by: Victory) -> Fact {
     Fact::Ended(Ending::Won { winner, by })
@@ -26,10 +29,6 @@ fn won(winner: Side, by: Victory) -> Fact {
 
 fn readied(side: Side, cx: &mut DecideContext<'_>) -> Fact {
     Fact::Readied { side, salt: Bytes32::random(&mut cx.rng) }
-}
-
-fn not_now<T>(cause: impl std::fmt::Display) -> Result<T, Refusal> {
-    Err(Code::WrongPlace.because(cause))
 }
 
 fn illegal(error: PlaceError) -> Refusal {
@@ -69,13 +68,13 @@ impl Match {
         match request {
             Move::Fire { number, squares } => self.fire(side, number, squares),
             Move::Rematch | Move::Reset if self.opening.access == Access::Tournament => {
-                not_now("a tournament's game is played only once")
+                wrong_place("a tournament's game is played only once")
             }
             Move::Rematch if self.ending.is_none() => {
-                not_now("this game is not over; to start it again, ask for a reset")
+                wrong_place("this game is not over; to start it again, ask for a reset")
             }
             Move::Rematch if self.left[side.other()] => {
-                not_now(format_args!("{} has left", self.opening.players[side.other()].name))
+                wrong_place(format_args!("{} has left", self.opening.players[side.other()].name))
             }
             Move::Rematch => self.offer(side, cx),
             request => {
@@ -112,7 +111,7 @@ impl Match {
                 let blame = self.blame_for_quitting(side, cx);
                 Decision::facts(blame.into_iter().chain([won(side.other(), Victory::Resignation)]))
             }
-            Move::Claim if self.opening.clock_seconds.is_none() => not_now(
+            Move::Claim if self.opening.clock_seconds.is_none() => wrong_place(
                 "a game with no clock cannot be claimed; once your opponent has been away a while, leave aborts it",
             ),
             Move::Claim => {
@@ -121,24 +120,20 @@ impl Match {
                 Decision::facts(blame.into_iter().chain([won(side, Victory::Abandonment)]))
             }
             Move::Reset => self.offer(side, cx),
-            _ => not_now("that cannot be done in a game"),
+            _ => wrong_place("that cannot be done in a game"),
         }
     }
 
     fn check_running(&self) -> Result<(), Refusal> {
         match self.ending {
-            Some(_) => not_now("the game is over; type rematch for another, or leave"),
+            Some(_) => wrong_place("the game is over; type rematch for another, or leave"),
             None => Ok(()),
         }
     }
 
-    /// An offer that has outlived a restart does not bind a player who has not come back.
     fn offer(&self, side: Side, cx: &DecideContext<'_>) -> Decided<Self> {
         let other = side.other();
-        // In a cluster they have only been cut off, and may not even know it.
-        let grace = if cx.config.is_clustered() { cx.config.away() } else { Duration::ZERO };
-        let has_lapsed =
-            self.offered[other] && cx.away_for(other.into()).is_some_and(|away| away >= grace);
+        let has_lapsed = self.offered[other] && cx.offer_has_lapsed(other.into());
         let lapsed = has_lapsed.then_some(Fact::Withdrew(other));
         Decision::facts(
             lapsed.into_iter().chain((!self.offered[side]).then_some(Fact::Offered(side))),
@@ -162,8 +157,8 @@ impl Match {
             None => self.is_ready(side) && !self.is_ready(other),
         };
         match is_other_late {
-            // Or a quick placer could have a slow one delayed, by leaving at once.
-            true if self.countdown.elapsed(cx.now) < PATIENCE => None,
+            // Not yet, or a quick placer could have a slow one penalised by leaving at once.
+            true if self.countdown.elapsed(cx.now) < SLOW_OPPONENT_AFTER => None,
             true => self.dodge(other),
             false => self.dodge(side),
         }
@@ -174,7 +169,9 @@ impl Match {
         self.check_running()?;
         match self.game.player(side) {
             Player::Placing(draft) => Ok(draft),
-            Player::Ready(_) => not_now("you are ready already, and your ships can no longer move"),
+            Player::Ready(_) => {
+                wrong_place("you are ready already, and your ships can no longer move")
+            }
         }
     }
 
@@ -238,7 +235,7 @@ impl Match {
             self.game.check(side, &squares)
         };
         match verdict {
-            Err(error @ (ShotError::NotStarted | ShotError::Over)) => not_now(error),
+            Err(error @ (ShotError::NotStarted | ShotError::Over)) => wrong_place(error),
             Err(error @ ShotError::OutOfTurn) => Err(Code::OutOfTurn.because(error)),
             _ if number != next => Err(Code::Stale.because(format_args!(
                 "that shot was for move {number}, but this is move {next}; fire again"
@@ -252,9 +249,9 @@ impl Match {
     fn check_absence(&self, side: Side, cx: &DecideContext<'_>) -> Result<(), Refusal> {
         let name = &self.opening.players[side].name;
         match cx.away_for(side.into()).map(|away| cx.config.away().saturating_sub(away)) {
-            None => not_now(format_args!("{name} is not away")),
+            None => wrong_place(format_args!("{name} is not away")),
             Some(left) if left.is_zero() => Ok(()),
-            Some(left) => not_now(format_args!(
+            Some(left) => wrong_place(format_args!(
                 "{name} has {} more seconds to come back",
                 left.as_millis().div_ceil(1000)
             )),
@@ -279,12 +276,14 @@ impl Match {
                 let blame = self.blame_for_quitting(side, cx);
                 Decision::facts(blame.into_iter().chain([aborted(Abort::Left), Fact::Left(side)]))
             }
-            _ if may_abort => not_now("you are in a running game; resign or leave it first"),
-            (_, Ok(())) => not_now("you are in a running game; claim the win, or resign, first"),
-            (_, Err(soon)) if !has_clock && cx.away_for(other.into()).is_some() => {
-                not_now(format_args!("{soon}, and then leave aborts the game"))
+            _ if may_abort => wrong_place("you are in a running game; resign or leave it first"),
+            (_, Ok(())) => {
+                wrong_place("you are in a running game; claim the win, or resign, first")
             }
-            _ => not_now("you are in a running game; resign first"),
+            (_, Err(soon)) if !has_clock && cx.away_for(other.into()).is_some() => {
+                wrong_place(format_args!("{soon}, and then leave aborts the game"))
+            }
+            _ => wrong_place("you are in a running game; resign first"),
         }
     }
 

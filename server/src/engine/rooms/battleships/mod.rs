@@ -22,9 +22,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     countdown::Countdown,
-    room::{
-        Command, Deadline, DecideContext, Decided, Decision, MatchSummary, Room, Summary, Viewer,
-    },
+    room::{Command, Deadline, DecideContext, Decided, Decision, Room, Viewer},
+    summary::{MatchSummary, Summary},
 };
 use crate::{
     common::{
@@ -283,7 +282,7 @@ impl Room for Match {
             }
             Fact::Fired(side, ref squares) => {
                 self.game.fire(side, squares).map_err(Fault::new)?;
-                // Or the opponent could save the offer up to escape a defeat.
+                // The offer lapses, so that the opponent cannot save it up to escape a defeat.
                 self.offered[side] = false;
                 self.restart_clock(now);
             }
@@ -413,7 +412,7 @@ impl Room for Match {
         resumed.into_iter().chain(is_new_bot.then_some(Fact::BecameBot(side))).collect()
     }
 
-    /// Or a game could be started against somebody who is not there to play it.
+    /// Withdraws the player's offer, so that no game starts while they are away.
     fn on_absence(&self, seat: u8) -> Vec<Fact> {
         let side = Side::try_from(seat).ok().filter(|&side| self.offered[side]);
         side.map(Fact::Withdrew).into_iter().collect()
@@ -459,7 +458,7 @@ impl Room for Match {
 fn side_of(viewer: Viewer) -> Option<Side> {
     match viewer {
         Viewer::Seat(seat) => seat.try_into().ok(),
-        Viewer::Onlooker => None,
+        Viewer::Spectator => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! What comes of each command in a melee.
 
-use portside_protocol::{Code, Refusal, Request, melee::Request as Ask};
+use portside_protocol::{Code, Request, melee::Request as Ask};
 use portside_rules::{
     combat::Kind,
     melee::{MeleeError, Move, Seat},
@@ -8,11 +8,10 @@ use portside_rules::{
 use rand::RngExt;
 
 use super::{Fact, MeleeRoom};
-use crate::engine::rooms::room::{Command, DecideContext, Decided, Decision, Leaving, misplaced};
-
-fn not_now<T>(cause: impl std::fmt::Display) -> Result<T, Refusal> {
-    Err(Code::WrongPlace.because(cause))
-}
+use crate::engine::rooms::{
+    refusals::{misplaced, wrong_place},
+    room::{Command, DecideContext, Decided, Decision, Leaving},
+};
 
 impl MeleeRoom {
     pub(super) fn decide_command(
@@ -28,11 +27,11 @@ impl MeleeRoom {
                 };
                 match request {
                     Ask::Choose { round, choice } => self.choose(seat, round, choice),
-                    Ask::Rematch { kind } => self.offer(seat, kind),
+                    Ask::Rematch { kind } => self.offer(seat, kind, cx),
                     Ask::Resign if self.is_fighting(seat) => {
                         Decision::facts([Fact::Withdrew { seat, timed_out: false }])
                     }
-                    _ => not_now("you are no longer fighting; type leave"),
+                    _ => wrong_place("you are no longer fighting; type leave"),
                 }
             }
             Command::Ask { request, .. } => Err(misplaced(&request)),
@@ -45,7 +44,7 @@ impl MeleeRoom {
 
     fn choose(&self, seat: Seat, round: u8, choice: Move) -> Decided<Self> {
         match self.melee.check(seat, choice) {
-            Err(error @ (MeleeError::Over | MeleeError::Out)) => not_now(error),
+            Err(error @ (MeleeError::Over | MeleeError::Out)) => wrong_place(error),
             _ if round != self.melee.round() => Err(Code::Stale.because(format_args!(
                 "that was for round {round}, but this is round {}; choose again",
                 self.melee.round()
@@ -57,19 +56,22 @@ impl MeleeRoom {
         }
     }
 
-    fn offer(&self, seat: Seat, kind: Option<Kind>) -> Decided<Self> {
+    fn offer(&self, seat: Seat, kind: Option<Kind>, cx: &DecideContext<'_>) -> Decided<Self> {
         if self.melee.winner().is_none() {
-            return not_now("this bout is not over");
+            return wrong_place("this bout is not over");
         }
         if let Some((gone, _)) =
             self.opening.contestants.iter().zip(&self.seats).find(|(_, seat)| seat.has_left)
         {
-            return not_now(format_args!("{} has left; type bout TYPE for another", gone.name));
+            return wrong_place(format_args!("{} has left; type bout TYPE for another", gone.name));
         }
         let offer = Some(kind.unwrap_or(self.opening.contestants[seat.index()].kind));
-        Decision::facts(
-            (offer != self.seats[seat.index()].offer).then_some(Fact::Offered(seat, offer)),
-        )
+        let lapsed = (0..)
+            .zip(&self.seats)
+            .filter(|&(other, state)| state.offer.is_some() && cx.offer_has_lapsed(other))
+            .map(|(other, _)| Fact::Offered(Seat(other), None));
+        let is_new = offer != self.seats[seat.index()].offer;
+        Decision::facts(lapsed.chain(is_new.then_some(Fact::Offered(seat, offer))))
     }
 
     fn leave(&self, seat: Seat, how: Leaving) -> Decided<Self> {
@@ -78,7 +80,7 @@ impl MeleeRoom {
         }
         let others_fight = self.people().any(|(other, _)| other != seat && self.is_fighting(other));
         if how != Leaving::OnPurpose || others_fight {
-            return not_now("you are in a running bout; resign first");
+            return wrong_place("you are in a running bout; resign first");
         }
         Decision::facts([Fact::Withdrew { seat, timed_out: false }, Fact::Left(seat)])
     }

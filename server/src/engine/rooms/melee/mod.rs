@@ -19,7 +19,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     countdown::Countdown,
-    room::{Command, Deadline, DecideContext, Decided, Room, Summary, Viewer},
+    room::{Command, Deadline, DecideContext, Decided, Room, Viewer},
+    summary::Summary,
 };
 use crate::{
     common::{
@@ -308,7 +309,7 @@ impl Room for MeleeRoom {
         self.people().map(|(seat, player)| (seat.0, player.clone())).collect()
     }
 
-    /// Or a bout could be started against somebody who is not there to fight it.
+    /// Withdraws the player's offer, so that no bout starts while they are away.
     fn on_absence(&self, seat: u8) -> Vec<Fact> {
         let has_offered =
             self.seats.get(usize::from(seat)).is_some_and(|state| state.offer.is_some());

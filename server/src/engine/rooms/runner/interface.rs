@@ -19,10 +19,10 @@ use crate::{
         peer::Peer,
         rooms::{
             dyn_room::{Answer, DynRoom, Unsaved},
+            refusals::left_room,
             replay::replay,
-            room::{
-                Command, Continuation, DecideContext, Leaving, Room, Summary, Viewer, left_room,
-            },
+            room::{Command, Continuation, DecideContext, Leaving, Room, Viewer},
+            summary::Summary,
         },
         timers::TimerKey,
         transaction::{Effect, Transaction},
@@ -91,7 +91,7 @@ impl<R: Room> DynRoom for Runner<R> {
     fn request(&mut self, peer: &Peer, request: Request, cx: &mut Context<'_>) -> Outcome {
         let viewer = self.audience.viewer(peer.connection).ok_or_else(left_room)?;
         if let Request::Say(text) = request {
-            if viewer != Viewer::Onlooker {
+            if viewer != Viewer::Spectator {
                 self.pass_on(&peer.player, &text, cx);
             }
             self.audience.relay(viewer, peer.player.name.clone(), text, cx.transaction);
@@ -149,7 +149,7 @@ impl<R: Room> DynRoom for Runner<R> {
 
     fn enter(&mut self, peer: &Peer, replaces: Option<ConnectionId>, cx: &mut Context<'_>) {
         let seat = self.seat_of(peer.player.id);
-        let viewer = seat.map_or(Viewer::Onlooker, Viewer::Seat);
+        let viewer = seat.map_or(Viewer::Spectator, Viewer::Seat);
         if let Some(seat) = seat {
             self.note(cx, |room| room.on_arrival(seat, &peer.player));
         }
@@ -166,7 +166,7 @@ impl<R: Room> DynRoom for Runner<R> {
 
     fn readmit(&mut self, peers: &[&Peer], cx: &mut Context<'_>) {
         let viewer =
-            |peer: &Peer| self.seat_of(peer.player.id).map_or(Viewer::Onlooker, Viewer::Seat);
+            |peer: &Peer| self.seat_of(peer.player.id).map_or(Viewer::Spectator, Viewer::Seat);
         let viewers: Vec<_> = peers.iter().map(|&peer| (peer, viewer(peer))).collect();
         self.audience.admit_together(&viewers, cx.transaction);
     }

@@ -8,7 +8,7 @@ use portside_protocol::{
 };
 use portside_rules::{
     text::{Name, NameForms},
-    village::{Edit, Heading, Map, Npc, NpcId, Resident, VillageError},
+    village::{Edit, Field, Heading, Map, Npc, NpcId, Resident, VillageError},
 };
 
 use super::{
@@ -23,6 +23,20 @@ use crate::{
         room::{DecideContext, Decided, Decision},
     },
 };
+
+/// More changed lines than this count as a new dialogue, so that a comparison fits one message.
+const MAX_LINES_NAMED: usize = 10;
+
+fn changed_fields(old: &Npc, new: &Npc) -> Vec<Field> {
+    let is_line = |field: &Field| matches!(field, Field::Line(_));
+    let mut fields: Vec<_> = old.edits_to(new).iter().map(Edit::field).collect();
+    fields.dedup();
+    if fields.iter().filter(|field| is_line(field)).count() > MAX_LINES_NAMED {
+        fields.retain(|field| !is_line(field));
+        fields.push(Field::Dialogue);
+    }
+    fields
+}
 
 /// An NPC on its way in, with the slow work on its name done.
 struct Newcomer {
@@ -72,8 +86,8 @@ impl VillageRoom {
             Request::Create { npc } => Decision::compute(
                 |_| Newcomer::prepare(npc),
                 move |room: &Self, newcomer, cx| {
-                    if let Some(twin) = room.village.twin(&newcomer.forms, None) {
-                        return Err(refuse(VillageError::Duplicate(twin.npc().name.clone())));
+                    if let Some(lookalike) = room.village.lookalike(&newcomer.forms, None) {
+                        return Err(refuse(VillageError::Duplicate(lookalike.npc().name.clone())));
                     }
                     Decision::facts(room.create(player, author, vec![newcomer], cx)?)
                 },
@@ -170,7 +184,7 @@ impl VillageRoom {
         Decision::compute(
             move |_| names.iter().map(prepare).collect::<Result<Vec<_>, _>>(),
             move |room: &Self, forms, cx| {
-                let is_taken = |forms: &NameForms| room.village.twin(forms, None).is_some();
+                let is_taken = |forms: &NameForms| room.village.lookalike(forms, None).is_some();
                 let space = room.holdings.space(author, cx.config);
                 Decision::reply(Reply::Checked {
                     taken: forms?.iter().map(is_taken).collect(),
@@ -191,7 +205,7 @@ impl VillageRoom {
         let (mut by_case, mut by_look) = (HashSet::new(), HashSet::new());
         newcomers.retain(|newcomer| {
             let keys = newcomer.forms.keys();
-            self.village.twin(&newcomer.forms, None).is_none()
+            self.village.lookalike(&newcomer.forms, None).is_none()
                 && by_case.insert(keys.by_case.clone())
                 && by_look.insert(keys.by_look.clone())
         });
@@ -230,8 +244,8 @@ impl VillageRoom {
         self.check_may_edit(resident, &by)?;
         let npc = resident.npc().edited(edits).map_err(|error| Code::Illegal.because(error))?;
         if let Some(renamed) = renamed.filter(|_| npc.name != resident.npc().name) {
-            if let Some(twin) = self.village.twin(&renamed.forms, Some(id)) {
-                return Err(refuse(VillageError::Duplicate(twin.npc().name.clone())));
+            if let Some(lookalike) = self.village.lookalike(&renamed.forms, Some(id)) {
+                return Err(refuse(VillageError::Duplicate(lookalike.npc().name.clone())));
             }
             renamed.phrase_check.clone()?;
         }
@@ -250,18 +264,13 @@ impl VillageRoom {
             {
                 return Difference::Resembles(npc.name.clone());
             }
-            match (self.village.named_with(forms), self.village.twin(forms, None)) {
+            match (self.village.named_with(forms), self.village.lookalike(forms, None)) {
                 (Some(resident), _) if resident.npc() == npc => Difference::Same,
                 (Some(resident), _) if self.check_may_edit(resident, player).is_err() => {
                     Difference::NotYours
                 }
-                (Some(resident), _) => {
-                    let mut fields: Vec<_> =
-                        resident.npc().edits_to(npc).iter().map(Edit::field).collect();
-                    fields.dedup();
-                    Difference::Changed(fields)
-                }
-                (None, Some(twin)) => Difference::Resembles(twin.npc().name.clone()),
+                (Some(resident), _) => Difference::Changed(changed_fields(resident.npc(), npc)),
+                (None, Some(lookalike)) => Difference::Resembles(lookalike.npc().name.clone()),
                 (None, None) => Difference::New,
             }
         };

@@ -23,8 +23,10 @@ use self::{
     reading::refuse,
     removals::{Removal, Removals},
 };
-use super::room::{
-    Command, Deadline, DecideContext, Decided, Decision, Room, Summary, Viewer, misplaced,
+use super::{
+    refusals::misplaced,
+    room::{Command, Deadline, DecideContext, Decided, Decision, Room, Viewer},
+    summary::Summary,
 };
 use crate::{
     common::{

@@ -58,7 +58,7 @@ impl VillageRoom {
         }
         let names = self.village.names();
         Decision::compute(
-            move |_| names.holding(&words).cloned(),
+            move |_| names.find_by_words(&words).cloned(),
             |room: &Self, name, _| room.find(name.map_err(refuse)?),
         )
     }

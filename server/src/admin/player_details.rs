@@ -22,7 +22,7 @@ use crate::{
 };
 
 #[derive(Serialize)]
-pub(super) struct Dossier {
+pub(super) struct PlayerDetails {
     name: PlayerName,
     connected: Option<Connected>,
     record: Stats,
@@ -62,7 +62,7 @@ fn recent_addresses(
 }
 
 impl Moderator {
-    pub(super) async fn dossier(&self, name: PlayerName) -> Result<Dossier, Refusal> {
+    pub(super) async fn player_details(&self, name: PlayerName) -> Result<PlayerDetails, Refusal> {
         let (runtime, date) = (self.runtime(), self.runtime().date());
         let account = runtime.account(name).await?;
         let (id, copy) = (account.player.id, account.clone());
@@ -75,7 +75,7 @@ impl Moderator {
         });
         let [arenas, villages] =
             rooms.map(|ids| ids.into_iter().filter_map(|id| self.name_of_room(id)).collect());
-        Ok(Dossier {
+        Ok(PlayerDetails {
             name: account.player.name.clone(),
             connected: connection.map(|(peer, place)| self.connected(&peer, place)),
             record,
@@ -98,7 +98,7 @@ impl Moderator {
     }
 }
 
-impl fmt::Display for Dossier {
+impl fmt::Display for PlayerDetails {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Stats { who, wins, losses, rated_games, rating, deviation, bouts, bouts_won } =
             &self.record;

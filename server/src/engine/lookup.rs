@@ -13,21 +13,21 @@ use crate::{
 };
 
 #[derive(Debug, Clone)]
-pub(crate) enum Inquiry {
+pub(crate) enum Lookup {
     Seek(SeekRequest),
     Tell { name: PlayerName, text: ChatLine },
     Share { name: PlayerName, is_allowed: bool },
 }
 
-/// An [`Inquiry`], with what the store said.
+/// An [`Lookup`], with what the store said.
 #[derive(Debug)]
-pub(crate) enum Informed {
+pub(crate) enum LookupResult {
     Seek(SeekRequest, Rating),
     Tell(Addressee, Letter),
     Share { colleague: Player, is_allowed: bool },
 }
 
-impl Inquiry {
+impl Lookup {
     /// Gives back a request that needs none.
     pub(super) fn of(request: Request) -> Result<Self, Request> {
         Ok(match request {
@@ -48,14 +48,16 @@ impl Inquiry {
         reader: &dyn Reader,
         me: &Player,
         now: Moment,
-    ) -> Result<Result<Informed, Refusal>, DbError> {
+    ) -> Result<Result<LookupResult, Refusal>, DbError> {
         let (name, text) = match self {
             Self::Seek(seek) => {
-                return Ok(Ok(Informed::Seek(seek, Rating::of(&reader.stats(me.id, now)?))));
+                return Ok(Ok(LookupResult::Seek(seek, Rating::of(&reader.stats(me.id, now)?))));
             }
             Self::Share { name, is_allowed } => {
-                let share =
-                    |account: Account| Informed::Share { colleague: account.player, is_allowed };
+                let share = |account: Account| LookupResult::Share {
+                    colleague: account.player,
+                    is_allowed,
+                };
                 return Ok(account_named(reader, &name)?.map(share));
             }
             Self::Tell { name, text } => (name, text),
@@ -79,7 +81,7 @@ impl Inquiry {
             kept: kept.len(),
             player: account.player,
         };
-        Ok(Ok(Informed::Tell(to, Letter { from: me.name.clone(), text, is_from_game: false })))
+        Ok(Ok(LookupResult::Tell(to, Letter { from: me.name.clone(), text, is_from_game: false })))
     }
 }
 
