@@ -149,10 +149,13 @@ impl Server {
         move |newer| {
             let running = state.node.config();
             let config = running.reloaded(newer);
-            let tls =
-                Tls::from_files(&config)?.inspect(|_| tracing::info!("reloaded the certificate"));
             let changed = running.differences(&config);
-            state.tls.store(tls.map_or_else(|| generated_tls.clone(), Arc::new));
+            if let Some(tls) = Tls::from_files(&config)? {
+                state.tls.store(Arc::new(tls));
+                tracing::info!("reloaded the certificate");
+            } else {
+                state.tls.store(generated_tls.clone());
+            }
             state.node.set_config(config);
             admin.log_keys_and_warnings();
             Ok(changed)
