@@ -57,6 +57,14 @@ impl From<CommandError> for Stop {
     }
 }
 
+/// Whose wish a request is.
+#[derive(Clone, Copy)]
+enum Asker {
+    Player,
+    /// A background step.
+    Console,
+}
+
 /// How a command went.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -75,6 +83,8 @@ pub struct Session<L, W> {
     /// Whether the player has been told that the server runs in this process.
     is_serving: bool,
     losses: u32,
+    /// How many of the next answers nobody waits for any more.
+    abandoned: u32,
 }
 
 impl<L: Link, W: Workspace> Session<L, W> {
@@ -98,7 +108,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
         console.recall(workspace.recall(&memory));
         console.arrive(&welcome, snapshot);
         let console = Arc::new(Mutex::new(console));
-        Self { link, display, workspace, console, memory, is_serving, losses: 0 }
+        Self { link, display, workspace, console, memory, is_serving, losses: 0, abandoned: 0 }
     }
 
     pub fn console(&self) -> MutexGuard<'_, Console> {
@@ -136,11 +146,9 @@ impl<L: Link, W: Workspace> Session<L, W> {
     /// Takes in one update, and returns it if it is an answer. Cancelling it loses nothing.
     async fn pump(&mut self) -> Result<Option<Result<Reply, Refusal>>, Ended> {
         match self.link.next().await.map_err(|error| Ended::Link(error.into()))? {
+            Update::Answer(_) | Update::Uncertain if self.abandoned > 0 => self.abandoned -= 1,
             Update::Answer(answer) => return Ok(Some(answer)),
-            Update::Uncertain => {
-                let cause = "the connection was lost, so it is uncertain whether that was done";
-                return Ok(Some(Err(Code::TimedOut.because(cause))));
-            }
+            Update::Uncertain => return Ok(Some(Err(uncertain()))),
             Update::Event(event) => self.console().hear(event),
             Update::Lost(cause) => {
                 self.losses += 1;
@@ -180,6 +188,23 @@ impl<L: Link, W: Workspace> Session<L, W> {
         }
     }
 
+    /// [`Self::exchange`] for a background step. It does not wait for a lost link to come back, as
+    /// the player could not even quit meanwhile.
+    async fn exchange_while_online(
+        &mut self,
+        request: Request,
+    ) -> Result<Result<Reply, Refusal>, Ended> {
+        self.flush()?;
+        self.link.send(request);
+        while self.console().is_online() {
+            if let Some(answer) = self.pump().await? {
+                return Ok(answer);
+            }
+        }
+        self.abandoned += 1;
+        Ok(Err(uncertain()))
+    }
+
     /// [`Self::exchange`] for a file task, which a refusal ends.
     async fn ask(&mut self, request: impl Into<Request>) -> Result<Reply, Stop> {
         Ok(self.exchange(request.into()).await?.map_err(CommandError::from)?)
@@ -204,7 +229,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
             self.pump_while(|console| !console.is_online()).await?;
         }
         let outcome = self.console().read(line);
-        self.follow(outcome).await
+        self.follow(outcome, Asker::Player).await
     }
 
     /// Joins the match that the player came for. It is refused only if there is no point in
@@ -218,7 +243,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
         Ok(if self.is_interactive() { Verdict::Done } else { verdict })
     }
 
-    async fn follow(&mut self, mut outcome: Outcome) -> Result<Verdict, Ended> {
+    async fn follow(&mut self, mut outcome: Outcome, asker: Asker) -> Result<Verdict, Ended> {
         let verdict = loop {
             outcome = match outcome {
                 Ok(Step::Done) => break Verdict::Done,
@@ -228,7 +253,10 @@ impl<L: Link, W: Workspace> Session<L, W> {
                     break Verdict::Refused;
                 }
                 Ok(Step::Ask(request, then)) => {
-                    let answer = self.exchange_unless_offline(request).await?;
+                    let answer = match asker {
+                        Asker::Player => self.exchange_unless_offline(request).await?,
+                        Asker::Console => self.exchange_while_online(request).await?,
+                    };
                     then(&mut self.console(), answer)
                 }
                 Ok(Step::Wait(awaited)) => {
@@ -340,7 +368,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
     /// Does one thing that the console wants done for its own sake. Returns whether there was any.
     pub async fn run_background_step(&mut self) -> Result<bool, Ended> {
         let Some(step) = self.console().take_background_step() else { return Ok(false) };
-        self.follow(Ok(step)).await?;
+        self.follow(Ok(step), Asker::Console).await?;
         Ok(true)
     }
 
@@ -370,4 +398,8 @@ impl<L: Link, W: Workspace> Session<L, W> {
         }
         (self.link, self.display)
     }
+}
+
+fn uncertain() -> Refusal {
+    Code::TimedOut.because("the connection was lost, so it is uncertain whether that was done")
 }

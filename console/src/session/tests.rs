@@ -8,6 +8,7 @@ use portside_protocol::{Address, Reply, Request, Welcome, hall, village};
 use super::{Arrival, Display, Files, Link, MemoryKey, Session, Update, Verdict, Workspace};
 use crate::{
     CommandError, Memory, Output, Style,
+    step::Step,
     tests::{empty_village, welcome},
 };
 
@@ -110,4 +111,16 @@ async fn an_old_server_is_sent_no_new_request() {
         session.sync().await.unwrap();
         assert_eq!(*session.link.sent.lock(), [request]);
     }
+}
+
+#[tokio::test]
+async fn a_background_step_does_not_wait_for_a_lost_link_nor_pass_on_its_answer() {
+    let (mut session, _) = session(2);
+    session.console().background = [Step::ask_quietly(Request::Sync, |_, _| {})].into();
+    session.link.updates.lock().push_back(Update::Lost("gone".into()));
+    assert!(session.run_background_step().await.unwrap());
+    assert_eq!(session.link.backlog(), 1);
+
+    session.sync().await.unwrap();
+    assert_eq!(session.link.backlog(), 0);
 }
