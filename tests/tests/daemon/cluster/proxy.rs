@@ -4,7 +4,7 @@ use std::{
     io,
     net::SocketAddr,
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
 };
@@ -12,11 +12,17 @@ use std::{
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
+    runtime::{Builder, Runtime},
     sync::watch,
     task::JoinSet,
 };
 
 use crate::process::in_time;
+
+/// Proxies have a thread to themselves. Otherwise a test that blocks, as it does to start
+/// PostgreSQL, would cut every link meanwhile.
+static RUNTIME: LazyLock<Runtime> =
+    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_io().build().unwrap());
 
 pub(super) struct Proxy {
     pub(super) address: SocketAddr,
@@ -33,7 +39,7 @@ struct State {
 
 impl Proxy {
     pub(super) async fn to(targets: Vec<SocketAddr>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let listener = RUNTIME.spawn(TcpListener::bind("127.0.0.1:0")).await.unwrap().unwrap();
         let (address, mut task) = (listener.local_addr().unwrap(), JoinSet::new());
         let state = Arc::new(State {
             targets: watch::Sender::new(targets),
@@ -41,14 +47,15 @@ impl Proxy {
             drops_next_reply: watch::Sender::new(false),
         });
         let shared = state.clone();
-        task.spawn(async move {
+        let accept = async move {
             let mut connections = JoinSet::new();
             for turn in 0.. {
                 let (caller, _) = listener.accept().await.unwrap();
                 while connections.try_join_next().is_some() {}
                 connections.spawn(relay(caller, turn, shared.clone()));
             }
-        });
+        };
+        task.spawn_on(accept, RUNTIME.handle());
         Self { address, state, _task: task }
     }
 
