@@ -155,11 +155,13 @@ impl Caller {
     }
 
     /// A database that fails over is back in seconds, and a bot that was refused meanwhile would
-    /// give up. So in a cluster, requests wait.
+    /// give up. So in a cluster, a request waits: as it arrives, and again after any other wait.
     pub(crate) async fn wait_out_stall(&mut self) {
-        let stall = &self.runtime.services().stall;
-        if stall.check().is_err() {
-            Box::pin(stall.until_running()).await;
+        if self.runtime.services().stall.check().is_err()
+            && self.runtime.node.config().is_clustered()
+        {
+            let runtime = self.runtime.clone();
+            self.wait(|| runtime.services().stall.until_running()).await;
         }
     }
 
@@ -212,6 +214,7 @@ impl Caller {
         kind: Kind,
     ) -> Handled {
         self.wait(|| sleep(delay)).await;
+        self.wait_out_stall().await;
         let next = self.execute(|session, engine, cx| session.handle(engine, id, request, cx));
         self.follow(id, next, kind).await
     }
@@ -333,6 +336,7 @@ impl Caller {
     ) -> Result<T, Refusal> {
         let Finished { result, cpu_time } = self.wait(job).await?;
         self.job_time += cpu_time;
+        self.wait_out_stall().await;
         Ok(result)
     }
 
