@@ -65,8 +65,9 @@ async fn log_of_a_busy_day(format: &str) -> Vec<String> {
     for fleet in fleets {
         secrets.extend(fleet.ships.iter().map(ToString::to_string).chain([fleet.salt.to_string()]));
     }
-    // The folder's random name could spell anything.
-    for line in log.iter().filter(|line| !line.contains("data_dir")) {
+    // A folder's name and a key are random, so they could spell anything.
+    let is_random = |line: &str| line.contains("data_dir") || line.contains("fingerprint");
+    for line in log.iter().filter(|line| !is_random(line)) {
         assert!(
             is_harmless(line) && !secrets.iter().any(|secret| line.contains(secret)),
             "{line:?}"
