@@ -19,7 +19,7 @@ pub(crate) enum Lookup {
     Share { name: PlayerName, is_allowed: bool },
 }
 
-/// An [`Lookup`], with what the store said.
+/// A [`Lookup`], with what the store said.
 #[derive(Debug)]
 pub(crate) enum LookupResult {
     Seek(SeekRequest, Rating),
