@@ -256,11 +256,11 @@ fn frames_between_nodes() {
     let member = json!({"id": 7, "address": "10.0.0.1:7625"});
     let origin = json!({"address": "192.0.2.1", "digest": 5});
     let key = json!({"kind": "SshKey", "hash": salt()});
-    let applicant = json!({
+    let request = json!({
         "name": "ann", "credential": key, "bot": false, "instance": 9, "take_over": true,
         "origin": origin, "security": "Encrypted", "gateway": "ssh",
     });
-    let opening = json!({"applicant": applicant, "version": 2, "is_json": false});
+    let opening = json!({"request": request, "version": 2, "is_json": false});
     let refusal = json!({"code": "limit", "message": "no"});
     let ask = |question| json!({"Ask": [3, question]});
     pin::<ToLeader>(&[

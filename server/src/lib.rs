@@ -10,6 +10,9 @@
 //! # Ok(()) }
 //! ```
 //!
+//! The default feature `daemon` adds the program's `main`, and clusters on PostgreSQL. Without it,
+//! the crate is a [`Server`] on SQLite.
+//!
 //! # Map
 //!
 //! Each module uses only those below it. `docs/architecture.md` follows a shot through them.
@@ -28,10 +31,14 @@
 //! | `common` | Ids, time as a value, token buckets and metrics |
 //! | `config` | The settings, as a struct |
 
+// What only the daemon uses is checked in the build that has it.
+#![cfg_attr(not(feature = "daemon"), allow(dead_code, unused_imports))]
+
 mod admin;
 mod cluster;
 mod common;
 mod config;
+#[cfg(feature = "daemon")]
 mod daemon;
 mod engine;
 mod gateway;
@@ -45,6 +52,7 @@ mod simulation;
 mod store;
 
 pub use config::{Config, DatabaseUrl, PublicUrl, PublicUrlError};
+#[cfg(feature = "daemon")]
 pub use daemon::main;
 pub use net::TlsError;
 pub use runtime::supervisor::TaskFailure;

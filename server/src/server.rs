@@ -1,5 +1,7 @@
 //! Starting and stopping a whole server.
 
+#[cfg(feature = "daemon")]
+mod join;
 mod start;
 #[cfg(test)]
 mod tests;
@@ -57,7 +59,13 @@ impl Server {
     pub async fn start(config: Config) -> Result<Self, StartError> {
         let operators_tls = Tls::from_files(&config)?;
         let parts = match config.database_url.clone() {
+            #[cfg(feature = "daemon")]
             Some(url) => Parts::in_cluster(url, config).await?,
+            #[cfg(not(feature = "daemon"))]
+            Some(_) => {
+                let cause = "a database_url needs portside-server's feature \"daemon\"";
+                return Err(crate::StoreError::Database(cause.into()).into());
+            }
             None => Parts::alone(SqliteStore::open(&config.data_dir)?, config)?,
         };
         Self::assemble(parts, operators_tls)

@@ -58,7 +58,7 @@ impl From<CommandError> for Stop {
 }
 
 /// Whose wish a request is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Asker {
     Player,
     /// A background step.
@@ -179,24 +179,24 @@ impl<L: Link, W: Workspace> Session<L, W> {
     }
 
     async fn exchange(&mut self, request: Request) -> Result<Result<Reply, Refusal>, Ended> {
-        self.flush()?;
-        self.link.send(request);
-        loop {
-            if let Some(answer) = self.pump().await? {
-                return Ok(answer);
-            }
-        }
+        self.exchange_for(Asker::Player, request).await
     }
 
-    /// [`Self::exchange`] for a background step. It does not wait for a lost link to come back, as
-    /// the player could not even quit meanwhile.
-    async fn exchange_while_online(
+    /// Sends a request, and takes in updates until its answer. Only a script's own request waits
+    /// for a lost link to come back: a person could not even quit meanwhile.
+    async fn exchange_for(
         &mut self,
+        asker: Asker,
         request: Request,
     ) -> Result<Result<Reply, Refusal>, Ended> {
+        let waits_for_link = asker == Asker::Player && !self.is_interactive();
+        if !waits_for_link && !self.console().is_online() {
+            let cause = "not connected; still trying (to give up, type quit)";
+            return Ok(Err(Code::TimedOut.because(cause)));
+        }
         self.flush()?;
         self.link.send(request);
-        while self.console().is_online() {
+        while waits_for_link || self.console().is_online() {
             if let Some(answer) = self.pump().await? {
                 return Ok(answer);
             }
@@ -253,10 +253,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
                     break Verdict::Refused;
                 }
                 Ok(Step::Ask(request, then)) => {
-                    let answer = match asker {
-                        Asker::Player => self.exchange_unless_offline(request).await?,
-                        Asker::Console => self.exchange_while_online(request).await?,
-                    };
+                    let answer = self.exchange_for(asker, request).await?;
                     then(&mut self.console(), answer)
                 }
                 Ok(Step::Wait(awaited)) => {
@@ -276,17 +273,6 @@ impl<L: Link, W: Workspace> Session<L, W> {
         };
         self.flush()?;
         Ok(verdict)
-    }
-
-    async fn exchange_unless_offline(
-        &mut self,
-        request: Request,
-    ) -> Result<Result<Reply, Refusal>, Ended> {
-        if self.is_interactive() && !self.console().is_online() {
-            let cause = "not connected; still trying (to give up, type quit)";
-            return Ok(Err(Code::TimedOut.because(cause)));
-        }
-        self.exchange(request).await
     }
 
     async fn wait(&mut self, awaited: Awaited) -> Result<(), Ended> {

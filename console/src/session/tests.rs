@@ -124,3 +124,13 @@ async fn a_background_step_does_not_wait_for_a_lost_link_nor_pass_on_its_answer(
     session.sync().await.unwrap();
     assert_eq!(session.link.backlog(), 0);
 }
+
+#[tokio::test]
+async fn a_person_can_quit_while_a_request_is_cut_off() {
+    let (mut session, transcript) = session(2);
+    session.console().screen.style.is_interactive = true;
+    session.link.updates.lock().push_back(Update::Lost("gone".into()));
+    assert_eq!(session.execute("say hello").await.unwrap(), Verdict::Refused);
+    assert!(transcript.0.lock().last().unwrap().ends_with("uncertain whether that was done"));
+    assert_eq!(session.execute("quit").await.unwrap(), Verdict::Quit);
+}

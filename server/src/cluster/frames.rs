@@ -80,7 +80,7 @@ pub(crate) struct Hello {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct LaneLogin {
-    pub(crate) applicant: LoginRequest,
+    pub(crate) request: LoginRequest,
     version: u32,
     is_json: bool,
 }
@@ -125,9 +125,9 @@ pub(crate) struct NodeReport {
 }
 
 impl LaneLogin {
-    pub(crate) fn new(applicant: LoginRequest, dialect: Dialect) -> Self {
+    pub(crate) fn new(request: LoginRequest, dialect: Dialect) -> Self {
         let is_json = dialect.encoding == Encoding::Json;
-        Self { applicant, version: dialect.version.number(), is_json }
+        Self { request, version: dialect.version.number(), is_json }
     }
 
     /// Nothing if only the front's release speaks it.

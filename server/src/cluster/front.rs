@@ -111,13 +111,13 @@ impl Front {
     /// Has the leader let a connection in. By then its welcome is in the mailbox.
     pub(crate) async fn log_in(
         self: &Arc<Self>,
-        applicant: LoginRequest,
+        request: LoginRequest,
         dialect: Dialect,
         mailbox: Arc<dyn Mailbox>,
     ) -> Result<Lane, Refusal> {
         let (login, outcome) = oneshot::channel();
         let id = self.update(|state| {
-            let id = (!state.is_stopping).then(|| state.lanes.open(applicant, dialect))?;
+            let id = (!state.is_stopping).then(|| state.lanes.open(request, dialect))?;
             self.dispatch.attach(id, Client { mailbox, login: Some(login) });
             Some(id)
         });

@@ -83,9 +83,9 @@ impl Lanes {
         self.pause.as_deref()
     }
 
-    pub(crate) fn open(&mut self, applicant: LoginRequest, dialect: Dialect) -> LaneId {
+    pub(crate) fn open(&mut self, request: LoginRequest, dialect: Dialect) -> LaneId {
         self.last_id += 1;
-        let (id, opening) = (LaneId(self.last_id), Box::new(LaneLogin::new(applicant, dialect)));
+        let (id, opening) = (LaneId(self.last_id), Box::new(LaneLogin::new(request, dialect)));
         self.send(&ToLeader::Open(id, opening.clone()), &[]);
         let lane = Lane {
             opening,
@@ -229,7 +229,7 @@ impl Lanes {
         let Some(lane) = self.lanes.get_mut(&id) else { return };
         let dialect = lane.dialect;
         let Some(call) = lane.call.take_if(|call| !is_repeatable(dialect, call)) else { return };
-        if lane.opening.applicant.gateway == Gateway::Native {
+        if lane.opening.request.gateway == Gateway::Native {
             return self.end(id, None);
         }
         let cause = "the server changed machines just then, and may not have done that; \

@@ -72,7 +72,7 @@ impl LinkedFront {
         let Some((connection, dialect)) = self.attach(id, &opening, false) else { return };
         let runtime = self.runtime.clone();
         self.waiting.spawn(async move {
-            let caller = runtime.log_in(connection, &opening.applicant, dialect).await;
+            let caller = runtime.log_in(connection, &opening.request, dialect).await;
             (id, Finished::Login(caller.map_err(NotResumed::Refused)))
         });
     }
@@ -85,9 +85,9 @@ impl LinkedFront {
         gatherer: &mpsc::UnboundedSender<Resumption>,
     ) {
         let Some((connection, dialect)) = self.attach(id, &opening, true) else { return };
-        let (applicant, (outcome, resumed)) = (opening.applicant, oneshot::channel());
+        let (request, (outcome, resumed)) = (opening.request, oneshot::channel());
         // If nobody gathers it, the term is over, and the next leader will be asked.
-        let _ = gatherer.send(Resumption { connection, dialect, applicant, ticket, outcome });
+        let _ = gatherer.send(Resumption { connection, dialect, request, ticket, outcome });
         self.waiting.spawn(async move {
             match resumed.await {
                 Ok(caller) => (id, Finished::Login(caller)),

@@ -28,8 +28,7 @@ use crate::{
     },
     store::{
         StoreError,
-        lease::{Member, NodeId, Term},
-        postgres::Database,
+        lease::{Member, NodeId, SharedStore, Term},
     },
 };
 
@@ -44,7 +43,7 @@ const SUCCESSION_TIME: Duration = Duration::from_millis(1_500);
 
 /// All that it takes to join.
 pub(crate) struct Joining {
-    pub(crate) database: Database,
+    pub(crate) database: Box<dyn SharedStore>,
     pub(crate) tls: LinkTls,
     pub(crate) listener: TcpListener,
     /// Where the others are told to find that listener.
@@ -56,7 +55,7 @@ pub(crate) struct Joining {
 pub(crate) struct Cluster {
     pub(crate) front: Arc<Front>,
     node: Arc<Node>,
-    database: Database,
+    database: Box<dyn SharedStore>,
     poller: Arc<Poller>,
     tls: LinkTls,
     administer: Administer,
@@ -265,7 +264,7 @@ impl Cluster {
     }
 
     async fn lead(&self, term: Term, leaving: &CancellationToken) -> Result<(), TaskFailure> {
-        let (_tenure, began) = (TermGuard(self, term), Instant::now());
+        let (_guard, began) = (TermGuard(self, term), Instant::now());
         let (node, store) = (self.node.clone(), self.database.writer(term));
         let loading = leaving.run_until_cancelled(spawn_blocking(|| Tasks::start(node, store)));
         let mut tasks = match loading.await {

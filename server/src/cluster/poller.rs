@@ -15,8 +15,7 @@ use crate::{
     runtime::Node,
     store::{
         DbError,
-        lease::{Member, Term},
-        postgres::{DatabaseFacts, LeaseTable},
+        lease::{DatabaseFacts, LeaseTable, Member, Term},
     },
 };
 
@@ -57,7 +56,7 @@ impl Poller {
     pub(super) fn start(
         node: Arc<Node>,
         me: Member,
-        table: LeaseTable,
+        table: Box<dyn LeaseTable>,
     ) -> io::Result<(Arc<Self>, oneshot::Receiver<()>)> {
         let state = State {
             election: Election::new(me.id),
@@ -70,7 +69,7 @@ impl Poller {
             Arc::new(Self { me, term, node, state: state.into(), hurried: Condvar::new() });
         let (weak, (running, ended)) = (Arc::downgrade(&poller), oneshot::channel());
         thread::Builder::new().name("lease".into()).spawn(move || {
-            run(&weak, &table);
+            run(&weak, &*table);
             drop(running);
         })?;
         Ok((poller, ended))
@@ -115,7 +114,7 @@ impl Poller {
     }
 
     /// Returns how long to wait before the next.
-    fn poll(&self, table: &LeaseTable) -> Duration {
+    fn poll(&self, table: &dyn LeaseTable) -> Duration {
         let found = table.read();
         let action =
             self.state.lock().election.polled(found.as_ref().ok().copied(), self.node.now());
@@ -153,7 +152,7 @@ impl Poller {
     }
 }
 
-fn run(poller: &Weak<Poller>, table: &LeaseTable) {
+fn run(poller: &Weak<Poller>, table: &dyn LeaseTable) {
     let mut facts_due = Instant::now();
     while let Some(poller) = poller.upgrade() {
         if Instant::now() >= facts_due {

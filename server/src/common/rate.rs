@@ -27,16 +27,12 @@ pub(crate) struct Bucket {
 impl Bucket {
     /// Counts one use, unless the burst is spent.
     pub(crate) fn take(&mut self, rate: Rate, now: Moment) -> bool {
-        let has_room = self.has_room(rate, now);
-        if has_room {
-            self.charge(1.0, rate, now);
-        }
-        has_room
+        self.try_charge(1.0, rate, now)
     }
 
     /// Counts `amount` only if it fits.
     pub(crate) fn try_charge(&mut self, amount: f64, rate: Rate, now: Moment) -> bool {
-        let fits = self.wait_for(amount, rate, now).is_zero();
+        let fits = self.fits(amount, rate, now);
         if fits {
             self.charge(amount, rate, now);
         }
@@ -66,8 +62,8 @@ impl Bucket {
         Duration::try_from_secs_f64(excess / rate.per_second).unwrap_or(Duration::MAX)
     }
 
-    fn has_room(&self, rate: Rate, now: Moment) -> bool {
-        self.used_by(rate, now) + 1.0 <= rate.burst
+    fn fits(&self, amount: f64, rate: Rate, now: Moment) -> bool {
+        self.used_by(rate, now) + amount <= rate.burst
     }
 
     fn used_by(&self, rate: Rate, now: Moment) -> f64 {
@@ -99,7 +95,7 @@ impl<K: Eq + Hash> Buckets<K> {
     }
 
     pub(crate) fn has_room(&self, key: &K, now: Moment) -> bool {
-        self.buckets.get(key).is_none_or(|bucket| bucket.has_room(self.rate, now))
+        self.buckets.get(key).is_none_or(|bucket| bucket.fits(1.0, self.rate, now))
     }
 
     /// How long a key's excess takes to drain.

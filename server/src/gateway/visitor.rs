@@ -138,7 +138,7 @@ impl Visitor {
                     (redeemed.name, redeemed.credential)
                 }
             };
-            let applicant = LoginRequest {
+            let request = LoginRequest {
                 name,
                 credential,
                 bot: false,
@@ -148,7 +148,7 @@ impl Visitor {
                 security,
                 gateway,
             };
-            let stream = net::connect_in_memory(&self.state, &applicant).await?;
+            let stream = net::connect_in_memory(&self.state, &request).await?;
             Ok::<_, Refusal>((Connected::new(stream).await?, credential))
         };
         let entered = Box::pin(connect).await;

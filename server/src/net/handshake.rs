@@ -62,15 +62,15 @@ pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encod
             let version = Version::from_number(hello.version).unwrap_or(Version::V1);
             let dialect = Dialect { version, encoding };
             let outbox = Arc::new(Outbox::new(sink));
-            let applicant = LoginRequest::from_hello(hello, origin, security);
-            match log_in(state, &applicant, dialect, outbox.clone()).await {
+            let request = LoginRequest::from_hello(hello, origin, security);
+            match log_in(state, &request, dialect, outbox.clone()).await {
                 Err(refusal) => (outbox.take_sink(), frames.into_inner(), refusal),
                 Ok(admitted) => {
                     let (player, room) = match &admitted {
                         Admitted::Local(caller, _) => {
                             (&caller.peer().player.name, caller.peer().room())
                         }
-                        Admitted::Relayed(..) => (&applicant.name, None),
+                        Admitted::Relayed(..) => (&request.name, None),
                     };
                     let room = room.map(|room| room.0);
                     tracing::info!(%player, room, %address, tls = is_tls, "connected");
@@ -90,12 +90,12 @@ pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encod
 /// Connects a hosted console as an ordinary client. The stream starts with its welcome.
 pub(crate) async fn connect_in_memory(
     state: &ListenerState,
-    applicant: &LoginRequest,
+    request: &LoginRequest,
 ) -> Result<DuplexStream, Refusal> {
     let (console_end, server_end) = tokio::io::duplex(IN_MEMORY_BYTES);
     let (source, sink) = tokio::io::split(server_end);
     let outbox = Arc::new(Outbox::new(Sink::Right(Box::pin(sink))));
-    let admitted = log_in(state, applicant, HOSTED, outbox).await?;
+    let admitted = log_in(state, request, HOSTED, outbox).await?;
     // The gateway holds the permit, for as long as it holds the real socket.
     admitted.serve(state, Framing::read(Source::Right(Box::pin(source)), HOSTED.encoding), None);
     Ok(console_end)
@@ -109,17 +109,17 @@ enum Admitted {
 
 async fn log_in(
     state: &ListenerState,
-    applicant: &LoginRequest,
+    request: &LoginRequest,
     dialect: Dialect,
     outbox: Arc<Outbox>,
 ) -> Result<Admitted, Refusal> {
     match &state.backend {
         Backend::Local(runtime) => {
             let socket = Attachment::new(runtime.clone(), dialect, outbox);
-            Ok(Admitted::Local(runtime.log_in(socket.id, applicant, dialect).await?, socket))
+            Ok(Admitted::Local(runtime.log_in(socket.id, request, dialect).await?, socket))
         }
         Backend::Cluster(cluster) => {
-            let lane = cluster.front.log_in(applicant.clone(), dialect, outbox.clone()).await?;
+            let lane = cluster.front.log_in(request.clone(), dialect, outbox.clone()).await?;
             Ok(Admitted::Relayed(lane, outbox, dialect))
         }
     }

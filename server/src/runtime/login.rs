@@ -94,7 +94,7 @@ impl Runtime {
     pub(crate) async fn log_in(
         self: &Arc<Self>,
         connection: ConnectionId,
-        applicant: &LoginRequest,
+        request: &LoginRequest,
         dialect: Dialect,
     ) -> Result<Caller, Refusal> {
         loop {
@@ -103,10 +103,10 @@ impl Runtime {
             let (account_generation, letters_kept) =
                 self.engine.read_hall(|hall| (hall.account_generation(), hall.letters_kept()));
             self.stored().await?;
-            let (account, credential) = self.authenticate(applicant).await?;
+            let (account, credential) = self.authenticate(request).await?;
             let has_letters = account.has_letters;
             let (peer, login) =
-                applicant.proved(account, credential, (connection, dialect), account_generation);
+                request.proved(account, credential, (connection, dialect), account_generation);
             match self.with_engine(|engine, cx| engine.connect(&peer, login, cx)) {
                 Ok(()) => {
                     let caller = Caller::new(self.clone(), peer, dialect);
@@ -134,14 +134,14 @@ impl Runtime {
 
     async fn authenticate(
         &self,
-        applicant: &LoginRequest,
+        request: &LoginRequest,
     ) -> Result<(Account, CredentialId), Refusal> {
-        let LoginRequest { name, credential, origin, .. } = applicant;
+        let LoginRequest { name, credential, origin, .. } = request;
         let account = match self.look_up(name, *origin).await? {
             Some(held) if held.find(credential).is_some() || !held.has_lapsed(self.date()) => {
                 Some(held)
             }
-            lapsed => Box::pin(self.claim(applicant, lapsed)).await?,
+            lapsed => Box::pin(self.claim(request, lapsed)).await?,
         };
         let proved = account.and_then(|account| Some((account.find(credential)?, account)));
         let Some((id, mut account)) = proved else {
@@ -160,7 +160,7 @@ impl Runtime {
         if !account.sightings.iter().any(is_known) {
             self.write(Write::Seen(account.player.id, origin.address()));
         }
-        if applicant.bot && !account.player.bot {
+        if request.bot && !account.player.bot {
             account.player.bot = true;
             self.write(Write::DeclareBot(account.player.id));
         }
@@ -173,10 +173,10 @@ impl Runtime {
     /// Asks for a name that is free, or has `lapsed`. Returns whoever holds it then.
     async fn claim(
         &self,
-        applicant: &LoginRequest,
+        request: &LoginRequest,
         lapsed: Option<Account>,
     ) -> Result<Option<Account>, Refusal> {
-        let &LoginRequest { ref name, credential, origin, .. } = applicant;
+        let &LoginRequest { ref name, credential, origin, .. } = request;
         check_phrase(&name.clone().into())?;
         self.node.budgets.take_name(origin, self.now())?;
         check_unreserved(name)?;

@@ -26,7 +26,7 @@ const MAX_TOGETHER: usize = 64;
 pub(crate) struct Resumption {
     pub(crate) connection: ConnectionId,
     pub(crate) dialect: Dialect,
-    pub(crate) applicant: LoginRequest,
+    pub(crate) request: LoginRequest,
     pub(crate) ticket: Vec<u8>,
     pub(crate) outcome: oneshot::Sender<Result<Caller, NotResumed>>,
 }
@@ -84,8 +84,8 @@ impl Runtime {
                 resumption.end(NotResumed::Superseded);
                 continue;
             };
-            let Resumption { connection, dialect, ref applicant, .. } = resumption;
-            match (account.find(&applicant.credential), account.ban_at(date)) {
+            let Resumption { connection, dialect, ref request, .. } = resumption;
+            match (account.find(&request.credential), account.ban_at(date)) {
                 (_, Some(ban)) => {
                     resumption.end(NotResumed::Refused(ban.as_ban_of(&account.player.name)))
                 }
@@ -95,7 +95,7 @@ impl Runtime {
                 }
                 (Some(credential), None) => {
                     let has_letters = account.has_letters;
-                    let (peer, login) = applicant.proved(
+                    let (peer, login) = request.proved(
                         account,
                         credential,
                         (connection, dialect),

@@ -1,13 +1,12 @@
-//! What differs between starting alone and joining a cluster.
+//! The parts of a server, and starting them on one machine.
 
 use std::{io, net::SocketAddr, sync::Arc};
 
-use tokio::{net::TcpListener, task::spawn_blocking};
+use tokio::net::TcpListener;
 
 use crate::{
-    admin::administer,
-    cluster::{ClusterTasks, Joining, LinkTls},
-    config::{Config, DatabaseUrl},
+    cluster::ClusterTasks,
+    config::Config,
     gateway::Router,
     net::{self, Backend, Tls, TlsError},
     runtime::{
@@ -15,11 +14,7 @@ use crate::{
         supervisor::TaskFailure,
         tasks::{Tasks, no_thread},
     },
-    store::{
-        KeyStore, Store, StoreError,
-        folder::{DATABASE_FILE, Folder},
-        postgres::Database,
-    },
+    store::{KeyStore, Store, StoreError, folder::Folder},
 };
 
 /// Why a [`crate::Server`] did not start.
@@ -57,7 +52,7 @@ pub(super) fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), S
 }
 
 /// The server's own key, which is made on first use.
-fn generated_tls(store: &mut dyn KeyStore) -> Result<Tls, StartError> {
+pub(super) fn generated_tls(store: &mut dyn KeyStore) -> Result<Tls, StartError> {
     let pair = match store.key_pair()? {
         Some(pair) => pair,
         None => {
@@ -70,7 +65,7 @@ fn generated_tls(store: &mut dyn KeyStore) -> Result<Tls, StartError> {
 }
 
 /// Binds the players' port, and starts the node with that as its setting.
-fn start_node(mut config: Config) -> Result<(Arc<Node>, TcpListener), StartError> {
+pub(super) fn start_node(mut config: Config) -> Result<(Arc<Node>, TcpListener), StartError> {
     let listener;
     (listener, config.listen) = listen(config.listen)?;
     Ok((Node::start(config).map_err(no_thread)?, listener))
@@ -86,45 +81,6 @@ impl Parts {
         let router = Router::new(&node.config(), &mut store)?;
         let core = Core::Alone(Tasks::start(node.clone(), Box::new(store))?);
         Ok(Self { node, listener, router, generated_tls, core })
-    }
-
-    pub(super) async fn in_cluster(url: DatabaseUrl, config: Config) -> Result<Self, StartError> {
-        let joined = spawn_blocking(move || Self::join(&Database::at(&url)?, config)).await;
-        joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()))
-    }
-
-    fn join(database: &Database, config: Config) -> Result<Self, StartError> {
-        let mut setup = database.set_up()?;
-        let old_data = config.data_dir.join(DATABASE_FILE);
-        if old_data.exists() && setup.key_pair()?.is_none() {
-            let folder = config.data_dir.display();
-            return Err(StartError::Store(StoreError::Database(format!(
-                "the database is empty, but {folder} holds a server's data; bring that along with \
-                portside-server admin import {folder}, or give this node another data_dir"
-            ))));
-        }
-        let folder = Folder::lock_for_node(&config.data_dir)?;
-        let wanted = config.cluster_address.unwrap_or_else(|| (database.local_ip(), 0).into());
-        let (links, mut address) = listen(wanted)?;
-        if address.ip().is_unspecified() {
-            address.set_ip(database.local_ip());
-        }
-        let (node, listener) = start_node(config)?;
-        let generated_tls = generated_tls(&mut setup)?;
-        let router = Router::new(&node.config(), &mut setup)?;
-        let tls = LinkTls::new(setup.link_key(&Tls::generate()?)?)
-            .map_err(|error| TlsError::Unusable(error.to_string()))?;
-        tracing::info!(%address, database = %database.name(), "joining the cluster");
-        let joining =
-            Joining { database: database.clone(), tls, listener: links, address, administer };
-        let tasks = ClusterTasks::start(node.clone(), joining)?;
-        Ok(Self {
-            node,
-            listener,
-            router,
-            generated_tls,
-            core: Core::InCluster { tasks, _folder: folder },
-        })
     }
 }
 

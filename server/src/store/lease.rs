@@ -1,8 +1,10 @@
-//! The row that says which node may write.
+//! A store that several nodes share, and the row in it that says which of them may write.
 
 use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
+
+use super::{DbError, Store};
 
 /// One run of one node. It is drawn at random, so that none is given twice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -37,4 +39,34 @@ impl Lease {
     pub(crate) fn term(&self) -> Option<Term> {
         self.holder.map(|leader| Term { epoch: self.epoch, leader })
     }
+}
+
+/// What an operator should know of the database.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct DatabaseFacts {
+    pub(crate) has_synchronous_standby: bool,
+    pub(crate) bytes: u64,
+}
+
+/// The database of a cluster. Holding one holds no connection.
+pub(crate) trait SharedStore: Send + Sync {
+    /// On a connection of its own, so that no commit can hold up a beat.
+    fn lease_table(&self) -> Box<dyn LeaseTable>;
+
+    /// The store for one term. It connects on first use.
+    fn writer(&self, term: Term) -> Box<dyn Store>;
+}
+
+/// Every method may block.
+pub(crate) trait LeaseTable: Send {
+    fn read(&self) -> Result<Lease, DbError>;
+
+    /// Takes the lease, unless it has changed since it was `seen`.
+    fn take(&self, seen: &Lease, me: Member) -> Result<(), DbError>;
+
+    fn renew(&self, term: Term) -> Result<(), DbError>;
+
+    fn release(&self, term: Term) -> Result<(), DbError>;
+
+    fn facts(&self) -> Result<DatabaseFacts, DbError>;
 }

@@ -9,6 +9,7 @@ mod error;
 pub(crate) mod folder;
 pub(crate) mod format;
 pub(crate) mod lease;
+#[cfg(feature = "daemon")]
 pub(crate) mod postgres;
 mod rating;
 mod rows;

@@ -1,7 +1,7 @@
 //! What any store must do. A new one is listed in `every_store!`, and must pass all of it.
 
 mod moderation;
-#[cfg(unix)]
+#[cfg(all(unix, feature = "daemon"))]
 mod postgres;
 
 use std::net::{IpAddr, Ipv4Addr};
@@ -57,7 +57,7 @@ macro_rules! every_store {
             $(#[test] fn $test() { super::$test(super::Subject::<super::Sqlite>::new()) })*
         }
 
-        #[cfg(unix)]
+        #[cfg(all(unix, feature = "daemon"))]
         mod on_postgres {
             $(#[test] #[ignore = "needs PostgreSQL"]
             fn $test() { super::$test(super::Subject::<super::postgres::Postgres>::new()) })*

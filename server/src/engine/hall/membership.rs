@@ -101,8 +101,7 @@ impl Hall {
         if peer.has_lobby() {
             self.check_room_to_park(peer.player.id, cx)?;
         }
-        let how = if peer.has_lobby() { Leaving::Parking } else { Leaving::ForElsewhere };
-        self.leave_room(peer.player.id, how, cx)?;
+        self.leave_room(peer.player.id, Leaving::for_elsewhere(peer), cx)?;
         self.end_wait_unless_portable(peer, cx);
         Ok(())
     }

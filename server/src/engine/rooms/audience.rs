@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-const MAX_ONLOOKERS: usize = 2_000;
+const MAX_SPECTATORS: usize = 2_000;
 /// In a larger crowd, comings and goings would drown everything else.
 const NOTICED_CROWD: usize = 20;
 
@@ -29,7 +29,7 @@ const NOTICED_CROWD: usize = 20;
 pub(super) struct Audience {
     /// Two are held in place, which spares each move of a match a cache miss.
     seated: SmallVec<[(u8, ConnectionId); 2]>,
-    onlookers: Crowd,
+    spectators: Crowd,
     absences: Vec<(u8, Moment)>,
     /// Made on first use, as most matches have none.
     pacing: Option<Box<Pacing>>,
@@ -42,7 +42,7 @@ impl Audience {
     }
 
     pub(super) fn len(&self) -> usize {
-        self.seated.len() + self.onlookers.len()
+        self.seated.len() + self.spectators.len()
     }
 
     pub(super) fn absences(&self) -> &[(u8, Moment)] {
@@ -59,23 +59,23 @@ impl Audience {
     /// Each viewer that anyone is, with the connections that are it.
     pub(super) fn groups(&self) -> impl Iterator<Item = (Viewer, Recipients)> {
         let seated = self.seated.iter().map(|&(seat, to)| (Viewer::Seat(seat), to.into()));
-        let onlookers = Some(&self.onlookers).filter(|crowd| !crowd.is_empty());
-        seated.chain(onlookers.map(|crowd| (Viewer::Spectator, crowd.into())))
+        let spectators = Some(&self.spectators).filter(|crowd| !crowd.is_empty());
+        seated.chain(spectators.map(|crowd| (Viewer::Spectator, crowd.into())))
     }
 
     pub(super) fn viewer(&self, connection: ConnectionId) -> Option<Viewer> {
         match self.seated.iter().find(|&&(_, seated)| seated == connection) {
             Some(&(seat, _)) => Some(Viewer::Seat(seat)),
-            None => self.onlookers.contains(connection).then_some(Viewer::Spectator),
+            None => self.spectators.contains(connection).then_some(Viewer::Spectator),
         }
     }
 
-    pub(super) fn check_room_for_onlooker(&self) -> Result<(), Refusal> {
-        if self.onlookers.len() < MAX_ONLOOKERS {
+    pub(super) fn check_room_for_spectator(&self) -> Result<(), Refusal> {
+        if self.spectators.len() < MAX_SPECTATORS {
             return Ok(());
         }
         Err(Code::Limit
-            .because(format_args!("that room is full: the limit is {MAX_ONLOOKERS} visitors")))
+            .because(format_args!("that room is full: the limit is {MAX_SPECTATORS} visitors")))
     }
 
     /// Books `bytes` for everyone here. Returns how long their talker must wait.
@@ -128,7 +128,7 @@ impl Audience {
     fn add(&mut self, peer: &Peer, viewer: Viewer) {
         match viewer {
             Viewer::Seat(seat) => self.seat(seat, peer.connection),
-            Viewer::Spectator => self.onlookers.insert(peer.connection),
+            Viewer::Spectator => self.spectators.insert(peer.connection),
         }
     }
 
@@ -172,7 +172,7 @@ impl Audience {
         self.absences.iter().filter_map(away).collect()
     }
 
-    /// Onlookers hear the players, but not the other way round: they could give hints.
+    /// Spectators hear the players, but not the other way round: they could give hints.
     pub(super) fn relay(
         &self,
         speaker: Viewer,
@@ -183,7 +183,7 @@ impl Audience {
         let said = RoomEvent::Said { name, text };
         match speaker {
             Viewer::Seat(_) => self.tell_all(&said, transaction),
-            Viewer::Spectator => transaction.tell(&self.onlookers, said),
+            Viewer::Spectator => transaction.tell(&self.spectators, said),
         }
     }
 
@@ -191,7 +191,7 @@ impl Audience {
     fn remove(&mut self, connection: ConnectionId) -> bool {
         let seated = self.seated.len();
         self.seated.retain(|(_, other)| *other != connection);
-        self.seated.len() < seated || self.onlookers.remove(connection)
+        self.seated.len() < seated || self.spectators.remove(connection)
     }
 
     fn tell_all(&self, event: &RoomEvent, transaction: &mut Transaction) {
@@ -201,8 +201,8 @@ impl Audience {
     }
 
     fn mention(&self, event: RoomEvent, transaction: &mut Transaction) {
-        if self.onlookers.len() < NOTICED_CROWD {
-            transaction.tell(&self.onlookers, event);
+        if self.spectators.len() < NOTICED_CROWD {
+            transaction.tell(&self.spectators, event);
         }
     }
 }

@@ -18,6 +18,7 @@ use crate::{
     engine::{
         fault::Fault,
         job::Computation,
+        peer::Peer,
         transaction::{Effect, TellStanding},
     },
     store::Write,
@@ -176,6 +177,13 @@ pub(crate) enum Leaving {
     ForElsewhere,
     /// For elsewhere too, but keeping the seat if the room allows that.
     Parking,
+}
+
+impl Leaving {
+    /// An older client knows nothing of parked games.
+    pub(crate) fn for_elsewhere(peer: &Peer) -> Self {
+        if peer.has_lobby() { Self::Parking } else { Self::ForElsewhere }
+    }
 }
 
 /// What a decision may depend on, beside the room itself.

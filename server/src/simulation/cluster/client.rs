@@ -23,7 +23,7 @@ use crate::{
 };
 
 pub(super) struct Client {
-    pub(super) applicant: LoginRequest,
+    pub(super) request: LoginRequest,
     pub(super) dialect: Dialect,
     /// Its node, and its lane there.
     pub(super) connection: Option<(usize, LaneId)>,
@@ -45,7 +45,7 @@ enum Place {
 
 impl Client {
     pub(super) fn new(number: usize) -> Self {
-        let applicant = LoginRequest {
+        let request = LoginRequest {
             name: format!("player-{number}").parse().unwrap(),
             credential: Credential::secret(Bytes32::sha256("")),
             bot: false,
@@ -58,7 +58,7 @@ impl Client {
         let version = [Version::V1, Version::V2][number % 2];
         let encoding = [Encoding::Json, Encoding::Bincode, Encoding::Bincode][number % 3];
         Self {
-            applicant,
+            request,
             dialect: Dialect { version, encoding },
             connection: None,
             games_finished: 0,

@@ -80,14 +80,14 @@ impl Leader {
         ticket: Option<&[u8]>,
         shared: &mut Shared,
     ) {
-        let (applicant, dialect) = (&opening.applicant, opening.dialect().unwrap());
-        let account = shared.reader.account(&applicant.name).unwrap().unwrap();
-        let credential = account.find(&applicant.credential).unwrap();
+        let (request, dialect) = (&opening.request, opening.dialect().unwrap());
+        let account = shared.reader.account(&request.name).unwrap().unwrap();
+        let credential = account.find(&request.credential).unwrap();
         let connection = ConnectionId(self.routes.len() as u64);
         self.routes.push((route, dialect));
         let account_generation = self.engine.read_hall(Hall::account_generation);
         let (peer, login) =
-            applicant.proved(account, credential, (connection, dialect), account_generation);
+            request.proved(account, credential, (connection, dialect), account_generation);
         let is_in = self.engine.execute(shared.now, &mut shared.rng, |cx| match ticket {
             None => self.engine.connect(&peer, login, cx).is_ok(),
             Some(ticket) => {

@@ -159,13 +159,13 @@ impl Cluster {
         let clients: Vec<_> = (0..CLIENTS).map(Client::new).collect();
         let bots = Level::ALL.map(built_in_bot);
         shared.store.reserve(&bots).unwrap();
-        for Client { applicant, .. } in &clients {
-            let (name, credential) = (applicant.name.clone(), applicant.credential);
+        for Client { request, .. } in &clients {
+            let (name, credential) = (request.name.clone(), request.credential);
             claims.write(Write::Claim {
                 name,
                 credential,
                 lapses: None,
-                from: applicant.origin.address(),
+                from: request.origin.address(),
             });
         }
         shared.store.commit(1, shared.now, &claims).unwrap();
@@ -216,7 +216,7 @@ impl Cluster {
                 }
                 None => {
                     client.connection =
-                        Some((index, node.lanes.open(client.applicant.clone(), client.dialect)))
+                        Some((index, node.lanes.open(client.request.clone(), client.dialect)))
                 }
                 Some((_, lane)) => {
                     if let Some(payload) = client.next_call(rng) {

@@ -12,7 +12,7 @@ use super::{
 use crate::store::{
     DbError,
     format::FORMAT,
-    lease::{Lease, Member, NodeId, Term},
+    lease::{DatabaseFacts, Lease, LeaseTable, Member, NodeId, Term},
     sql::Db,
 };
 
@@ -20,32 +20,24 @@ use crate::store::{
 /// it. Without the limit on locks, a stuck commit would collect a backend for every redial.
 const SETUP: &str = "SET synchronous_commit = off; SET lock_timeout = '500ms'";
 
-/// A connection that is used for the lease alone, so that no commit can hold up a beat.
-pub(crate) struct LeaseTable(Connection);
+pub(super) struct LeaseConnection(Connection);
 
-/// What an operator should know of the database.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct DatabaseFacts {
-    pub(crate) has_synchronous_standby: bool,
-    pub(crate) bytes: u64,
-}
-
-impl Database {
-    pub(crate) fn lease_table(&self) -> LeaseTable {
-        LeaseTable(self.connection(Purpose {
+impl LeaseConnection {
+    pub(super) fn new(database: &Database) -> Self {
+        Self(database.connection(Purpose {
             application_name: "portside lease".into(),
             setup: SETUP.into(),
             reply_timeout: Duration::from_secs(1),
         }))
     }
-}
 
-impl LeaseTable {
     fn db(&self) -> &dyn Db {
         &self.0
     }
+}
 
-    pub(crate) fn read(&self) -> Result<Lease, DbError> {
+impl LeaseTable for LeaseConnection {
+    fn read(&self) -> Result<Lease, DbError> {
         let sql =
             "SELECT *, (SELECT max(version) FROM migrations) AS schema FROM leader WHERE id = 1";
         self.db().one(sql, &[], |row| {
@@ -59,27 +51,26 @@ impl LeaseTable {
         })
     }
 
-    /// Takes the lease, unless it has changed since it was `seen`.
-    pub(crate) fn take(&self, seen: &Lease, me: Member) -> Result<(), DbError> {
+    fn take(&self, seen: &Lease, me: Member) -> Result<(), DbError> {
         let sql = "UPDATE leader SET epoch = epoch + 1, node = ?1, address = ?2, format = ?3
             WHERE id = 1 AND epoch = ?4 AND beat = ?5";
         let values = params![me.id.0, me.address.to_string(), FORMAT, seen.epoch, seen.beat];
         self.db().count(sql, values).map(drop)
     }
 
-    pub(crate) fn renew(&self, term: Term) -> Result<(), DbError> {
+    fn renew(&self, term: Term) -> Result<(), DbError> {
         let sql = "UPDATE leader SET beat = beat + 1 WHERE id = 1 AND epoch = ?1 AND node = ?2";
         self.db().count(sql, params![term.epoch, term.leader.id.0]).map(drop)
     }
 
-    pub(crate) fn release(&self, term: Term) -> Result<(), DbError> {
+    fn release(&self, term: Term) -> Result<(), DbError> {
         let sql = "UPDATE leader SET node = NULL, address = NULL
             WHERE id = 1 AND epoch = ?1 AND node = ?2";
         self.db().count(sql, params![term.epoch, term.leader.id.0]).map(drop)
     }
 
     /// An ordinary role may not see the standbys, but may see whether commits wait for one.
-    pub(crate) fn facts(&self) -> Result<DatabaseFacts, DbError> {
+    fn facts(&self) -> Result<DatabaseFacts, DbError> {
         let sql = "SELECT pg_database_size(current_database()) AS bytes,
             current_setting('synchronous_standby_names') != '' AS is_synchronous";
         self.db().one(sql, &[], |row| {

@@ -17,17 +17,17 @@ use std::{
     time::Duration,
 };
 
+pub(crate) use self::transfer::Imported;
 use self::{
     driver::{Connection, Purpose},
+    lease::LeaseConnection,
     schema::SCHEMA,
     url::Target,
-};
-pub(crate) use self::{
-    lease::{DatabaseFacts, LeaseTable},
-    transfer::Imported,
+    writer::Writer,
 };
 use super::{
-    DbError, KeyPair, StoreError,
+    DbError, KeyPair, Store, StoreError,
+    lease::{LeaseTable, SharedStore, Term},
     sql::{Db, LendsDb, keys},
 };
 use crate::config::DatabaseUrl;
@@ -35,7 +35,7 @@ use crate::config::DatabaseUrl;
 /// "PtSd", as the key of an advisory lock.
 const SETUP_LOCK: &str = "SELECT pg_advisory_lock(1349800804)";
 
-/// Where the database is. Holding one holds no connection.
+/// Where the database is.
 #[derive(Clone)]
 pub(crate) struct Database(Arc<Target>);
 
@@ -116,6 +116,16 @@ impl Database {
             setup: "SET default_transaction_isolation = 'repeatable read'".into(),
             reply_timeout,
         })
+    }
+}
+
+impl SharedStore for Database {
+    fn lease_table(&self) -> Box<dyn LeaseTable> {
+        Box::new(LeaseConnection::new(self))
+    }
+
+    fn writer(&self, term: Term) -> Box<dyn Store> {
+        Box::new(Writer::new(self, term))
     }
 }
 

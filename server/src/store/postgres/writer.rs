@@ -25,7 +25,7 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Each such try gets twice as long, up to this, in case the batch is only slow.
 const MAX_REPLY_TIMEOUT: Duration = Duration::from_secs(80);
 
-struct Writer {
+pub(super) struct Writer {
     database: Database,
     connection: Connection,
     term: Term,
@@ -34,9 +34,8 @@ struct Writer {
     reply_timeout: Duration,
 }
 
-impl Database {
-    /// The store for one term. It connects on first use.
-    pub(crate) fn writer(&self, term: Term) -> Box<dyn Store> {
+impl Writer {
+    pub(super) fn new(database: &Database, term: Term) -> Self {
         let (epoch, node) = (term.epoch, term.leader.id.0);
         // A writer that is frozen or cut off, even this one's last connection, may hold locks.
         let setup = format!(
@@ -50,14 +49,14 @@ impl Database {
         );
         let application_name = format!("portside writer {epoch}");
         let connection =
-            self.connection(Purpose { application_name, setup, reply_timeout: REPLY_TIMEOUT });
-        Box::new(Writer {
-            database: self.clone(),
+            database.connection(Purpose { application_name, setup, reply_timeout: REPLY_TIMEOUT });
+        Self {
+            database: database.clone(),
             connection,
             term,
             last_sent: 0,
             reply_timeout: REPLY_TIMEOUT,
-        })
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::{
     config::DatabaseUrl,
     store::{
         DbError,
+        lease::SharedStore,
         lease::{Member, NodeId},
         postgres::Database,
         sql::{Db, LendsDb, copy::TABLES},

@@ -269,8 +269,9 @@ impl Hall {
     /// A player as they now are, if they are connected and can be called from where they are.
     fn free_player(&self, player: PlayerId, cx: &mut HallContext<'_>) -> Option<Player> {
         let peer = self.presence.get(player)?;
-        let how = if peer.has_lobby() { Leaving::Parking } else { Leaving::ForElsewhere };
-        self.check_leave(player, how, cx).ok().map(|()| peer.player.clone())
+        self.check_leave(player, Leaving::for_elsewhere(peer), cx)
+            .ok()
+            .map(|()| peer.player.clone())
     }
 
     /// Nothing, if the server has no room for it.

@@ -80,7 +80,7 @@ impl<R: Room> DynRoom for Runner<R> {
     ) -> Result<Duration, Refusal> {
         let is_seated = matches!(self.audience.viewer(peer.connection), Some(Viewer::Seat(_)));
         let bytes = match request {
-            // The seats are few, and a wait behind onlookers would hold up the next move.
+            // The seats are few, and a wait behind spectators would hold up the next move.
             Request::Say(_) if is_seated => 0,
             Request::Say(text) => pacing::chat_bytes(text),
             _ => self.room.output_bytes(request),
@@ -141,7 +141,7 @@ impl<R: Room> DynRoom for Runner<R> {
 
     fn check_admission(&self) -> Result<(), Refusal> {
         match self.health {
-            Health::Sound => self.audience.check_room_for_onlooker(),
+            Health::Sound => self.audience.check_room_for_spectator(),
             Health::Broken => Err(unavailable()),
             Health::Closed => Err(Code::NotFound.because("that room has closed")),
         }
