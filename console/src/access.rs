@@ -2,7 +2,7 @@
 
 use portside_protocol::{
     Address, Passcode, Reply,
-    access::{self, Gateways, Request},
+    access::{self, Gateways, PlainAccess, Request},
     hall::InviteCode,
 };
 use serde::Serialize;
@@ -114,6 +114,9 @@ impl Console {
         for way in ways {
             self.screen.heading(format_args!("  {}", way.line));
         }
+        if self.page_link(code).is_none() {
+            self.explain_missing_link();
+        }
         if self.has_plain_access() {
             let join = code.map(|code| format!(", and after your name type join {code}"));
             self.screen.hint(format_args!("In telnet, press Enter{}.", join.unwrap_or_default()));
@@ -125,6 +128,17 @@ impl Console {
         {
             self.screen.add(Block::QrCode(qr_code));
         }
+    }
+
+    fn explain_missing_link(&mut self) {
+        let cause = match self.gateways.as_ref().map(|open| open.plain_access) {
+            Some(PlainAccess::Local) => format!(
+                "the page is for private networks, and {} is not on one",
+                self.best_address().host()
+            ),
+            _ => "the operator has not opened the page".into(),
+        };
+        self.screen.hint(format_args!("There is no link for a browser: {cause}."));
     }
 
     pub(crate) fn passcode(&mut self, rest: &str) -> Outcome {

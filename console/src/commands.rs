@@ -122,7 +122,7 @@ pub(super) const GROUPS: &[Group] = &[
         command("rematch [TYPE]", "Fight again, if everybody asks", "rematch alien", Console::bout_rematch).yielding(),
     ] },
     Group { title: "Fighting", scopes: &[Scope::Arena, Scope::Bout], commands: &[
-        command("attack NAME", "Strike; or: Hercules,attack,Khan", "attack Khan", Console::attack),
+        command("attack NAME", "Strike somebody", "attack Khan", Console::attack),
         command("speak", "Say your character's line", "speak", |console, rest| words::nothing_more(rest, "speak").and_then(|()| console.act(Action::Speak))),
         command("find weapon|potion", "Collect one, if your type can carry it", "find weapon", |console, rest| console.use_item("find", rest)),
         command("use potion", "Drink one, and heal", "use potion", |console, rest| console.use_item("use", rest)),

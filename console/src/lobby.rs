@@ -8,7 +8,7 @@ use portside_protocol::{
 };
 
 use crate::{
-    CommandError, Console, Outcome, Step,
+    CommandError, Console, Outcome, Step, Style,
     figure::Choice,
     screen::{counted, listed},
 };
@@ -28,8 +28,12 @@ fn bout_line(Gathering { seats, bots, .. }: &Gathering) -> String {
     format!("bout wizard seats={seats}{bots}")
 }
 
-pub(crate) fn seeker(seek: &Seek) -> String {
-    if seek.who.bot { seek.who.to_string() } else { format!("{} ({})", seek.who, seek.rating) }
+pub(crate) fn seeker(seek: &Seek, style: Style) -> String {
+    if seek.who.bot {
+        seek.who.to_string()
+    } else {
+        format!("{} ({})", seek.who, style.rating(seek.rating))
+    }
 }
 
 impl Console {
@@ -90,8 +94,9 @@ impl Console {
             return;
         }
         self.screen.heading("Looking for a game:");
+        let style = self.screen.style;
         let matches = seeks.items.iter().map(|seek| Choice {
-            cells: vec![seeker(seek), seek.terms.to_string()],
+            cells: vec![seeker(seek, style), seek.terms.to_string()],
             label: "Play",
             line: play_line(&seek.terms),
         });
@@ -109,7 +114,7 @@ impl Console {
             return;
         }
         self.meet(&seek.who.name);
-        let (who, terms) = (seeker(&seek), &seek.terms);
+        let (who, terms) = (seeker(&seek, self.screen.style), &seek.terms);
         self.screen.line(format_args!("{who} is looking for a game ({terms})."));
         self.screen.advise(format_args!("To play them, type: {}", play_line(terms)));
         self.seeks.retain(|other| other.who != seek.who);

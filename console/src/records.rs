@@ -56,11 +56,12 @@ impl Console {
                 return Err(CommandError::odd_reply());
             };
             console.screen.heading(if leaders.is_empty() { if_empty } else { title });
+            let style = console.screen.style;
             let row = |(rank, stats): (u32, &Stats)| {
                 vec![
                     format!("{rank}."),
                     stats.who.to_string(),
-                    Rating::of(stats).to_string(),
+                    style.rating(Rating::of(stats)),
                     counted(stats.rated_games, "rated game"),
                 ]
             };

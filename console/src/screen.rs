@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, mem, time::Duration};
 
+use portside_protocol::lobby::Rating;
 use portside_rules::text::printable;
 
 use crate::{
@@ -30,6 +31,15 @@ pub struct Style {
 impl Style {
     pub(crate) fn draws_unasked(self) -> bool {
         self.is_interactive && !self.is_plain && !self.has_scene
+    }
+
+    /// A screen reader passes over the question mark of a provisional rating.
+    pub(crate) fn rating(self, rating: Rating) -> String {
+        if self.is_plain && rating.provisional {
+            format!("{}, provisional", rating.value)
+        } else {
+            rating.to_string()
+        }
     }
 }
 

@@ -94,11 +94,11 @@ impl Encoding {
         let (Start { version: 0, passcode }, _) = self.decode_start(payload).ok()? else {
             return None;
         };
-        // In bincode a hello's name is in the same place.
-        if self == Self::Bincode && !Passcode::resembles(&passcode) {
-            return None;
+        match self.decode(payload) {
+            // In bincode a hello's name is in the same place.
+            Err(_) if self == Self::Bincode && !Passcode::resembles(&passcode) => None,
+            decoded => Some(decoded.map_err(|error| Code::Malformed.because(error))),
         }
-        Some(self.decode(payload).map_err(|error| Code::Malformed.because(error)))
     }
 
     /// Reads a call. A bad one still yields its id, or 0, so that it can be answered.

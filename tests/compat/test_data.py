@@ -78,6 +78,14 @@ class OldData(Scenario):
         server.finish()
         self.play_on(code)
 
+    def test_an_old_server_is_given_no_option_that_it_would_ignore(self):
+        self.serve(OLD)
+        self.join(OLD, "fay").finish()
+        for words in ("ban fay --for 1h", "remove-npc Otter --village Bog", "bans"):
+            admin = (NEW / "portside-server", "admin", "--data-dir", "data", *words.split())
+            self.start(*admin).expect("portside-server: the running server does not know")
+        self.assertEqual(self.admin(NEW, "ban", "fay"), "Banned fay.")
+
     def test_folders_left_by_a_crash(self):
         server, code = self.fill_both_folders()
         server.kill()

@@ -40,6 +40,8 @@ class Package(unittest.TestCase):
     def test_every_man_page_that_is_named_exists(self):
         pages = list((self.root / "usr/share/man/man1").iterdir())
         text = "".join(gzip.decompress(page.read_bytes()).decode() for page in pages)
+        for program in ("portside", "portside-server"):
+            text += run(self.root / "usr/bin" / program, "man")
         named = set(re.findall(r"(portside[a-z-]*)\(1\)", text.replace("\\-", "-")))
         self.assertLessEqual({"portside-join", "portside-server-admin-ban"}, named)
         self.assertLessEqual(named, {page.name.removesuffix(".1.gz") for page in pages})

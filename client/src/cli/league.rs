@@ -17,7 +17,7 @@ use crate::league::{Entry, League, Played};
 /// Each entry's first few forfeits are explained, and the rest only counted.
 const EXPLAINED_FORFEITS: u32 = 3;
 
-pub(super) fn run(arguments: LeagueArguments) -> anyhow::Result<()> {
+pub(super) fn run(arguments: LeagueArguments, is_plain: bool) -> anyhow::Result<()> {
     let LeagueArguments { entries, games, seed, rules, json, save, time } = arguments;
     let terms = rules.unwrap_or_default();
     ensure!(terms.clock.is_none(), "a league has no clock; --time sets the seconds for an answer");
@@ -28,7 +28,7 @@ pub(super) fn run(arguments: LeagueArguments) -> anyhow::Result<()> {
     let league =
         Arc::new(League { entries: Entry::all(entries), rules: terms.rules, games, seed, time });
 
-    let mut progress = Progress::new(&league);
+    let mut progress = Progress::new(&league, io::stderr().is_terminal() && !is_plain);
     let report = |played: &Played| {
         if let Some((archive, record)) = archive.as_ref().zip(played.record()) {
             archive.add(u64::from(played.round) + 1, Side::A, record)?;
@@ -50,7 +50,8 @@ pub(super) fn run(arguments: LeagueArguments) -> anyhow::Result<()> {
         "Rules: {}. Seed: {seed}. Duels for each pair, and hunts for each entry: {games}.",
         league.rules
     )?;
-    table.lines().iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    let lines = if is_plain { table.sentences() } else { table.lines() };
+    lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
     Ok(writeln!(
         out,
         "Each range is a 95% confidence interval. Behind best compares shots fleet by fleet."
@@ -63,13 +64,14 @@ struct Progress<'a> {
     played: u64,
     forfeits: Vec<u32>,
     shown: Instant,
-    is_terminal: bool,
+    /// Whether one line is written over again and again.
+    overwrites: bool,
 }
 
 impl<'a> Progress<'a> {
-    fn new(league: &'a League) -> Self {
-        let (forfeits, is_terminal) = (vec![0; league.entries.len()], io::stderr().is_terminal());
-        let mut progress = Self { league, played: 0, forfeits, shown: Instant::now(), is_terminal };
+    fn new(league: &'a League, overwrites: bool) -> Self {
+        let forfeits = vec![0; league.entries.len()];
+        let mut progress = Self { league, played: 0, forfeits, shown: Instant::now(), overwrites };
         progress.show();
         progress
     }
@@ -85,21 +87,21 @@ impl<'a> Progress<'a> {
                 let _ = writeln!(io::stderr(), "{} forfeits a {kind}: {forfeit}", printable(name));
             }
         }
-        let interval = Duration::from_millis(if self.is_terminal { 100 } else { 5_000 });
+        let interval = Duration::from_millis(if self.overwrites { 100 } else { 5_000 });
         if self.shown.elapsed() >= interval {
             self.show();
         }
     }
 
     fn show(&mut self) {
-        let end = if self.is_terminal { '\r' } else { '\n' };
+        let end = if self.overwrites { '\r' } else { '\n' };
         let _ =
             write!(io::stderr(), "Played {} of {} games.{end}", self.played, self.league.size());
         self.shown = Instant::now();
     }
 
     fn clear(&self) {
-        if self.is_terminal {
+        if self.overwrites {
             let _ = write!(io::stderr(), "{:50}\r", "");
         }
     }

@@ -105,7 +105,7 @@ fn run(arguments: Arguments, home: Option<Home>, command_line: &str) -> anyhow::
         Some(Command::Bot(arguments)) => {
             block_on(bot::play(options(arguments.address.clone())?, style, arguments))
         }
-        Some(Command::League(arguments)) => league::run(arguments),
+        Some(Command::League(arguments)) => league::run(arguments, plain),
         Some(Command::Demo) => block_on(demo::run(style)),
         Some(Command::Trust { address, key }) => block_on(async {
             Ok(writeln!(io::stdout(), "{}", link::trust(&home()?, &address, key).await?)?)
@@ -125,12 +125,12 @@ fn run(arguments: Arguments, home: Option<Home>, command_line: &str) -> anyhow::
             clap_complete::generate(shell, &mut Arguments::command(), "portside", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-        Some(Command::Man { folder: Some(folder) }) => {
-            clap_mangen::generate_to(Arguments::command(), &folder)
-                .with_context(|| format!("cannot write in {}", folder.display()))
-        }
+        Some(Command::Man { folder: Some(folder) }) => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
+            .with_context(|| format!("cannot write in {}", folder.display())),
         Some(Command::Man { folder: None }) => {
-            Ok(clap_mangen::Man::new(Arguments::command()).render(&mut io::stdout())?)
+            Ok(clap_mangen::Man::new(Arguments::command().disable_help_subcommand(true))
+                .render(&mut io::stdout())?)
         }
     }
 }

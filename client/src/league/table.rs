@@ -124,32 +124,57 @@ impl Table {
             "Entry",
         ])];
         for (rank, row) in (1..).zip(self.rows()) {
-            let rate = row.win_rate_interval.map_or("-".into(), |[low, high]| {
-                let rate = row.wins as f64 / (row.wins + row.losses) as f64;
-                format!("{:.0} ({:.0} to {:.0})", 100.0 * rate, 100.0 * low, 100.0 * high)
-            });
-            let around = |[low, high]: [f64; 2]| {
-                format!("{:.1} ± {:.1}", (low + high) / 2.0, (high - low) / 2.0)
-            };
-            let shots = row
-                .mean_shots_interval
-                .map(around)
-                .or(row.mean_shots.map(|shots| format!("{shots:.1}")));
-            let note = match row.hunt_forfeits {
-                0 => String::new(),
-                count => format!(" (forfeited {count} of its hunts)"),
-            };
             lines.push(line([
                 &format!("{rank}."),
                 &row.wins.to_string(),
                 &row.losses.to_string(),
                 &row.forfeits.to_string(),
-                &rate,
-                shots.as_deref().unwrap_or("-"),
+                row.win_rate().as_deref().unwrap_or("-"),
+                row.shots().as_deref().unwrap_or("-"),
                 &row.extra_shots_interval.map_or("-".into(), around),
-                &format!("{}{note}", printable(&row.name)),
+                &row.title(),
             ]));
         }
         lines
+    }
+
+    /// The same as [`Self::lines`], for a screen reader.
+    pub(crate) fn sentences(&self) -> Vec<String> {
+        let sentence = |(rank, row): (u32, Row)| {
+            let Row { wins, losses, forfeits, .. } = row;
+            let mut parts = vec![format!("{rank}. {} won {wins} and lost {losses}.", row.title())];
+            parts.extend((forfeits > 0).then(|| format!("It lost {forfeits} by forfeit.")));
+            parts.extend(row.win_rate().map(|rate| format!("Its win rate is {rate} percent.")));
+            parts.extend(row.shots().map(|shots| format!("It needs {shots} shots on average.")));
+            let behind = row.extra_shots_interval.map(around);
+            parts.extend(behind.map(|extra| format!("It is {extra} shots behind the best.")));
+            parts.join(" ")
+        };
+        (1..).zip(self.rows()).map(sentence).collect()
+    }
+}
+
+fn around([low, high]: [f64; 2]) -> String {
+    format!("{:.1} ± {:.1}", (low + high) / 2.0, (high - low) / 2.0)
+}
+
+impl Row {
+    fn title(&self) -> String {
+        let name = printable(&self.name);
+        match self.hunt_forfeits {
+            0 => name.into(),
+            count => format!("{name} (forfeited {count} of its hunts)"),
+        }
+    }
+
+    /// In percent.
+    fn win_rate(&self) -> Option<String> {
+        let [low, high] = self.win_rate_interval?;
+        let rate = self.wins as f64 / (self.wins + self.losses) as f64;
+        Some(format!("{:.0} ({:.0} to {:.0})", 100.0 * rate, 100.0 * low, 100.0 * high))
+    }
+
+    fn shots(&self) -> Option<String> {
+        self.mean_shots_interval.map(around).or(self.mean_shots.map(|shots| format!("{shots:.1}")))
     }
 }

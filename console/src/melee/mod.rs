@@ -13,7 +13,7 @@ use portside_rules::{
     text::{Name, excerpt},
 };
 
-use self::report::name;
+use self::report::{name, plain_remark};
 pub(crate) use self::{
     help::{TRIANGLE, ability},
     report::remark,
@@ -165,7 +165,14 @@ impl Console {
             }
         } else if view.must_choose() && !self.screen.style.has_scene {
             let foes = foes(view);
-            if !self.screen.style.draws_unasked() {
+            if self.screen.style.is_plain && self.screen.style.is_interactive {
+                // Their health has just been read out.
+                for &foe in &foes {
+                    if let Some(moves) = plain_remark(view, &view.fighters[foe.index()]) {
+                        self.screen.line(format_args!("{}'s {moves}.", name(view, foe)));
+                    }
+                }
+            } else if !self.screen.style.draws_unasked() {
                 for foes in foes.chunks(3) {
                     let foes = foes.iter().map(|&foe| {
                         format!("{} {}", name(view, foe), view.fighters[foe.index()].health)
@@ -207,7 +214,10 @@ impl Console {
             // Once it is over, the server says so, whoever is named.
             ("", &[only]) => Ok(only),
             ("", _) if !view.must_choose() => Ok(Seat(0)),
-            ("", _) => Err(arguments::missing("a name", command)),
+            ("", foes) => Err(CommandError::new(format_args!(
+                "{command} needs a name: one of {}",
+                listed(foes.iter().map(|&foe| name(view, foe)))
+            ))),
             _ => {
                 let fighter = self.fighter(text)?;
                 Ok(Seat(view.fighters.iter().position(|each| each == fighter).unwrap_or(0) as u8))
@@ -282,5 +292,6 @@ pub(crate) fn item_lines(view: &View) -> Vec<&'static str> {
 }
 
 fn show_fighters(screen: &mut crate::Screen, view: &View) {
+    let remark = if screen.style.is_plain { plain_remark } else { remark };
     fighters::show(screen, &view.fighters, |fighter| remark(view, fighter));
 }

@@ -14,6 +14,15 @@ pub(super) fn name(view: &View, seat: Seat) -> &str {
 
 /// What goes beside a fighter: that they are out, or their latest moves, to guess the next from.
 pub(crate) fn remark(view: &View, fighter: &Fighter) -> Option<String> {
+    remark_with(view, fighter, |moves| moves.join(" > "))
+}
+
+/// [`remark`], for a screen reader.
+pub(super) fn plain_remark(view: &View, fighter: &Fighter) -> Option<String> {
+    remark_with(view, fighter, |moves| format!("last moves: {}", moves.join(", then ")))
+}
+
+fn remark_with(view: &View, fighter: &Fighter, join: fn(&[&str]) -> String) -> Option<String> {
     const RECALLED: usize = 3;
     let (_, seat) = view.fighters.iter().zip(&view.seats).find(|(each, _)| *each == fighter)?;
     if seat.withdrawn {
@@ -29,7 +38,7 @@ pub(crate) fn remark(view: &View, fighter: &Fighter) -> Option<String> {
     };
     let latest: Vec<_> =
         seat.moves[seat.moves.len().saturating_sub(RECALLED)..].iter().map(word).collect();
-    (fighter.health > 0 && !latest.is_empty()).then(|| latest.join(" > "))
+    (fighter.health > 0 && !latest.is_empty()).then(|| join(&latest))
 }
 
 /// `view` is from after the round.

@@ -20,7 +20,7 @@ fn resume(OwnGame { opponent, state, .. }: &OwnGame) -> Action {
 }
 
 fn take_up(seek: &Seek) -> Action {
-    let label = format!("Play {}: {}", seeker(seek), seek.terms);
+    let label = format!("Play {}: {}", seeker(seek, crate::Style::default()), seek.terms);
     Action::new(label, play_line(&seek.terms)).primary()
 }
 

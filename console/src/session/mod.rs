@@ -85,6 +85,8 @@ pub struct Session<L, W> {
     losses: u32,
     /// How many of the next answers nobody waits for any more.
     abandoned: u32,
+    /// Whether the link has ended for good, as it does for a player who is banned.
+    has_link_ended: bool,
 }
 
 impl<L: Link, W: Workspace> Session<L, W> {
@@ -108,7 +110,17 @@ impl<L: Link, W: Workspace> Session<L, W> {
         console.recall(workspace.recall(&memory));
         console.arrive(&welcome, snapshot);
         let console = Arc::new(Mutex::new(console));
-        Self { link, display, workspace, console, memory, is_serving, losses: 0, abandoned: 0 }
+        Self {
+            link,
+            display,
+            workspace,
+            console,
+            memory,
+            is_serving,
+            losses: 0,
+            abandoned: 0,
+            has_link_ended: false,
+        }
     }
 
     pub fn console(&self) -> MutexGuard<'_, Console> {
@@ -145,7 +157,9 @@ impl<L: Link, W: Workspace> Session<L, W> {
 
     /// Takes in one update, and returns it if it is an answer. Cancelling it loses nothing.
     async fn pump(&mut self) -> Result<Option<Result<Reply, Refusal>>, Ended> {
-        match self.link.next().await.map_err(|error| Ended::Link(error.into()))? {
+        let update = self.link.next().await;
+        self.has_link_ended = update.is_err();
+        match update.map_err(|error| Ended::Link(error.into()))? {
             Update::Answer(_) | Update::Uncertain if self.abandoned > 0 => self.abandoned -= 1,
             Update::Answer(answer) => return Ok(Some(answer)),
             Update::Uncertain => return Ok(Some(Err(uncertain()))),
@@ -374,7 +388,7 @@ impl<L: Link, W: Workspace> Session<L, W> {
 
     /// Says the last words, and gives back the link to be closed, and the display.
     pub async fn finish(mut self) -> (L, Box<dyn Display>) {
-        let parting = self.console().parting();
+        let parting = if self.has_link_ended { None } else { self.console().parting() };
         // The display may be what has failed.
         let _ = self.flush();
         if let Some(request) = parting {

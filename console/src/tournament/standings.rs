@@ -34,15 +34,18 @@ pub(super) fn show(screen: &mut Screen, view: &View, me: &PlayerName) {
     }
 }
 
+fn winner(view: &View) -> Option<&Standing> {
+    view.players.first().filter(|_| view.stage == Stage::Over)
+}
+
 /// The entrants, the table or the bracket, and then the games that `me` can watch.
 pub(crate) fn figures(view: &View, me: &PlayerName) -> Vec<Block> {
-    let winner = view.players.first().filter(|_| view.stage == Stage::Over);
     let mut blocks = vec![match (view.stage, view.format) {
         (Stage::Open, _) => Block::Line(
             format!("Entered: {}.", listed(view.players.iter().map(|row| &row.who))).into(),
         ),
         (_, Format::Knockout) => {
-            Block::Bracket(Bracket::new(&view.games, winner.map(|row| &row.who.name)))
+            Block::Bracket(Bracket::new(&view.games, winner(view).map(|row| &row.who.name)))
         }
         _ => Block::Standings(table(&view.players)),
     }];
@@ -97,5 +100,8 @@ fn describe(screen: &mut Screen, view: &View) {
     }
     for game in view.games.iter().filter(|game| game.players != [None, None]) {
         screen.line(game);
+    }
+    if let Some(winner) = winner(view) {
+        screen.line(format_args!("{} has won the tournament.", winner.who));
     }
 }

@@ -138,6 +138,17 @@ fn reason(text: &str) -> Result<ChatLine, String> {
 }
 
 impl AdminCommand {
+    /// Whether a command that release 1 knows has an option that it does not.
+    pub(super) fn has_options(&self) -> bool {
+        match self {
+            Self::Ban { terms, .. } | Self::Mute { terms, .. } => {
+                terms.duration.is_some() || terms.reason.is_some()
+            }
+            Self::RemoveNpc { village, .. } => village.is_some(),
+            _ => false,
+        }
+    }
+
     /// As it is typed.
     pub(super) fn name(&self) -> &str {
         match self {

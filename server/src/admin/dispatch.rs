@@ -18,8 +18,28 @@ use crate::{cluster::frames::Question, net::Backend, runtime::Runtime, store::Sa
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 pub(super) enum Request {
-    Json { json: AdminCommand },
-    Text(AdminCommand),
+    Json {
+        json: AdminCommand,
+    },
+    /// Release 1 refuses this, where it would ignore the options of a bare command.
+    Text {
+        text: AdminCommand,
+    },
+    Bare(AdminCommand),
+}
+
+impl Request {
+    pub(super) fn new(command: AdminCommand, format: Format) -> Self {
+        match format {
+            Format::Json => Self::Json { json: command },
+            Format::Text if command.has_options() => Self::Text { text: command },
+            Format::Text => Self::Bare(command),
+        }
+    }
+}
+
+pub(super) fn unknown_command() -> Refusal {
+    Code::Malformed.because("the running server does not know that command; restart it")
 }
 
 enum Outcome {
@@ -29,12 +49,9 @@ enum Outcome {
 
 fn read(request: &str) -> Result<(AdminCommand, Format), Refusal> {
     match serde_json::from_str(request) {
-        Ok(Request::Text(command)) => Ok((command, Format::Text)),
+        Ok(Request::Text { text } | Request::Bare(text)) => Ok((text, Format::Text)),
         Ok(Request::Json { json }) => Ok((json, Format::Json)),
-        Err(_) => {
-            Err(Code::Malformed
-                .because("the running server does not know that command; restart it"))
-        }
+        Err(_) => Err(unknown_command()),
     }
 }
 

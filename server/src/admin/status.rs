@@ -15,6 +15,9 @@ use crate::{
     common::time::Moment,
 };
 
+/// Enough for a player to notice that their node has gone, and to reach another.
+const CLUSTER_AWAY_SECONDS: u32 = 30;
+
 #[derive(Serialize)]
 pub(super) struct Status {
     version: &'static str,
@@ -146,6 +149,11 @@ impl Admin {
         if config.public_url.is_some() && !config.serves_public_url() {
             let needs = "trusted_proxies, or else tls_cert for https and plain_access for http";
             warnings.push(format!("invitations will print no link: public_url needs {needs}"));
+        }
+        if config.is_clustered() && config.away_seconds < CLUSTER_AWAY_SECONDS {
+            warnings.push(format!(
+                "away_seconds is under {CLUSTER_AWAY_SECONDS}, so a node's failure can cost its players their games"
+            ));
         }
         warnings
     }

@@ -44,7 +44,7 @@ struct Arguments {
     /// Serve /metrics and /healthz here
     #[arg(long, value_name = "ADDR", value_parser = Endpoint::from_flag)]
     metrics: Option<Endpoint>,
-    /// Join the cluster on this PostgreSQL database; prefer $PORTSIDE_DATABASE_URL, since other
+    /// The PostgreSQL database of a cluster; prefer $PORTSIDE_DATABASE_URL, since other
     /// users can see a flag
     #[arg(long, value_name = "URL", global = true, value_parser = |url: &str| Ok::<_, Infallible>(DatabaseUrl::new(url.trim())))]
     database_url: Option<DatabaseUrl>,
@@ -133,12 +133,14 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
             script
         }
         Some(Command::Man { folder: Some(folder) }) => {
-            return clap_mangen::generate_to(Arguments::command(), &folder)
+            return std::fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
                 .with_context(|| format!("cannot write in {}", folder.display()));
         }
         Some(Command::Man { folder: None }) => {
             let mut page = Vec::new();
-            clap_mangen::Man::new(Arguments::command()).render(&mut page)?;
+            clap_mangen::Man::new(Arguments::command().disable_help_subcommand(true))
+                .render(&mut page)?;
             page
         }
     };

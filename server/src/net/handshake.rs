@@ -57,7 +57,8 @@ pub(crate) async fn greet(state: &ListenerState, opened: Opened, encoding: Encod
     };
     let (sink, source, refusal) = match hello {
         Err(refusal) => (Some(sink), frames.into_inner(), refusal),
-        Ok(hello) => {
+        Ok(None) => return,
+        Ok(Some(hello)) => {
             // `decode_hello` has refused any other number.
             let version = Version::from_number(hello.version).unwrap_or(Version::V1);
             let dialect = Dialect { version, encoding };
@@ -152,16 +153,24 @@ struct Exchange<'a> {
 }
 
 impl Exchange<'_> {
-    async fn read_hello(mut self, origin: Origin) -> Result<Hello, Refusal> {
-        let mut payload = self.read().await?;
-        if let Some(redeem) = self.encoding.decode_redeem(&payload) {
-            payload = Box::pin(self.redeem(redeem?, origin)).await?;
-        }
-        self.encoding.decode_hello(&payload)
+    /// Nothing, if the caller came only to redeem a passcode.
+    async fn read_hello(mut self, origin: Origin) -> Result<Option<Hello>, Refusal> {
+        let Some(payload) = self.read().await? else {
+            return Err(Code::Malformed.because("the connection ended before a whole hello"));
+        };
+        let payload = match self.encoding.decode_redeem(&payload) {
+            Some(redeem) => Box::pin(self.redeem(redeem?, origin)).await?,
+            None => Some(payload),
+        };
+        payload.map(|payload| self.encoding.decode_hello(&payload)).transpose()
     }
 
     /// Returns the frame that follows.
-    async fn redeem(&mut self, redeem: Redeem, origin: Origin) -> Result<BytesMut, Refusal> {
+    async fn redeem(
+        &mut self,
+        redeem: Redeem,
+        origin: Origin,
+    ) -> Result<Option<BytesMut>, Refusal> {
         let device = Credential::secret(redeem.secret);
         let name = self.state.backend.redeem(redeem.passcode, device, origin).await?.name;
         let mut answer = Vec::new();
@@ -175,12 +184,13 @@ impl Exchange<'_> {
         self.read().await
     }
 
-    async fn read(&mut self) -> Result<BytesMut, Refusal> {
+    /// Nothing, if the connection has ended.
+    async fn read(&mut self) -> Result<Option<BytesMut>, Refusal> {
         let seconds = self.state.node.config().hello_seconds;
         match timeout_at(self.deadline, self.frames.next()).await {
-            Ok(Some(Ok(payload))) => Ok(payload),
+            Ok(Some(Ok(payload))) => Ok(Some(payload)),
             Ok(Some(Err(error @ FrameError::TooLarge))) => Err(Code::TooLarge.because(error)),
-            Ok(_) => Err(Code::Malformed.because("the connection ended before a whole hello")),
+            Ok(_) => Ok(None),
             Err(_) => Err(Code::TimedOut
                 .because(format_args!("no hello came within {seconds} seconds (hello_seconds)"))),
         }

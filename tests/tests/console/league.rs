@@ -41,6 +41,13 @@ async fn the_same_seed_gives_the_same_table_and_copies_hunt_alike() {
 }
 
 #[tokio::test]
+async fn a_plain_table_is_sentences() {
+    let ran = Machine::new().run("--plain league --seed 7 --games 4 easy normal", "").await;
+    assert!(ran.stdout.contains("\n1. normal won 4 and lost 0. Its win rate is 100 "), "{ran:?}");
+    assert!(ran.stdout.contains(" shots behind the best.\n"), "{ran:?}");
+}
+
+#[tokio::test]
 async fn saved_duels_alternate_the_first_shot_and_replay_reads_them_all() {
     let machine = Machine::new();
     let table =

@@ -7,6 +7,10 @@ use portside_protocol::{Code, Encoding, Hello, ServerMessage, access::Redeem, ba
 use portside_rules::{Bytes32, combat::Kind};
 use portside_tests::{Client, Lost, hello, parsed};
 use serde_json::json;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
 
 use crate::{
     process::{Daemon, Site, eventually, fails, succeeds},
@@ -143,6 +147,22 @@ async fn a_private_server_lets_in_only_those_who_are_admitted() {
     fails(&mut site.admin("admit аnn"), 1, "taken, by ann").await;
     let carol = site.order("admit carol").await;
     assert!(!daemon.stop().await.concat().contains(passcode_in(&carol)));
+}
+
+#[tokio::test]
+async fn hanging_up_after_a_passcode_is_not_logged_as_a_refusal() {
+    let site = Site::new();
+    let daemon = site.start().await;
+    let passcode = parsed(passcode_in(&site.order("admit ann").await));
+    let mut stream = TcpStream::connect(daemon.address).await.unwrap();
+    let mut redeem = Vec::new();
+    Encoding::Json.encode(&Redeem::new(passcode, Bytes32::sha256("ann")), &mut redeem);
+    stream.write_all(&redeem).await.unwrap();
+    stream.shutdown().await.unwrap();
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).await.unwrap();
+    assert_eq!(answer, "{\"redeemed\":{\"name\":\"ann\"}}\n");
+    assert!(!daemon.stop().await.concat().contains("refused"));
 }
 
 #[tokio::test]

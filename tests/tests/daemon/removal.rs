@@ -168,6 +168,7 @@ async fn an_arena_a_village_or_a_tournament_is_removed_by_name() {
     fails(&mut site.admin("remove-village public"), 1, "stays").await;
     succeeds(site.admin("remove-npc Imp --village").arg("slur town")).await;
     site.order("remove-arena slur pit").await;
+    assert_eq!(site.order("remove-arena public").await.trim(), "Removed the arena public.");
     site.order("remove-village slur town").await;
     troll.expect(Notice::RoomClosed).await;
     assert!(!lists().await.contains("Slur"));

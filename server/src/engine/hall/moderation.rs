@@ -132,7 +132,11 @@ impl Hall {
         name: &Name,
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
-        cx.with_room(find(&self.directory.arenas, name, "arena")?, |room, cx| room.shut(cx))
+        match find(&self.directory.arenas, name, "arena") {
+            // It is made on its first visit.
+            Err(_) if is_public(name) => Ok(()),
+            arena => cx.with_room(arena?, |room, cx| room.shut(cx)),
+        }
     }
 
     pub(crate) fn remove_village(

@@ -118,6 +118,7 @@ impl SqliteStore {
         if found < known {
             // Recovery would find this too, but only after the migration had changed the file.
             self.with_db(|db| recovery::read_journal(db, |_, _| {}))?;
+            tracing::info!(from = found, to = known, "migrating the database's schema");
         }
         Ok(())
     }

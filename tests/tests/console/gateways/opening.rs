@@ -89,6 +89,13 @@ async fn an_invite_prints_each_way_in_that_is_open() {
 }
 
 #[tokio::test]
+async fn an_invitation_says_why_it_has_no_link() {
+    let server = open_server_with(|config| config.plain_access = PlainAccess::Off).await;
+    let printed = Machine::new().run(&format!("join {}", server.address()), "invite").await.clean();
+    assert!(printed.contains("no link for a browser: the operator has not opened"), "{printed}");
+}
+
+#[tokio::test]
 async fn no_link_is_printed_that_would_meet_a_self_signed_certificate() {
     let server =
         open_server_with(|config| config.public_url = "https://example.org".parse().ok()).await;

@@ -75,7 +75,11 @@ async fn a_passcode_runs_out_and_the_client_says_why_without_quoting_it() {
     server.stop().await;
     change_database(&server, "UPDATE passcodes SET expires = expires - 10 * 60 * 1000");
     server.restart().await;
-    for (typed, cause) in [(&passcode[..], "too old"), (&passcode[1..], "not a whole")] {
+    for (typed, cause) in [
+        (&passcode[..], "already used, or too old"),
+        ("ABCDE-FGHJK-MNPQR-STVWX", "that passcode is wrong"),
+        (&passcode[1..], "not a whole"),
+    ] {
         let ran = machine.run(&format!("join {} --passcode {typed}", server.address()), "").await;
         ran.assert_failed(1, cause);
         assert!(!ran.stderr.contains(typed));

@@ -32,8 +32,8 @@ impl VillageRoom {
                     .because(format_args!("only {}, who made {name}, may remove them", maker.name)))
             }
             Some(maker) => Err(Code::NotYours.because(format_args!(
-                "only {}, who made {name}, may change or remove them",
-                maker.name
+                "only {0}, who made {name}, may change or remove them; {0} can let you edit with: share {1}",
+                maker.name, player.name
             ))),
             None => Err(Code::NotYours.because(format_args!(
                 "{name} founded the village; you may change only NPCs that you made"
