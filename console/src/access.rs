@@ -1,5 +1,7 @@
 //! Ways into the server: invitations, and passcodes.
 
+use std::net::IpAddr;
+
 use portside_protocol::{
     Address, Passcode, Reply,
     access::{self, Gateways, PlainAccess, Request},
@@ -19,6 +21,10 @@ pub(crate) struct WayIn {
     /// What it needs, in a word.
     pub(crate) label: &'static str,
     pub(crate) line: String,
+}
+
+pub(crate) fn is_loopback(address: &Address) -> bool {
+    address.host() == "localhost" || address.host().parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 impl Console {
@@ -97,9 +103,12 @@ impl Console {
         ways
     }
 
-    /// Nobody can point a phone at a loopback address.
+    fn is_open_to_other_machines(&self) -> bool {
+        self.friends_address().is_some_and(|address| !is_loopback(&address))
+    }
+
     pub(crate) fn qr_code(&self, code: Option<&InviteCode>) -> Option<QrCode> {
-        self.friends_address().and(self.page_link(code)).as_deref().and_then(QrCode::of)
+        QrCode::of(&self.page_link(code).filter(|_| self.is_open_to_other_machines())?)
     }
 
     pub(crate) fn show_gateways(&mut self, code: Option<&InviteCode>) {
@@ -107,9 +116,10 @@ impl Console {
         if ways.is_empty() {
             return;
         }
-        self.screen.line(match self.friends_address() {
-            Some(_) => "With nothing installed, your friend can open or run one of these:",
-            None => "On this machine, these work too:",
+        self.screen.line(if self.is_open_to_other_machines() {
+            "With nothing installed, your friend can open or run one of these:"
+        } else {
+            "On this machine, these work too:"
         });
         for way in ways {
             self.screen.heading(format_args!("  {}", way.line));

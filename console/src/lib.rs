@@ -182,15 +182,13 @@ impl Console {
     pub(crate) fn new(style: Style, address: &Address, welcome: &Welcome) -> Self {
         let mut screen = Screen::new(style);
         screen.line(format!("Connected to {address} as {}.", welcome.you.name));
-        let is_local = address.host() == "localhost"
-            || address.host().parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
         Self {
             screen,
             version: welcome.version,
             me: welcome.you.name.clone(),
             is_hosted: false,
             address: address.clone(),
-            join_address: (!is_local).then(|| address.clone()),
+            join_address: (!access::is_loopback(address)).then(|| address.clone()),
             gateways: None,
             away_seconds: welcome.limits.away_seconds,
             // Anywhere but the hall, so that arriving there brings its greeting.

@@ -99,7 +99,7 @@ fn introduce(console: &mut Console, server: &Address, serving: Serving) {
             .screen
             .heading(format_args!("  portside join {}", Address::from(*address).as_argument()));
     }
-    if let Some(address) = addresses.first().filter(|address| !address.ip().is_loopback()) {
+    if let Some(address) = addresses.first() {
         console.set_join_address((*address).into());
     }
     console.announce_gateways();

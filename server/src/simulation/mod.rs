@@ -1,6 +1,7 @@
 //! The real engine and store on a fake clock, with seeded randomness and no sockets.
 //!
-//! `PORTSIDE_SEEDS=1000` runs more seeds, and `PORTSIDE_SEED=7` replays one.
+//! `PORTSIDE_SEEDS=1000` runs more seeds, and `PORTSIDE_SEED=7` replays one. With both, the
+//! run starts at that seed.
 
 mod audit;
 mod cluster;
@@ -33,12 +34,11 @@ fn setting(name: &str) -> Option<u64> {
 
 /// Runs each seed, and checks that all of `must_happen` did, unless the seeds are few.
 fn run_seeds(run: fn(u64) -> Tally, must_happen: &[&str]) {
-    let seeds = match setting("PORTSIDE_SEED") {
-        Some(seed) => seed..seed + 1,
-        None => 0..setting("PORTSIDE_SEEDS").unwrap_or(SEEDS),
-    };
+    let chosen = setting("PORTSIDE_SEED");
+    let count = setting("PORTSIDE_SEEDS").unwrap_or(if chosen.is_some() { 1 } else { SEEDS });
+    let first = chosen.unwrap_or(0);
     let mut tally = Tally::new();
-    for seed in seeds.clone() {
+    for seed in first..first + count {
         let seen = catch_unwind(|| run(seed)).unwrap_or_else(|panic| {
             eprintln!("seed {seed} failed; replay it with PORTSIDE_SEED={seed}");
             resume_unwind(panic)
@@ -48,7 +48,7 @@ fn run_seeds(run: fn(u64) -> Tally, must_happen: &[&str]) {
         }
     }
     println!("{tally:#?}");
-    if seeds.end - seeds.start >= SEEDS {
+    if count >= SEEDS {
         for what in must_happen {
             assert!(tally.contains_key(what), "the simulation never reached: {what}");
         }
