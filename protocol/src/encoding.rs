@@ -4,7 +4,9 @@ use bincode::config::{self, Config};
 use portside_rules::text::printable;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Call, Code, Hello, Passcode, Refusal, VERSION, Version, access::Redeem};
+use crate::{
+    Call, Code, Hello, Passcode, Refusal, ServerMessage, VERSION, Version, access::Redeem,
+};
 
 /// The most bytes in one message, either way, not counting its length or newline.
 pub const MAX_MESSAGE_BYTES: usize = 256 * 1024;
@@ -36,6 +38,29 @@ fn bincode_config() -> impl Config {
     config::standard().with_limit::<{ 8 * MAX_MESSAGE_BYTES }>()
 }
 
+fn bincode_start<T: DeserializeOwned>(payload: &[u8]) -> Result<(T, usize), DecodeError> {
+    match bincode::serde::decode_from_slice(payload, bincode_config()) {
+        Ok((message, used)) => Ok((message, payload.len() - used)),
+        Err(bincode::error::DecodeError::OtherString(cause)) => Err(DecodeError::new(cause)),
+        Err(error) => Err(DecodeError::new(error)),
+    }
+}
+
+fn whole<T>((message, spare): (T, usize)) -> Result<T, DecodeError> {
+    match spare {
+        0 => Ok(message),
+        _ => Err(DecodeError::new(format_args!("{spare} bytes follow its end"))),
+    }
+}
+
+impl ServerMessage {
+    /// [`Encoding::decode`] for bincode. That is generic, so each crate that calls it would
+    /// compile two large decoders of its own.
+    pub fn from_bincode(payload: &[u8]) -> Result<Self, DecodeError> {
+        bincode_start(payload).and_then(whole)
+    }
+}
+
 impl Encoding {
     /// Appends one whole frame to `out`.
     ///
@@ -59,10 +84,7 @@ impl Encoding {
 
     /// Reads the payload of one frame.
     pub fn decode<T: DeserializeOwned>(self, payload: &[u8]) -> Result<T, DecodeError> {
-        match self.decode_start(payload)? {
-            (message, 0) => Ok(message),
-            (_, spare) => Err(DecodeError::new(format_args!("{spare} bytes follow its end"))),
-        }
+        self.decode_start(payload).and_then(whole)
     }
 
     /// Reads a hello. The version is judged first, as a later one may allow other names.
@@ -137,13 +159,7 @@ impl Encoding {
     /// Reads a message from the start of `payload`, and counts the bytes left over.
     fn decode_start<T: DeserializeOwned>(self, payload: &[u8]) -> Result<(T, usize), DecodeError> {
         match self {
-            Self::Bincode => match bincode::serde::decode_from_slice(payload, bincode_config()) {
-                Ok((message, used)) => Ok((message, payload.len() - used)),
-                Err(bincode::error::DecodeError::OtherString(cause)) => {
-                    Err(DecodeError::new(cause))
-                }
-                Err(error) => Err(DecodeError::new(error)),
-            },
+            Self::Bincode => bincode_start(payload),
             Self::Json => Ok((serde_json::from_slice(payload).map_err(DecodeError::new)?, 0)),
         }
     }

@@ -8,8 +8,10 @@ mod tests;
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
+use futures::{FutureExt, future::BoxFuture};
 use portside_rules::text::PlayerName;
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 pub use self::start::StartError;
 use self::start::{Core, Parts, listen};
@@ -106,12 +108,28 @@ impl Server {
     /// Serves until `shutdown` resolves, or a part of the server fails. Then it tells the
     /// players, commits, and frees the folder, all within five seconds.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Stopped {
+        let stop = CancellationToken::new();
+        let mut running = self.run_boxed(stop.clone());
+        tokio::select! {
+            () = shutdown => stop.cancel(),
+            stopped = &mut running => return stopped,
+        }
+        running.await
+    }
+
+    /// A future is compiled in the crate that polls it. Without the box, every caller would compile
+    /// the gateways again.
+    fn run_boxed(self, stop: CancellationToken) -> BoxFuture<'static, Stopped> {
+        self.serve(stop).boxed()
+    }
+
+    async fn serve(self, stop: CancellationToken) -> Stopped {
         let Self { listener, state, router, mut core, mut supervisor, .. } = self;
         let route = move |state, accepted| router.clone().route(state, accepted);
         let listener =
             supervisor.spawn("listener", net::accept_loop(listener, state.clone(), route));
         let failure = tokio::select! {
-            () = shutdown => None,
+            () = stop.cancelled() => None,
             failure = supervisor.failure() => Some(failure),
             failure = core.failure() => Some(failure),
         };

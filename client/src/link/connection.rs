@@ -221,8 +221,7 @@ impl Connection {
                 }
                 _ => return Err(LinkError::Closed),
             };
-            match Encoding::Bincode
-                .decode(&payload)
+            match ServerMessage::from_bincode(&payload)
                 .map_err(|error| LinkError::Protocol(error.to_string()))?
             {
                 ServerMessage::Goodbye(refusal) => return Err(refusal.into()),

@@ -71,7 +71,7 @@ impl Connected {
 
 async fn read(frames: &mut FramedRead<DuplexStream, Framing>) -> Result<ServerMessage, Refusal> {
     let payload = frames.next().await.and_then(Result::ok).ok_or_else(closed)?;
-    match HOSTED.encoding.decode(&payload).map_err(|error| Code::Internal.because(error))? {
+    match ServerMessage::from_bincode(&payload).map_err(|error| Code::Internal.because(error))? {
         ServerMessage::Goodbye(refusal) => Err(refusal),
         message => Ok(message),
     }
