@@ -9,7 +9,8 @@
 //!
 //! # Map
 //!
-//! Each module uses only those below it. The console itself is the crate `portside-console`.
+//! Each module uses only those below it. The console and the file formats are the crates
+//! `portside-console` and `portside-files`.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -20,7 +21,6 @@
 //! | `terminal` | Its display: the line editor, or plain lines on a pipe |
 //! | `host` | A server inside this process |
 //! | [`link`] | TLS, identities, and reconnecting |
-//! | `files` | The tolerant table reader, and the JSON formats |
 //! | `save` | Writing a file whole or not at all |
 
 // Parts of `link` and `save` are there for the program alone.
@@ -28,12 +28,6 @@
 
 #[cfg(feature = "cli")]
 mod cli;
-#[cfg(feature = "cli")]
-mod files;
-#[cfg(test)]
-#[cfg(feature = "cli")]
-#[path = "../../console/src/fuzz.rs"]
-mod fuzz;
 #[cfg(feature = "cli")]
 mod host;
 #[cfg(feature = "cli")]

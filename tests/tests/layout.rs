@@ -119,7 +119,7 @@ impl Visit<'_> for Mentions {
 #[test]
 fn no_module_is_in_a_cycle_with_its_siblings() {
     let mut cycles = Vec::new();
-    for package in ["rules", "protocol", "console", "server", "client"] {
+    for package in ["rules", "protocol", "console", "files", "server", "client"] {
         let mut uses = Mentions::of(package).sibling_uses();
         assert!(!uses.is_empty(), "nothing was read of {package}");
         // Whatever neither leads on nor is led to is in no cycle.

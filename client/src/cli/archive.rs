@@ -7,12 +7,10 @@ use std::{
 
 use anyhow::Context;
 use portside_console::GameFile;
+use portside_files::Document;
 use portside_rules::battleships::{Record, Side};
 
-use crate::{
-    files::Document,
-    save::{Access, save},
-};
+use crate::save::{Access, save};
 
 pub(super) struct Archive(PathBuf);
 

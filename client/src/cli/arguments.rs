@@ -7,6 +7,7 @@ use std::{
 };
 
 use clap::{Args, Parser, Subcommand};
+use portside_files::combat::{ACTIONS_FILE, INFO_FILE};
 use portside_protocol::{Address, DEFAULT_PORT, battleships::Terms, hall::InviteCode};
 use portside_rules::{
     Bytes32,
@@ -14,10 +15,7 @@ use portside_rules::{
     text::{PlayerName, nearest, printable},
 };
 
-use crate::{
-    files::combat::{ACTIONS_FILE, INFO_FILE},
-    strategy::{CommandLine, Strategy},
-};
+use crate::strategy::{CommandLine, Strategy};
 
 /// Battleships, combat arenas and a shared village, in your terminal.
 ///

@@ -20,10 +20,10 @@ use std::{
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 use portside_console::Ended;
+use portside_files::Problems;
 
 use self::arguments::{Arguments, Command, IdentityCommand};
 use crate::{
-    files::Problems,
     host::Serving,
     link::{self, Home, LinkError, Options},
     terminal,

@@ -1,28 +1,18 @@
 //! `portside simulate` and `portside identity`, which need no server.
 
 use std::{
-    io::{self, BufWriter, Write},
-    ops::ControlFlow,
+    io::{self, Write},
     path::Path,
 };
 
 use anyhow::{Context, ensure};
-use portside_rules::{
-    combat::Roster,
-    text::{PlayerName, Text},
-};
+use portside_files::{Document, Problems, SimulationError, Source, combat::INFO_FILE};
+use portside_rules::text::PlayerName;
 
 use crate::{
-    files::{
-        Document, Problems, Source,
-        combat::{INFO_FILE, Script, read_roster},
-    },
     link::{self, Home, Identities},
     save::{Access, save},
 };
-
-/// Off a server, a name may be any reasonable text.
-type AnyName = Text<300>;
 
 pub(super) fn simulate(info: &Path, actions: &Path) -> anyhow::Result<()> {
     ensure!(
@@ -37,26 +27,12 @@ pub(super) fn simulate(info: &Path, actions: &Path) -> anyhow::Result<()> {
         Source::open(info).map_err(Problems::from)?,
         Source::open(actions).map_err(Problems::from)?,
     );
-    let mut roster = Roster::<AnyName>::default();
-    let mut notes = read_roster(&info, &mut roster)?;
-    let script = Script::open(&actions, &roster).map_err(Problems::from)?;
-    let mut is_empty = true;
-    notes.extend(script.check(|_| {
-        is_empty = false;
-        Ok(())
-    })?);
-    notes.extend(is_empty.then(|| actions.problem(None, "note: it holds no actions")));
-    notes.iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
-
-    let mut fighters = roster.clone();
-    let mut stdout = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
-    let mut written = Ok(());
-    let played = script.play(|order| {
-        written = writeln!(stdout, "{}", fighters.perform(order).map(|&id| roster.name(id)));
-        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    written.and_then(|()| stdout.flush())?;
-    Ok(played.map_err(Problems::from)?)
+    let mut stdout = io::stdout().lock();
+    match portside_files::simulate(&info, &actions, &mut io::stderr(), &mut stdout) {
+        Ok(()) => Ok(()),
+        Err(SimulationError::Input(problems)) => Err(problems.into()),
+        Err(SimulationError::Output(error)) => Err(error.into()),
+    }
 }
 
 pub(super) fn export_identities(

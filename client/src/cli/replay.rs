@@ -7,16 +7,14 @@ use std::{
 
 use anyhow::{Context, anyhow, bail, ensure};
 use portside_console::{Display, GameFile, Replay, Screen, Style, show_replay};
+use portside_files::{Document, Source};
 use portside_rules::{
     battleships::{Ending, Review, Side},
     text::{PlayerName, printable},
 };
 use serde::Serialize;
 
-use crate::{
-    files::{Document, Source},
-    terminal::{Lines, read_lines},
-};
+use crate::terminal::{Lines, read_lines};
 
 /// What `--json` says of one file.
 #[derive(Serialize)]

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, io};
 
+use portside_files::Document;
 use portside_protocol::{Address, DEFAULT_PORT};
 use portside_rules::text::{PlayerName, fold};
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,6 @@ use super::{
     keyring::{Credential, Keyring, ServerId},
     trust,
 };
-use crate::files::Document;
 
 /// The content of an identity export.
 #[derive(Debug, Serialize, Deserialize)]

@@ -8,20 +8,18 @@ use std::{
 use portside_console::{
     CommandError, Files, GameFile, Memory, MemoryKey, Notes, OrderCheck, Workspace,
 };
+use portside_files::{
+    Document, Problem, Problems, Source,
+    combat::{self, ACTIONS_FILE, INFO_FILE, RowError, Script},
+    npcs::{self, Format},
+};
 use portside_rules::{
     combat::{Order, Profile, Roster},
     text::{Name, printable},
     village::Npc,
 };
 
-use crate::{
-    files::{
-        Document, Problem, Problems, Source,
-        combat::{self, ACTIONS_FILE, INFO_FILE, RowError, Script},
-        npcs::{self, Format},
-    },
-    save::{Access, save},
-};
+use crate::save::{Access, save};
 
 const MAX_COPIES: u32 = 1000;
 

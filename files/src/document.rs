@@ -3,19 +3,19 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
-use super::{Problem, Source};
+use crate::{Problem, Source};
 
 const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
-pub(super) struct Heading {
+pub(crate) struct Heading {
     format: Option<String>,
     version: Option<Box<RawValue>>,
 }
 
 impl Heading {
     /// Refuses a file of another kind, or from a later version.
-    pub(super) fn check(&self, format: &str, source: &Source) -> Result<(), Problem> {
+    pub(crate) fn check(&self, format: &str, source: &Source) -> Result<(), Problem> {
         if self.format.as_deref().is_some_and(|found| found != format) {
             return Err(source.problem(None, format_args!("this is not a {format} file")));
         }
@@ -33,11 +33,11 @@ impl Heading {
 }
 
 /// Parses JSON, with the line of any mistake.
-pub(super) fn parse<'a, T: Deserialize<'a>>(source: &Source, text: &'a str) -> Result<T, Problem> {
+pub(crate) fn parse<'a, T: Deserialize<'a>>(source: &Source, text: &'a str) -> Result<T, Problem> {
     serde_json::from_str(text).map_err(|error| json_problem(source, &error))
 }
 
-pub(super) fn json_problem(source: &Source, error: &serde_json::Error) -> Problem {
+pub(crate) fn json_problem(source: &Source, error: &serde_json::Error) -> Problem {
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(&cause[..], |(cause, _)| cause);
     let kind = if error.is_data() { "" } else { "not valid JSON: " };
@@ -48,7 +48,7 @@ pub(super) fn json_problem(source: &Source, error: &serde_json::Error) -> Proble
 }
 
 /// The text of a file of this format.
-pub(super) fn render(format: &str, content: &impl Serialize) -> Vec<u8> {
+pub(crate) fn render(format: &str, content: &impl Serialize) -> Vec<u8> {
     #[derive(Serialize)]
     struct Whole<'a, T> {
         format: &'a str,
@@ -62,7 +62,7 @@ pub(super) fn render(format: &str, content: &impl Serialize) -> Vec<u8> {
     text
 }
 
-pub(crate) trait Document: Serialize + DeserializeOwned {
+pub trait Document: Serialize + DeserializeOwned {
     const FORMAT: &'static str;
 
     fn read(source: &Source) -> Result<Self, Problem> {

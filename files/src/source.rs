@@ -12,7 +12,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::Problem;
+use crate::Problem;
 
 const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
 /// For a file that is held in memory whole.
@@ -29,7 +29,7 @@ const NOT_TEXT: &str = "this is not plain text; save it as CSV or JSON, in UTF-8
     workbook, or UTF-16 with no byte-order mark";
 
 #[derive(Debug)]
-pub(crate) struct Source {
+pub struct Source {
     name: String,
     file: File,
     encoding: &'static Encoding,
@@ -37,7 +37,7 @@ pub(crate) struct Source {
 
 impl Source {
     /// Opens a file, or standard input for `-`.
-    pub(crate) fn open(path: &Path) -> Result<Self, Problem> {
+    pub fn open(path: &Path) -> Result<Self, Problem> {
         if path == Path::new("-") {
             return Self::copy_of("stdin", io::stdin().lock());
         }
@@ -71,12 +71,12 @@ impl Source {
         Ok(source)
     }
 
-    pub(crate) fn problem(&self, line: Option<u64>, cause: impl fmt::Display) -> Problem {
+    pub fn problem(&self, line: Option<u64>, cause: impl fmt::Display) -> Problem {
         Problem { file: self.name.clone(), line, cause: cause.to_string() }
     }
 
     /// A remark on the encoding, if it had to be inferred.
-    pub(super) fn note(&self) -> Option<Problem> {
+    pub(crate) fn note(&self) -> Option<Problem> {
         let name = self.encoding.name().replace("windows", "Windows");
         (!name.starts_with("UTF"))
             .then(|| self.problem(None, format_args!("note: not UTF-8, so read as {name}")))
@@ -95,7 +95,7 @@ impl Source {
     }
 
     /// Visits each line with its number, whatever ends it.
-    pub(super) fn lines(
+    pub(crate) fn lines(
         &self,
         mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
     ) -> Result<(), Problem> {
@@ -132,7 +132,7 @@ impl Source {
     }
 
     /// All of it, with `\n` for every line ending.
-    pub(super) fn text(&self) -> Result<String, Problem> {
+    pub(crate) fn text(&self) -> Result<String, Problem> {
         let text = io::read_to_string(self.decoded()?.take(MAX_TEXT_BYTES + 1));
         let text = text.map_err(|error| self.problem(None, error))?;
         if text.len() as u64 > MAX_TEXT_BYTES {

@@ -1,7 +1,7 @@
 //! Writing a table.
 
 /// Rows as comma-separated text. Cells of users' text must have been guarded.
-pub(super) fn join_rows(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
+pub(crate) fn join_rows(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
     let mut text = Vec::new();
     for row in rows {
         // Where the list separator is a semicolon, an unquoted one would start a new cell.

@@ -1,17 +1,17 @@
 //! What one kind of table must say about itself.
 
-use super::records::{Cells, Record};
+use crate::records::{Cells, Record};
 
 /// How much some cells look like a row of data.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Likeness {
+pub(crate) enum Likeness {
     Data,
     /// A row with a mistake in it, which must be reported rather than skipped as a title.
     Near,
     Nothing,
 }
 
-pub(super) trait Layout {
+pub(crate) trait Layout {
     /// For each column, the names that a header may have for it.
     const COLUMNS: &'static [&'static [&'static str]];
     /// If any number of cells may follow those columns, a header's names for them.

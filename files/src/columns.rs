@@ -2,16 +2,16 @@
 
 use portside_rules::text::{excerpt, fold};
 
-use super::{layout::Layout, records::Cells};
+use crate::{layout::Layout, records::Cells};
 
 #[derive(Debug, Default)]
-pub(super) struct Columns {
+pub(crate) struct Columns {
     /// Where in the file each cell of a row comes from.
-    pub(super) positions: Vec<usize>,
+    pub(crate) positions: Vec<usize>,
     /// How many of the file's columns that accounts for.
-    pub(super) width: usize,
+    pub(crate) width: usize,
     /// What was made of each header word that is not one of ours.
-    pub(super) remarks: Vec<String>,
+    pub(crate) remarks: Vec<String>,
 }
 
 /// A cell of a header, in lower case and without any remark in brackets.
@@ -42,13 +42,13 @@ impl Label {
 }
 
 impl Columns {
-    pub(super) fn usual<L: Layout>(indent: usize) -> Self {
+    pub(crate) fn usual<L: Layout>(indent: usize) -> Self {
         let width = indent + L::COLUMNS.len();
         Self { positions: (indent..width).collect(), width, remarks: Vec::new() }
     }
 
     /// Nothing, unless two of the cells are names of columns.
-    pub(super) fn of_header<L: Layout>(cells: &Cells<'_>, indent: usize) -> Option<Self> {
+    pub(crate) fn of_header<L: Layout>(cells: &Cells<'_>, indent: usize) -> Option<Self> {
         let labels: Vec<_> = cells.iter().map(|cell| Label::of(cell)).collect();
         let called = |name: &&str| labels.iter().position(|label| label.is(name));
         let exact: Vec<_> = L::COLUMNS.iter().map(|names| names.iter().find_map(called)).collect();

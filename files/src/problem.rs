@@ -3,18 +3,18 @@ use std::{fmt, ops::ControlFlow};
 use portside_rules::text::printable;
 
 /// The most problems worth reading at once.
-pub(super) const MAX_PROBLEMS: usize = 20;
+pub(crate) const MAX_PROBLEMS: usize = 20;
 
 /// Something to say about a file, shown as `FILE:LINE: cause`.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub(crate) struct Problem {
-    pub(super) file: String,
-    pub(super) line: Option<u64>,
-    pub(super) cause: String,
+pub struct Problem {
+    pub(crate) file: String,
+    pub(crate) line: Option<u64>,
+    pub(crate) cause: String,
 }
 
 impl Problem {
-    pub(crate) fn with_file(file: &std::path::Path, cause: impl fmt::Display) -> Self {
+    pub fn with_file(file: &std::path::Path, cause: impl fmt::Display) -> Self {
         Self { file: file.display().to_string(), line: None, cause: cause.to_string() }
     }
 }
@@ -28,7 +28,7 @@ impl fmt::Display for Problem {
 
 /// The first problems found, one to a line.
 #[derive(Debug, Default, thiserror::Error)]
-pub(crate) struct Problems(Vec<Problem>);
+pub struct Problems(Vec<Problem>);
 
 impl Problems {
     /// Notes a problem, and says whether to look for more.
@@ -45,7 +45,7 @@ impl Problems {
     }
 
     /// The first problem and the lines of the rest, for where there is room for one line.
-    pub(crate) fn summary(&self) -> String {
+    pub fn summary(&self) -> String {
         let Some((first, rest)) = self.0.split_first() else { return String::new() };
         let lines: Vec<_> =
             rest.iter().filter_map(|problem| problem.line).map(|line| line.to_string()).collect();

@@ -9,7 +9,7 @@ use portside_rules::{
 };
 use serde::Serialize;
 
-use super::{
+use crate::{
     Problem, Problems, Source,
     cells::join_rows,
     document,
@@ -21,14 +21,14 @@ use super::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Format {
+pub enum Format {
     Csv,
     Json,
 }
 
 impl Format {
     /// What a file's name says it is, if it says.
-    pub(crate) fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "csv" => Some(Self::Csv),
             "json" => Some(Self::Json),
@@ -60,7 +60,7 @@ impl Cast {
 }
 
 /// Every NPC in a file, and the reader's notes. Anything but `.json` is read as a table.
-pub(crate) fn read(source: &Source, format: Format) -> Result<(Vec<Npc>, Vec<Problem>), Problems> {
+pub fn read(source: &Source, format: Format) -> Result<(Vec<Npc>, Vec<Problem>), Problems> {
     let mut cast = Cast::default();
     if format == Format::Csv {
         let table = Table::open(source, NpcLayout)?;
@@ -84,7 +84,7 @@ pub(crate) fn read(source: &Source, format: Format) -> Result<(Vec<Npc>, Vec<Pro
     problems.or((cast.npcs, source.note().into_iter().collect()))
 }
 
-pub(crate) fn write(npcs: &[Npc], format: Format) -> Vec<u8> {
+pub fn write(npcs: &[Npc], format: Format) -> Vec<u8> {
     #[derive(Serialize)]
     struct Flat<'a> {
         name: &'a str,

@@ -6,7 +6,7 @@ use std::{borrow::Cow, fmt, ops::ControlFlow};
 use portside_console::notation::{NumberError, whole_number};
 use portside_rules::text::excerpt;
 
-use super::{
+use crate::{
     Problem, Problems, Source,
     columns::Columns,
     layout::{Layout, Likeness},
@@ -19,24 +19,24 @@ const PREVIEW_RECORDS: usize = 30;
 const DAMAGED: &str = "a character here was lost in saving, and is shown as \u{fffd}";
 
 /// A row, with its cells in the layout's order.
-pub(super) struct Row<'a> {
-    pub(super) line: u64,
-    pub(super) cells: Vec<Cow<'a, str>>,
+pub(crate) struct Row<'a> {
+    pub(crate) line: u64,
+    pub(crate) cells: Vec<Cow<'a, str>>,
     delimiter: char,
 }
 
 impl Row<'_> {
     /// A cell. Those past the end are empty.
-    pub(super) fn cell(&self, column: usize) -> &str {
+    pub(crate) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell)
     }
 
-    pub(super) fn number(&self, column: usize, max: u32) -> Result<u32, NumberError> {
+    pub(crate) fn number(&self, column: usize, max: u32) -> Result<u32, NumberError> {
         whole_number(self.cell(column), max, self.delimiter == ',')
     }
 }
 
-pub(super) struct Table<'a, L> {
+pub(crate) struct Table<'a, L> {
     source: &'a Source,
     layout: L,
     start: Start,
@@ -64,7 +64,7 @@ struct Above {
 }
 
 impl<'a, L: Layout> Table<'a, L> {
-    pub(super) fn open(source: &'a Source, layout: L) -> Result<Self, Problem> {
+    pub(crate) fn open(source: &'a Source, layout: L) -> Result<Self, Problem> {
         let mut table = Self { source, layout, start: Start::default() };
         let (mut declared, mut is_garbled) = (None, false);
         table.preview(b',', |record| {
@@ -153,7 +153,7 @@ impl<'a, L: Layout> Table<'a, L> {
     }
 
     /// Reads every row with `read`. Returns notes on what was assumed, or all that is wrong.
-    pub(super) fn check<E: fmt::Display>(
+    pub(crate) fn check<E: fmt::Display>(
         &self,
         mut read: impl FnMut(&Row<'_>) -> Result<(), E>,
     ) -> Result<Vec<Problem>, Problems> {
@@ -186,7 +186,7 @@ impl<'a, L: Layout> Table<'a, L> {
     }
 
     /// Visits each row, or what is wrong with its cells.
-    pub(super) fn rows(
+    pub(crate) fn rows(
         &self,
         mut visit: impl FnMut(u64, Result<Row<'_>, String>) -> ControlFlow<()>,
     ) -> Result<(), Problem> {

@@ -6,13 +6,13 @@ use portside_rules::{
     village::{DialogueError, Npc, Position, PositionError},
 };
 
-use super::{
+use crate::{
     layout::{Layout, Likeness},
     records::{Cells, Record},
 };
 
 /// More than any village holds.
-pub(super) const MAX_NPCS: usize = 100_000;
+pub(crate) const MAX_NPCS: usize = 100_000;
 
 /// What is wrong with one NPC.
 #[derive(Debug, thiserror::Error)]
@@ -40,7 +40,7 @@ pub(crate) enum NpcError {
 }
 
 /// The NPC in the cells `name,race,x,y,order,line,…`, from either format.
-pub(super) fn read_npc(cells: &Cells<'_>) -> Result<Npc, NpcError> {
+pub(crate) fn read_npc(cells: &Cells<'_>) -> Result<Npc, NpcError> {
     let [name, race, x, y, order, lines @ ..] = cells else { return Err(NpcError::NotARow) };
     // A column named "sequential" holds true or false, as the information screen does.
     let order = match fold(order).as_str() {
@@ -61,7 +61,7 @@ pub(super) fn read_npc(cells: &Cells<'_>) -> Result<Npc, NpcError> {
     })
 }
 
-pub(super) struct NpcLayout;
+pub(crate) struct NpcLayout;
 
 impl Layout for NpcLayout {
     const COLUMNS: &'static [&'static [&'static str]] = &[

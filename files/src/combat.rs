@@ -10,7 +10,7 @@ use portside_rules::{
     text::{Name, TextError, fold, tidy},
 };
 
-use super::{
+use crate::{
     Problem, Problems, Source,
     cells::join_rows,
     layout::{Layout, Likeness},
@@ -18,14 +18,14 @@ use super::{
     table::{Row, Table},
 };
 
-pub(crate) const INFO_FILE: &str = "characterInfo.txt";
-pub(crate) const ACTIONS_FILE: &str = "characterActions.txt";
+pub const INFO_FILE: &str = "characterInfo.txt";
+pub const ACTIONS_FILE: &str = "characterActions.txt";
 
 const JOINS_NAMES: [&str; 6] = ["and", "&", "v", "vs", "versus", "against"];
 
 /// What is wrong with one row of either file.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum RowError {
+pub enum RowError {
     #[error("a character is written as type,name,strength")]
     NotACharacter,
     #[error("the strength is missing; write type,name,strength")]
@@ -146,10 +146,7 @@ fn check_not_swapped<L: Layout>(
 /// Adds a file's characters to `roster`, and returns the reader's notes.
 ///
 /// `N` is the type of name allowed. Good rows are added even if others are bad.
-pub(crate) fn read_roster<N>(
-    source: &Source,
-    roster: &mut Roster<N>,
-) -> Result<Vec<Problem>, Problems>
+pub fn read_roster<N>(source: &Source, roster: &mut Roster<N>) -> Result<Vec<Problem>, Problems>
 where
     N: AsRef<str> + FromStr<Err = TextError>,
 {
@@ -170,21 +167,21 @@ where
 }
 
 /// A file of actions. It is read afresh for each pass, so its length costs no memory.
-pub(crate) struct Script<'a, N> {
+pub struct Script<'a, N> {
     source: &'a Source,
     roster: &'a Roster<N>,
     table: Table<'a, ActionsLayout<'a, N>>,
 }
 
 impl<'a, N: AsRef<str>> Script<'a, N> {
-    pub(crate) fn open(source: &'a Source, roster: &'a Roster<N>) -> Result<Self, Problem> {
+    pub fn open(source: &'a Source, roster: &'a Roster<N>) -> Result<Self, Problem> {
         let table = Table::open(source, ActionsLayout(roster))?;
         check_not_swapped(&table, source, is_character, is_action, "characters, not actions")?;
         Ok(Self { source, roster, table })
     }
 
     /// Goes through the whole file, offering each order to `accept`. Returns the reader's notes.
-    pub(crate) fn check(
+    pub fn check(
         &self,
         mut accept: impl FnMut(Order<CharacterId>) -> Result<(), RowError>,
     ) -> Result<Vec<Problem>, Problems> {
@@ -192,7 +189,7 @@ impl<'a, N: AsRef<str>> Script<'a, N> {
     }
 
     /// Goes through a file that has been checked, until `visit` has had enough.
-    pub(crate) fn play(
+    pub fn play(
         &self,
         mut visit: impl FnMut(Order<CharacterId>) -> ControlFlow<()>,
     ) -> Result<(), Problem> {
@@ -214,13 +211,13 @@ impl<'a, N: AsRef<str>> Script<'a, N> {
     }
 }
 
-pub(crate) fn write_roster<'a>(profiles: impl IntoIterator<Item = &'a Profile>) -> Vec<u8> {
+pub fn write_roster<'a>(profiles: impl IntoIterator<Item = &'a Profile>) -> Vec<u8> {
     join_rows(profiles.into_iter().map(|profile| {
         vec![profile.kind.to_string(), guard(profile.name.as_str()), profile.strength.to_string()]
     }))
 }
 
-pub(crate) fn write_script(orders: &[Order<Name>]) -> Vec<u8> {
+pub fn write_script(orders: &[Order<Name>]) -> Vec<u8> {
     join_rows(orders.iter().map(|Order { actor, action }| {
         let target =
             if let Action::Attack(target) = action { Some(guard(target.as_str())) } else { None };

@@ -4,35 +4,35 @@ use std::{borrow::Cow, ops::ControlFlow};
 
 use portside_console::notation::{Splitter, UnclosedQuote};
 
-use super::{Problem, Source};
+use crate::{Problem, Source};
 
-pub(super) const DELIMITERS: [u8; 3] = *b",;\t";
+pub(crate) const DELIMITERS: [u8; 3] = *b",;\t";
 /// A quote that is still open after this much text is a mistake.
 const MAX_JOINED_BYTES: usize = 16 * 1024;
 
-pub(super) type Cells<'a> = [Cow<'a, str>];
+pub(crate) type Cells<'a> = [Cow<'a, str>];
 
-pub(super) struct Record<'a> {
-    pub(super) line: u64,
-    pub(super) text: &'a str,
-    pub(super) delimiter: char,
-    pub(super) cells: Result<Vec<Cow<'a, str>>, UnclosedQuote>,
-    pub(super) is_joined: bool,
+pub(crate) struct Record<'a> {
+    pub(crate) line: u64,
+    pub(crate) text: &'a str,
+    pub(crate) delimiter: char,
+    pub(crate) cells: Result<Vec<Cow<'a, str>>, UnclosedQuote>,
+    pub(crate) is_joined: bool,
 }
 
 impl Record<'_> {
-    pub(super) fn cells(&self) -> &Cells<'_> {
+    pub(crate) fn cells(&self) -> &Cells<'_> {
         self.cells.as_deref().unwrap_or_default()
     }
 
     /// A spreadsheet may have put it in quotes, or after empty cells.
-    pub(super) fn is_comment(&self) -> bool {
+    pub(crate) fn is_comment(&self) -> bool {
         let text = self.text.trim_start_matches(|c: char| c.is_whitespace() || c == self.delimiter);
         text.starts_with('#') || (text.starts_with("\"#") && self.cells().len() == 1)
     }
 
     /// The delimiter that this names, if it is Excel's `sep=` line.
-    pub(super) fn declared_delimiter(&self) -> Option<u8> {
+    pub(crate) fn declared_delimiter(&self) -> Option<u8> {
         let (&named, rest) =
             self.text.trim_matches('"').strip_prefix("sep=")?.as_bytes().split_first()?;
         rest.iter().all(|byte| DELIMITERS.contains(byte)).then_some(named)
@@ -49,7 +49,7 @@ impl Record<'_> {
 
 /// Visits each record that is not blank. An open quote never swallows a line that `is_row`,
 /// unless that starts by closing it.
-pub(super) fn for_each(
+pub(crate) fn for_each(
     source: &Source,
     delimiter: u8,
     is_row: impl Fn(&Cells<'_>) -> bool,

@@ -6,7 +6,7 @@ use portside_rules::{
     village::{Npc, founders},
 };
 
-use super::{
+use crate::{
     Source,
     combat::{Script, read_roster},
     npcs::{self, Format},

@@ -7,12 +7,12 @@ use portside_rules::{
 };
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{
+use crate::fuzz;
+use crate::{
     Problems, Source,
     combat::{Script, read_roster},
     npcs::{self, Format},
 };
-use crate::fuzz;
 
 const INFO: &str = "Basic,Zoë,15\nWizard,Harry Potter,20\n";
 const ACTIONS: &str = "Harry Potter,attack,Zoë\nZoë,display health\n";

@@ -9,14 +9,14 @@ use serde::{
 };
 use serde_json::{Value, value::RawValue};
 
-use super::{
+use crate::{
     Problem, Source,
     document::{self, Heading},
     layout::Layout,
     npc_rows::{MAX_NPCS, NpcError, NpcLayout},
 };
 
-pub(super) const JSON_FORMAT: &str = "portside-npcs";
+pub(crate) const JSON_FORMAT: &str = "portside-npcs";
 const MAX_OBJECT_BYTES: usize = 256 * 1024;
 
 /// A list, cut off just past the most NPCs that a file may hold.
@@ -81,7 +81,7 @@ impl Fields {
 }
 
 /// The NPCs of our own export, of a bare list, or of objects one after another.
-pub(super) fn find<'a>(source: &Source, text: &'a str) -> Result<Vec<&'a RawValue>, Problem> {
+pub(crate) fn find<'a>(source: &Source, text: &'a str) -> Result<Vec<&'a RawValue>, Problem> {
     #[derive(Deserialize)]
     struct Export<'a> {
         #[serde(borrow, alias = "NPCs", alias = "Npcs", alias = "NPCS")]
@@ -106,7 +106,7 @@ pub(super) fn find<'a>(source: &Source, text: &'a str) -> Result<Vec<&'a RawValu
     Ok(objects)
 }
 
-pub(super) fn cells(object: &RawValue) -> Result<Vec<Cow<'static, str>>, NpcError> {
+pub(crate) fn cells(object: &RawValue) -> Result<Vec<Cow<'static, str>>, NpcError> {
     if object.get().len() > MAX_OBJECT_BYTES {
         return Err(NpcError::TooLarge);
     }

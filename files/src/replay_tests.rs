@@ -4,8 +4,8 @@ use portside_rules::battleships::{
 };
 use rand::{SeedableRng, rngs::SmallRng};
 
-use super::{Document, Source};
 use crate::fuzz;
+use crate::{Document, Source};
 
 fn exported_game() -> Vec<u8> {
     let rules =
