@@ -1,6 +1,11 @@
 //! Stands in for the runtime: the same calls on the engine, one at a time.
 
-use std::{convert::Infallible, rc::Rc, time::Duration};
+use std::{
+    convert::Infallible,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    rc::Rc,
+    time::Duration,
+};
 
 use portside_protocol::{Notice, Request, Version, village::MENU_PAGE};
 use portside_rules::{Bytes32, battleships::Level};
@@ -155,11 +160,20 @@ impl Rig {
     }
 
     /// Sends a request that makes its room panic if it draws a random number.
-    pub(super) fn sabotage(&mut self, line: &mut Line, request: impl Into<Request>) {
-        self.engine.execute(self.now, &mut Tripwire, |cx| {
-            line.send(&self.engine, request.into(), cx);
-            line.finish_job(&self.engine, cx);
-        });
+    ///
+    /// A panic in a room is contained. One in the hall is an error, and would end a real server.
+    pub(super) fn sabotage(
+        &mut self,
+        line: &mut Line,
+        request: impl Into<Request>,
+    ) -> Result<(), Tripped> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            self.engine.execute(self.now, &mut Tripwire, |cx| {
+                line.send(&self.engine, request.into(), cx);
+                line.finish_job(&self.engine, cx);
+            })
+        }));
+        outcome.map_err(|panic| *panic.downcast().unwrap_or_else(|other| resume_unwind(other)))
     }
 
     /// Holds the open batch for the next commit, unless one is held already.
@@ -331,11 +345,15 @@ impl Rig {
 /// A generator that panics when used, quietly.
 pub(super) struct Tripwire;
 
+/// What a [`Tripwire`] panics with.
+#[derive(Debug)]
+pub(super) struct Tripped;
+
 impl TryRng for Tripwire {
     type Error = Infallible;
 
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        std::panic::resume_unwind(Box::new("tripped"))
+        resume_unwind(Box::new(Tripped))
     }
 
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {

@@ -373,7 +373,7 @@ fn a_room_that_panics_is_rebuilt_from_the_store() {
     }
     let before = rig.game(&mut ann);
 
-    rig.sabotage(&mut ann, Move::Ready);
+    rig.sabotage(&mut ann, Move::Ready).unwrap();
     rig.hear(&mut ann);
     assert_eq!(ann.last_answer.take().unwrap().unwrap_err().code, Code::Internal);
     assert_eq!(rig.game(&mut ann), before);
@@ -391,7 +391,7 @@ fn a_room_that_panics_half_way_stores_and_says_nothing_of_it() {
 
     // Her turn is applied before the bot's needs a random number.
     let orders = vec![Order { actor: ann.player().name.clone().into(), action: Action::Speak }];
-    rig.sabotage(&mut ann, combat::Request::Act { orders });
+    rig.sabotage(&mut ann, combat::Request::Act { orders }).unwrap();
     let events = rig.hear(&mut ann);
     assert_eq!(ann.last_answer.take().unwrap().unwrap_err().code, Code::Internal);
     assert_eq!(events, [BoutEvent::Snapshot(Box::new(before)).into()]);
@@ -407,7 +407,7 @@ fn a_room_that_keeps_failing_is_closed_with_its_facts_kept_and_others_go_on() {
     let doomed = rig.game(&mut cat).game.room as i64;
     rig.ask(&mut cat, Move::Random).unwrap();
     for _ in 0..3 {
-        rig.sabotage(&mut cat, Move::Random);
+        rig.sabotage(&mut cat, Move::Random).unwrap();
         rig.hear(&mut cat);
     }
     assert_eq!(cat.place, HALL);

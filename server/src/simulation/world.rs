@@ -145,7 +145,7 @@ impl World {
             970..977 => self.connect(who),
             977..985 => self.ghosts.extend(self.lines[who].take()),
             985..997 => self.lay_ghost(),
-            _ => self.restart(),
+            _ => self.crash(),
         }
     }
 
@@ -182,8 +182,10 @@ impl World {
         };
         if !matches!(request, Request::Hall(_)) && self.rig.rng.random_bool(0.03) {
             let faults = self.rig.engine.services.metrics.room_faults.get();
-            self.rig.sabotage(line, request);
-            if self.rig.engine.services.metrics.room_faults.get() > faults {
+            if self.rig.sabotage(line, request).is_err() {
+                self.count("a panic in the hall");
+                self.restart();
+            } else if self.rig.engine.services.metrics.room_faults.get() > faults {
                 self.count("a room fault");
             }
         } else if line.unanswered.is_empty() || self.rig.rng.random_bool(0.3) {
@@ -298,12 +300,16 @@ impl World {
         }
     }
 
-    fn restart(&mut self) {
-        self.count("a restart");
+    fn crash(&mut self) {
         if self.rig.rng.random_bool(0.3) {
             self.rig.commit(Fate::StoredButReportedFailed);
             self.listen();
         }
+        self.restart();
+    }
+
+    fn restart(&mut self) {
+        self.count("a restart");
         if self.rig.is_store_ahead {
             self.count("a restart with the store ahead");
         }
