@@ -82,6 +82,26 @@ fn a_private_bout_is_joined_by_its_code_and_fought_again_as_another_type() {
 }
 
 #[test]
+fn a_compaction_that_meets_a_broken_room_leaves_it_for_the_next() {
+    let mut rig = Rig::new(1);
+    let [mut ann] = rig.gather(["ann"]);
+    let against_bot = Hall::Melee { kind: Kind::Basic, seats: None, bots: Some(1), private: false };
+    rig.ask(&mut ann, against_bot).unwrap();
+    rig.ask(&mut ann, Request::Resign).unwrap();
+    let over = rig.melee(&mut ann);
+
+    // The offer is applied, and then the room panics as it draws the next bout's lot.
+    rig.sabotage(&mut ann, Request::Rematch { kind: None }).unwrap();
+    assert_eq!(rig.engine.services.metrics.room_faults.get(), 1);
+    rig.compact();
+    rig.settle();
+    rig.compact();
+    rig.restart(SECOND);
+    let mut ann = rig.come_back(&ann, Version::V2);
+    assert_eq!(rig.melee(&mut ann), over);
+}
+
+#[test]
 fn a_client_of_version_1_shares_no_queue_and_is_never_put_in_a_melee() {
     let mut rig = Rig::new(1);
     let [mut ann, mut bob, old] = rig.gather(["ann", "bob", "old"]);

@@ -223,12 +223,12 @@ impl<R: Room> DynRoom for Runner<R> {
     }
 
     fn take_unsaved(&mut self, cx: &mut Context<'_>) -> Result<Option<Unsaved>, Fault> {
-        let is_saved = self.health == Health::Sound && self.checkpointed == self.sequence;
+        let is_saved = self.health == Health::Sound && self.is_checkpointed;
         if is_saved || self.health == Health::Closed {
             return Ok(None);
         }
         let state = self.guard(cx, |runner, _| Ok(runner.room.checkpoint())).map_err(Fault::new)?;
-        self.checkpointed = self.sequence;
+        self.is_checkpointed = true;
         Ok(Some(Unsaved {
             room: self.id,
             sequence: self.sequence,
@@ -238,7 +238,7 @@ impl<R: Room> DynRoom for Runner<R> {
     }
 
     fn mark_unsaved(&mut self) {
-        self.checkpointed = self.sequence - 1;
+        self.is_checkpointed = false;
     }
 
     fn rebuild(&mut self, stored: StoredRoom, cx: &mut Context<'_>) {

@@ -48,9 +48,10 @@ pub(super) struct Runner<R> {
     health: Health,
     /// Faults since the last stored fact.
     faults: u8,
-    /// How many facts have been stored, and how many of them the last checkpoint covers.
+    /// How many facts have been stored. A fault can leave it too high until the rebuild.
     sequence: i64,
-    checkpointed: i64,
+    /// Whether the last checkpoint covers them all, so that the journal can do without them.
+    is_checkpointed: bool,
     clocks: Clocks,
     timer: Timer,
     /// Whose share its bots think in, unless a trusted caller opened it.
@@ -77,7 +78,7 @@ impl<R: Room> Runner<R> {
             health: Health::Sound,
             faults: 0,
             sequence: 0,
-            checkpointed: 0,
+            is_checkpointed: true,
             clocks,
             timer: Timer::default(),
             opened_from: None,
@@ -115,7 +116,7 @@ impl<R: Room> Runner<R> {
         let clocks = Clocks::after_restart(stored.touched, seats, cx.now);
         Ok(Self {
             sequence,
-            checkpointed: stored.sequence,
+            is_checkpointed: stored.facts.is_empty(),
             opened_from: stored.opened_from,
             ..Self::new(stored.id, room, clocks, cx.now)
         })
@@ -197,6 +198,7 @@ impl<R: Room> Runner<R> {
         self.room.apply(fact, cx.now)?;
         if R::is_stored(fact) {
             self.sequence += 1;
+            self.is_checkpointed = false;
             self.clocks.touch(cx.now);
             cx.transaction.changes.add_fact(self.id, self.sequence, fact);
         }
