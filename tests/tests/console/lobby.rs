@@ -22,6 +22,14 @@ async fn a_latecomer_is_shown_who_waits_and_calls_them_from_their_bot_game() {
 }
 
 #[tokio::test]
+async fn a_screen_reader_is_told_that_a_rating_is_provisional() {
+    let (server, machine, mut alice, _bob) = alice_and_bob().await;
+    alice.ask("play", "Waiting for an opponent").await;
+    let listed = machine.run(&format!("join {} --plain", server.address()), "seeks").await.clean();
+    assert!(listed.contains("alice (1500, provisional)") && !listed.contains('?'), "{listed}");
+}
+
+#[tokio::test]
 async fn a_wait_outlives_a_restart_and_a_visit_but_not_a_game_with_a_clock() {
     let (mut server, _machine, mut alice, mut bob) = alice_and_bob().await;
     alice.ask("play people\nvillage", "You are still waiting").await;

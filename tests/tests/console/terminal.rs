@@ -37,8 +37,13 @@ impl Terminal {
     }
 
     async fn join(machine: &Machine, server: &TestServer) -> Self {
+        Self::join_with(machine, server, &[]).await
+    }
+
+    async fn join_with(machine: &Machine, server: &TestServer, flags: &[&str]) -> Self {
         let client = pty_process::Command::new(env!("CARGO_BIN_EXE_test-client"))
             .args(["join", &server.address().to_string(), "--name", "sam"])
+            .args(flags)
             .env_clear()
             .env("PORTSIDE_HOME", machine.path("home"));
         let mut terminal = Self::run(client);
@@ -178,4 +183,16 @@ async fn an_arena_shows_damage_and_an_old_line_is_put_in_the_editor() {
     terminal.until_prompt_is("village> edit Pip line 1 Hello").await;
     terminal.press(" there\rtalk Pip\r").await;
     terminal.until_shown("Pip says: Hello there").await;
+}
+
+#[tokio::test]
+async fn a_plain_bout_reads_out_what_each_foe_did_last() {
+    let (server, machine) = (TestServer::start().await, Machine::new());
+    let mut terminal = Terminal::join_with(&machine, &server, &["--plain"]).await;
+    terminal.press("bout basic bots=2\r").await;
+    terminal.until_shown("Your turn").await;
+    terminal.press("attack\r").await;
+    terminal.until_shown("attack needs a name: one of ").await;
+    terminal.press("guard\r").await;
+    terminal.until_shown("'s last moves: ").await;
 }

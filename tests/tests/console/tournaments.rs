@@ -87,3 +87,18 @@ async fn scripts_wait_for_each_round_and_a_bye_goes_through() {
         assert!(member.expect("Tournament over: ").await.starts_with(&format!("{winner} wins")));
     }
 }
+
+#[tokio::test]
+async fn plain_standings_name_the_winner() {
+    let (server, machine, mut alice, mut bob) = alice_and_bob().await;
+    let mut organiser = machine.start(&format!("join {} --name org --plain", server.address()));
+    let code = organiser.ask("tournament new knockout", "Tournament code: ").await;
+    for player in [&mut alice, &mut bob] {
+        player.ask(&format!("join {code}"), "You have entered.").await;
+    }
+    organiser.send("tournament start").await;
+    bob.expect("Place your ships").await;
+    bob.send("resign").await;
+    organiser.expect("Tournament over: ").await;
+    organiser.ask("standings", "alice has won the tournament.").await;
+}
