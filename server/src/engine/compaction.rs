@@ -130,12 +130,11 @@ impl Compaction {
                 };
                 self.cursor = id;
                 let unsaved = engine.with_room(&room, cx, |room, cx| room.take_unsaved(cx));
-                match unsaved.and_then(|unsaved| unsaved.map(Unsaved::encode).transpose()) {
+                let encode =
+                    |unsaved: Unsaved| unsaved.encode().inspect_err(|_| room.lock().mark_unsaved());
+                match unsaved.and_then(|unsaved| unsaved.map(encode).transpose()) {
                     Ok(checkpoint) => self.unfinished = checkpoint,
-                    Err(_) => {
-                        room.lock().mark_unsaved();
-                        self.has_met_broken_room = true;
-                    }
+                    Err(_) => self.has_met_broken_room = true,
                 }
             }
             bytes += self.write_part(cx);

@@ -234,6 +234,8 @@ fn a_checkpoint_in_parts_counts_only_once_it_is_whole(mut subject: Subject<impl 
     subject.write([part(5, 1, "two "), checkpoint(1, 5, 2, "three")]);
     subject.write([Write::Trim { below: subject.next_batch }, part(6, 0, "later")]);
     assert_eq!(subject.room(1).unwrap().checkpoint, b"one two three");
+    subject.write([checkpoint(1, 6, 1, " on")]);
+    assert_eq!(subject.room(1).unwrap().checkpoint, b"later on");
 }
 
 fn a_closed_room_stays_closed_and_its_id_is_never_given_again(mut subject: Subject<impl Backend>) {

@@ -167,10 +167,11 @@ fn trim(db: &dyn Db, below: i64) -> Result<bool, DbError> {
     }
     db.run("DELETE FROM journal WHERE batch < ?1", params![stop])?;
 
+    // Parts that are ahead of their room's checkpoint may belong to one that is being written.
     let stale_parts = db.count(
         "DELETE FROM checkpoint_parts WHERE (room, sequence, part) IN (
             SELECT room, sequence, part FROM checkpoint_parts AS piece WHERE NOT EXISTS (
-                SELECT 1 FROM rooms WHERE id = piece.room AND sequence = piece.sequence)
+                SELECT 1 FROM rooms WHERE id = piece.room AND sequence <= piece.sequence)
             LIMIT ?1)",
         params![TRIM_PARTS],
     )?;

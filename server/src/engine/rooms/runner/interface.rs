@@ -223,12 +223,12 @@ impl<R: Room> DynRoom for Runner<R> {
     }
 
     fn take_unsaved(&mut self, cx: &mut Context<'_>) -> Result<Option<Unsaved>, Fault> {
-        let is_saved = self.health == Health::Sound && self.is_checkpointed;
+        let is_saved = self.health == Health::Sound && self.checkpointed == Some(self.sequence);
         if is_saved || self.health == Health::Closed {
             return Ok(None);
         }
         let state = self.guard(cx, |runner, _| Ok(runner.room.checkpoint())).map_err(Fault::new)?;
-        self.is_checkpointed = true;
+        self.checkpointed = Some(self.sequence);
         Ok(Some(Unsaved {
             room: self.id,
             sequence: self.sequence,
@@ -238,7 +238,7 @@ impl<R: Room> DynRoom for Runner<R> {
     }
 
     fn mark_unsaved(&mut self) {
-        self.is_checkpointed = false;
+        self.checkpointed = None;
     }
 
     fn rebuild(&mut self, stored: StoredRoom, cx: &mut Context<'_>) {

@@ -50,8 +50,9 @@ pub(super) struct Runner<R> {
     faults: u8,
     /// How many facts have been stored. A fault can leave it too high until the rebuild.
     sequence: i64,
-    /// Whether the last checkpoint covers them all, so that the journal can do without them.
-    is_checkpointed: bool,
+    /// How many the last checkpoint covers, if that is known. A second checkpoint of the same
+    /// facts would be written over the first one's parts.
+    checkpointed: Option<i64>,
     clocks: Clocks,
     timer: Timer,
     /// Whose share its bots think in, unless a trusted caller opened it.
@@ -78,7 +79,7 @@ impl<R: Room> Runner<R> {
             health: Health::Sound,
             faults: 0,
             sequence: 0,
-            is_checkpointed: true,
+            checkpointed: Some(0),
             clocks,
             timer: Timer::default(),
             opened_from: None,
@@ -116,7 +117,7 @@ impl<R: Room> Runner<R> {
         let clocks = Clocks::after_restart(stored.touched, seats, cx.now);
         Ok(Self {
             sequence,
-            is_checkpointed: stored.facts.is_empty(),
+            checkpointed: Some(stored.sequence),
             opened_from: stored.opened_from,
             ..Self::new(stored.id, room, clocks, cx.now)
         })
@@ -198,7 +199,6 @@ impl<R: Room> Runner<R> {
         self.room.apply(fact, cx.now)?;
         if R::is_stored(fact) {
             self.sequence += 1;
-            self.is_checkpointed = false;
             self.clocks.touch(cx.now);
             cx.transaction.changes.add_fact(self.id, self.sequence, fact);
         }
