@@ -6,7 +6,7 @@ use std::{
 };
 
 use portside_protocol::{
-    Event, Version,
+    Event, Request, Version,
     battleships::{self, GameId},
     combat::BoutEvent,
     hall::{self, PastGame},
@@ -122,6 +122,15 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    /// Against bots a rematch begins at once, and the player may be gone before hearing of it.
+    pub(super) fn note_request(&mut self, request: &Request, place: Option<&Place>) {
+        if let Request::Melee(melee::Request::Rematch { .. }) = request
+            && let Some(Place::Melee(view)) = place
+        {
+            self.rematches.insert(view.bout);
+        }
+    }
+
     pub(super) fn note(&mut self, player: &Player, event: &Event, place: &Place) {
         if let Event::Melee(melee::Event::Offered { .. }) = event
             && let Place::Melee(view) = place

@@ -169,7 +169,9 @@ impl World {
             tournaments: self.results.codes().into_iter().collect(),
             rng: &mut self.rig.rng,
         };
-        Some(habits.choose(line.place.as_ref()))
+        let request = habits.choose(line.place.as_ref());
+        self.ledger.note_request(&request, line.place.as_ref());
+        Some(request)
     }
 
     fn act(&mut self, who: usize) {
