@@ -4,6 +4,7 @@ use std::{
     net::SocketAddr,
     path::{Path, PathBuf},
     process::{Output, Stdio},
+    sync::Arc,
 };
 
 use portside_tests::{PATIENCE, TestServer};
@@ -20,7 +21,7 @@ pub(crate) fn repository() -> PathBuf {
 
 /// A user's machine: a home for the client, which is also the working folder.
 pub(crate) struct Machine {
-    folder: TempDir,
+    folder: Arc<TempDir>,
     /// The default port. 0 keeps a bare `portside` away from any real server.
     pub(crate) port: u16,
     /// As `TZ` gives it.
@@ -29,7 +30,7 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub(crate) fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), port: 0, time_zone: "UTC0" }
+        Self { folder: tempfile::tempdir().unwrap().into(), port: 0, time_zone: "UTC0" }
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
@@ -64,6 +65,7 @@ impl Machine {
             lines: BufReader::new(child.stdout.take().unwrap()).lines(),
             child,
             seen: Vec::new(),
+            _folder: self.folder.clone(),
         }
     }
 
@@ -107,6 +109,8 @@ pub(crate) struct Program {
     lines: Lines<BufReader<ChildStdout>>,
     /// Every line read so far.
     pub(crate) seen: Vec<String>,
+    /// Its home must outlast it, even if its [`Machine`] does not.
+    _folder: Arc<TempDir>,
 }
 
 #[derive(Debug)]
