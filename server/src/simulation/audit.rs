@@ -119,6 +119,8 @@ pub(super) struct Ledger {
     bouts: BTreeSet<(RoomId, u32, PlayerId)>,
     /// Bouts after which somebody asked for another, which a player may have had without hearing.
     rematches: HashSet<GameId>,
+    /// Every room that outlasted the step that opened it.
+    rooms: BTreeSet<RoomId>,
 }
 
 impl Ledger {
@@ -160,6 +162,7 @@ impl Ledger {
     pub(super) fn note_bouts(&mut self, rig: &Rig) {
         for room in rig.engine.rooms.iter() {
             let room = room.lock();
+            self.rooms.insert(room.id());
             if matches!(room.summary(), Summary::Bout { .. } | Summary::Melee { .. }) {
                 self.bouts.extend(room.seats().iter().map(|player| (room.id(), 1, player.id)));
             }
@@ -168,10 +171,11 @@ impl Ledger {
 
     pub(super) fn forget_rooms_after(&mut self, last: RoomId) {
         self.bouts.retain(|&(room, ..)| room <= last);
+        self.rooms.retain(|&room| room <= last);
     }
 
     /// For when every game is over and stored.
-    pub(super) fn check(&self, rig: &Rig, player: &Player) {
+    pub(super) fn check(&self, rig: &mut Rig, player: &Player) {
         let name = &player.name;
         let history = rig.reader.history(Perspective::own(player.id), None, u32::MAX).unwrap();
         let history: Vec<_> = history.into_iter().map(|game| past_game(game).unwrap()).collect();
@@ -196,7 +200,9 @@ impl Ledger {
             self.rematches.contains(&GameId { room: room.0 as u64, number })
                 && !self.bouts.contains(&(room, number + 1, player.id))
         };
-        let bouts = sound.count()..=own.clone().count() + own.filter(may_go_on).count();
+        // In one step, bots may win a bout and a tournament may call the loser away from it.
+        let unseen = rig.last_stored_room().0 as usize - self.rooms.len();
+        let bouts = sound.count()..=own.clone().count() + own.filter(may_go_on).count() + unseen;
         assert!(bouts.contains(&(stats.bouts as usize)), "{name} had {bouts:?} bouts: {stats:?}");
     }
 }

@@ -114,7 +114,7 @@ impl World {
             self.settle();
         }
         for player in &self.players {
-            self.ledger.check(&self.rig, player);
+            self.ledger.check(&mut self.rig, player);
         }
         assert!(
             self.rig.count_rooms() <= 3,
@@ -372,6 +372,8 @@ impl World {
         for (who, name) in NAMES.into_iter().enumerate() {
             for (event, place) in self.lines[who].as_mut().map(Line::read).unwrap_or_default() {
                 count += 1;
+                // Letters can come before the first snapshot, if the player's room is broken.
+                self.mail.note(&self.players[who].name, &event);
                 if let Some(place) = &place {
                     self.hear(who, &event, place);
                 }
@@ -385,7 +387,6 @@ impl World {
 
     fn hear(&mut self, who: usize, event: &Event, place: &Place) {
         self.ledger.note(&self.players[who], event, place);
-        self.mail.note(&self.players[who].name, event);
         if let Event::Hall(hall::Event::Tournament(event)) = event {
             self.results.note(&self.players[who].name, event);
         }
