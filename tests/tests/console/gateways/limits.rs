@@ -94,8 +94,8 @@ async fn a_caller_who_stops_reading_or_answering_is_dropped() {
         Client::try_connect(server.address(), &hello("alice"), Encoding::Json).await.unwrap();
     let started = Instant::now();
     loop {
-        match alice.ask(hall::Request::Who).await {
-            Ok(Reply::Hall(hall::Reply::Who(listing))) if listing.total == 1 => break,
+        match alice.must(hall::Request::Who).await {
+            Reply::Hall(hall::Reply::Who(listing)) if listing.total == 1 => break,
             _ => assert!(started.elapsed() < PATIENCE, "somebody is still here"),
         }
     }
