@@ -5,6 +5,7 @@ mod harness;
 mod report;
 mod statistics;
 mod tables;
+mod workloads;
 
 use std::{
     io::{self, Write},
@@ -73,6 +74,10 @@ enum Rigged {
     Broadcast(broadcast::Options),
     /// Start-up, queries and moves with many finished games stored
     History(history::Options),
+    /// Uploads, a village's history and a tournament, each at ten times its usual size
+    Growth(benchmarks::growth::Options),
+    /// Start-up with many idle villages, against none
+    IdleVillages(benchmarks::idle_villages::Options),
     /// Time and memory of `portside simulate`
     Simulate(simulate::Options),
     /// A full village beside a small one
@@ -94,6 +99,8 @@ impl Rigged {
             Self::Cluster(options) => benchmarks::cluster::run(rig, options).await,
             Self::Broadcast(options) => broadcast::run(rig, options).await,
             Self::History(options) => history::run(rig, options).await,
+            Self::Growth(options) => benchmarks::growth::run(rig, options).await,
+            Self::IdleVillages(options) => benchmarks::idle_villages::run(rig, options).await,
             Self::Simulate(options) => simulate::run(rig, options).await,
             Self::Village(options) => village::run(rig, options).await,
         }

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use super::{Engine, context::Context, job::Unsaved};
 use crate::{
     common::ids::RoomId,
-    store::{Changes, Checkpoint, Committed, Write},
+    fault::Fault,
+    store::{Changes, Committed, Write},
 };
 
 /// The journal is compacted at this size, or at the size of the last checkpoints if that is
@@ -56,7 +57,7 @@ pub struct Compaction {
     /// The last room that has been looked at.
     cursor: RoomId,
     /// A checkpoint that is being written in parts.
-    unfinished: Option<Checkpoint>,
+    unfinished: Option<Unsaved>,
     step_bytes: usize,
     total_bytes: usize,
     /// A broken room needs the journal to be rebuilt, so then it is kept for now.
@@ -100,7 +101,7 @@ impl Compaction {
         Self { step_bytes, ..self }
     }
 
-    /// Queues the next step. Encoding a large room makes it slow, but it holds no lock then.
+    /// Queues the next step. It holds no lock while it encodes.
     pub fn step(&mut self, engine: &Engine, cx: &mut Context<'_>) -> Progress {
         let schedule = &engine.compaction;
         let is_trim_due = match self.stage {
@@ -129,14 +130,18 @@ impl Compaction {
                 };
                 self.cursor = id;
                 let unsaved = engine.with_room(&room, cx, |room, cx| room.take_unsaved(cx));
-                let encode =
-                    |unsaved: Unsaved| unsaved.encode().inspect_err(|_| room.lock().mark_unsaved());
-                match unsaved.and_then(|unsaved| unsaved.map(encode).transpose()) {
-                    Ok(checkpoint) => self.unfinished = checkpoint,
+                match unsaved {
+                    Ok(unsaved) => self.unfinished = unsaved,
                     Err(_) => self.has_met_broken_room = true,
                 }
             }
-            bytes += self.write_part(cx);
+            match self.write_part(cx) {
+                Ok(size) => bytes += size,
+                Err(_) => {
+                    self.has_met_broken_room = true;
+                    engine.rooms.get(self.cursor).inspect(|room| room.lock().mark_unsaved());
+                }
+            }
             cx.queue();
             if bytes >= self.step_bytes {
                 break;
@@ -146,20 +151,20 @@ impl Compaction {
     }
 
     /// Writes the next part of the unfinished checkpoint, or the last. Returns its size.
-    fn write_part(&mut self, cx: &mut Context<'_>) -> usize {
-        let Some(mut checkpoint) = self.unfinished.take() else { return 0 };
-        let rest = &checkpoint.bytes[checkpoint.parts as usize * self.step_bytes..];
-        let bytes = rest[..rest.len().min(self.step_bytes)].to_vec();
-        let size = bytes.len();
-        if size == rest.len() {
-            cx.transaction.changes.write(Write::Checkpoint(Checkpoint { bytes, ..checkpoint }));
-        } else {
-            let Checkpoint { room, sequence, parts: index, .. } = checkpoint;
-            cx.transaction.changes.write(Write::CheckpointPart { room, sequence, index, bytes });
-            checkpoint.parts += 1;
-            self.unfinished = Some(checkpoint);
-        }
+    fn write_part(&mut self, cx: &mut Context<'_>) -> Result<usize, Fault> {
+        let Some(mut unsaved) = self.unfinished.take() else { return Ok(0) };
+        let (size, write) = match unsaved.take_part(self.step_bytes)? {
+            Some(part) => {
+                self.unfinished = Some(unsaved);
+                (self.step_bytes, part)
+            }
+            None => {
+                let checkpoint = unsaved.encode()?;
+                (checkpoint.bytes.len(), Write::Checkpoint(checkpoint))
+            }
+        };
+        cx.transaction.changes.write(write);
         self.total_bytes += size;
-        size
+        Ok(size)
     }
 }

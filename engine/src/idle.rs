@@ -8,7 +8,7 @@ use portside_rules::text::PlayerName;
 
 use crate::{
     common::{ids::RoomId, time::Moment},
-    store::{DbError, Reader, StoredRoom, StoredTournament, frame},
+    store::{DbError, Reader, RoomListing, StoredRoom, StoredTournament, frame},
 };
 
 /// Long enough that coming and going cannot have a large room written again and again.
@@ -16,6 +16,8 @@ pub(crate) const UNLOAD_AFTER: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum IdleId {
+    /// What is known of each idle room. It is read after the start, which it would otherwise slow.
+    RoomList,
     Room(RoomId),
     Tournament(InviteCode),
 }
@@ -36,6 +38,8 @@ pub struct Fetched {
 }
 
 pub(crate) enum Stored {
+    /// With the rooms whose listings are damaged, which are loaded instead.
+    RoomList(Vec<RoomListing>, Vec<StoredRoom>),
     Room(StoredRoom),
     Tournament(StoredTournament),
 }
@@ -43,6 +47,16 @@ pub(crate) enum Stored {
 impl Load {
     pub fn fetch(self, reader: &dyn Reader) -> Result<Fetched, DbError> {
         let stored = match &self.id {
+            IdleId::RoomList => {
+                let (mut listings, mut rooms) = (Vec::new(), Vec::new());
+                for (id, listing) in reader.idle_rooms()? {
+                    match listing {
+                        Some(listing) => listings.push(listing),
+                        None => rooms.extend(reader.checkpoint(id)?),
+                    }
+                }
+                Some(Stored::RoomList(listings, rooms))
+            }
             IdleId::Room(id) => reader.checkpoint(*id)?.map(Stored::Room),
             IdleId::Tournament(code) => reader.tournament(code)?.map(Stored::Tournament),
         };
@@ -60,7 +74,7 @@ impl Fetched {
                 frame::all(&room.checkpoint).any(|frame| frame.map_or(true, mentions))
             }
             Some(Stored::Tournament(tournament)) => mentions(&tournament.bytes),
-            None => true,
+            Some(Stored::RoomList(..)) | None => true,
         }
     }
 }

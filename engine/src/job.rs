@@ -9,7 +9,7 @@ use rand::Rng;
 use super::fault::{Fault, catch_panic};
 use crate::{
     common::{ids::RoomId, origin::Tenant, time::Moment},
-    store::Checkpoint,
+    store::{Checkpoint, Write},
 };
 
 /// Work that no connection is waiting on.
@@ -54,19 +54,50 @@ impl Computed {
     }
 }
 
+/// It returns false once there are no more.
+type AppendFrame = Box<dyn FnMut(&mut Vec<u8>) -> bool + Send>;
+
 /// A copy of a room's state, which can be encoded without the room's lock.
 pub struct Unsaved {
     pub(crate) room: RoomId,
     pub(crate) sequence: i64,
     pub(crate) touched: Moment,
-    pub(crate) encode: Box<dyn FnOnce() -> Vec<u8> + Send>,
+    pub(crate) append_frame: AppendFrame,
+    /// How many have been taken.
+    pub(crate) parts: u32,
+    /// What has been encoded, and is in none of them.
+    pub(crate) bytes: Vec<u8>,
 }
 
 impl Unsaved {
-    pub fn encode(self) -> Result<Checkpoint, Fault> {
-        let Self { room, sequence, touched, encode } = self;
-        let bytes = catch_panic(|| Ok(encode()))?;
-        Ok(Checkpoint { room, sequence, touched, parts: 0, bytes })
+    /// All that is left of it.
+    pub fn encode(mut self) -> Result<Checkpoint, Fault> {
+        self.encode_past(usize::MAX)?;
+        let Self { room, sequence, touched, parts, bytes, .. } = self;
+        Ok(Checkpoint { room, sequence, touched, parts, bytes })
+    }
+
+    /// Its next `size` bytes, unless they would be its last. A large room is never all in memory twice.
+    pub(crate) fn take_part(&mut self, size: usize) -> Result<Option<Write>, Fault> {
+        self.encode_past(size)?;
+        if self.bytes.len() <= size {
+            return Ok(None);
+        }
+        let Self { room, sequence, parts: index, .. } = *self;
+        self.parts += 1;
+        Ok(Some(Write::CheckpointPart {
+            room,
+            sequence,
+            index,
+            bytes: self.bytes.drain(..size).collect(),
+        }))
+    }
+
+    fn encode_past(&mut self, size: usize) -> Result<(), Fault> {
+        catch_panic(|| {
+            while self.bytes.len() <= size && (self.append_frame)(&mut self.bytes) {}
+            Ok(())
+        })
     }
 }
 

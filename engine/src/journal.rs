@@ -5,10 +5,13 @@ use std::{mem, sync::Arc};
 
 use super::transaction::{Outgoing, Transaction};
 use crate::{
-    common::{lock::SharedLock, metrics::Seconds},
+    common::{cache::prefetch, lock::SharedLock, metrics::Seconds},
     driver::Driver,
     store::Changes,
 };
+
+/// An event for each player, and a reply.
+const MESSAGES_IN_MOVE: usize = 3;
 
 /// The transactions that share one commit.
 #[derive(Default)]
@@ -57,6 +60,11 @@ impl Journal {
             self.add(|batch| {
                 batch.changes.append(&mut transaction.changes);
                 batch.outgoing.append(&mut transaction.outgoing);
+                batch
+                    .outgoing
+                    .spare_capacity_mut()
+                    .get(..MESSAGES_IN_MOVE)
+                    .inspect(|next| prefetch(*next));
             });
         }
     }

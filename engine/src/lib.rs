@@ -126,7 +126,7 @@ impl Engine {
             }
             engine.with_hall(cx, |hall, cx| {
                 hall.recover(recovered.invites, &recovered.tournaments, cx);
-                hall.recover_idle(recovered.idle_rooms, recovered.idle_tournaments, cx);
+                hall.recover_idle(recovered.has_idle_rooms, recovered.idle_tournaments, cx);
             });
         });
         engine
@@ -306,9 +306,16 @@ impl Engine {
     /// for long.
     pub fn load(&self, fetched: Fetched, cx: &mut Context<'_>) -> Result<(), Refusal> {
         let (Fetched { load, stored }, mark) = (fetched, cx.transaction.mark());
+        let mut recover = |stored: &StoredRoom| {
+            rooms::recover_or_set_aside(stored, cx)
+                .map(|room| Loaded::Room(room, stored.opened_from))
+        };
         let loaded = match stored {
-            Some(Stored::Room(stored)) => rooms::recover_or_set_aside(&stored, cx)
-                .map(|room| Loaded::Room(room, stored.opened_from)),
+            Some(Stored::RoomList(listings, rooms)) => Some(Loaded::RoomList(
+                listings,
+                rooms.iter().map(|room| (room.id, recover(room))).collect(),
+            )),
+            Some(Stored::Room(stored)) => recover(&stored),
             Some(Stored::Tournament(stored)) => Some(Loaded::Tournament(stored)),
             None => None,
         };

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::common::ids::ConnectionId;
 
 #[derive(Debug, Clone)]
 pub enum Recipients {
-    One(ConnectionId),
+    /// One connection, or those in a room's seats.
+    Few(SmallVec<[ConnectionId; 2]>),
     Crowd(Crowd),
 }
 
@@ -15,6 +18,24 @@ pub enum Recipients {
 /// A clone shares the members, and goes on seeing them as they were.
 #[derive(Debug, Clone, Default)]
 pub struct Crowd(Option<Arc<Vec<ConnectionId>>>);
+
+impl Recipients {
+    pub fn members(&self) -> &[ConnectionId] {
+        match self {
+            Self::Few(few) => few,
+            Self::Crowd(crowd) => crowd.members(),
+        }
+    }
+}
+
+impl FromIterator<ConnectionId> for Crowd {
+    fn from_iter<I: IntoIterator<Item = ConnectionId>>(members: I) -> Self {
+        let mut members = Vec::from_iter(members);
+        members.sort_unstable();
+        members.dedup();
+        Self(Some(members.into()))
+    }
+}
 
 impl Crowd {
     /// In ascending order.
@@ -55,7 +76,7 @@ impl Crowd {
 
 impl From<ConnectionId> for Recipients {
     fn from(connection: ConnectionId) -> Self {
-        Self::One(connection)
+        Self::Few(SmallVec::from_slice(&[connection]))
     }
 }
 

@@ -3,7 +3,7 @@
 //! For each request a driver calls [`RequestHandler::count`], decodes it, calls [`RequestHandler::admit`],
 //! waits as long as that says, and calls [`RequestHandler::handle`]. It does so for one at a time.
 
-use std::{hint::black_box, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use portside_protocol::{
     Code, Limit, Policy, Refusal, Reply, Request, ServerMessage, access, analysis, combat, hall,
@@ -24,6 +24,7 @@ use super::{
 };
 use crate::{
     common::{
+        cache::prefetch,
         ids::RoomId,
         rate::{Bucket, Rate},
     },
@@ -96,9 +97,12 @@ impl RequestHandler {
         Self { peer, room: None, requests, excess, chat }
     }
 
-    /// Reads what a move will need, so that the cache misses overlap.
+    /// Asks for the memory that a move will need.
     pub fn prefetch(&self) {
-        black_box((self.peer.room(), self.room.as_ref().map(|(_, room)| Arc::strong_count(room))));
+        prefetch(&*self.peer);
+        if let Some((_, room)) = &self.room {
+            prefetch(&**room);
+        }
     }
 
     /// Counts a request against the connection's rate, before any work is spent on it.
@@ -168,6 +172,11 @@ impl RequestHandler {
         if self.peer.is_provisional() && policy.keeps_name {
             self.peer.end_provisional();
             cx.transaction.changes.write(Write::Lapse(self.peer.player.id, None));
+        }
+        if let Request::Hall(listing @ (hall::Request::Arenas | hall::Request::Villages)) = &request
+            && let Some(load) = engine.read_hall(|hall| hall.load_before(listing))
+        {
+            return Next::Load(Box::new((load, request)));
         }
         match request {
             Request::Records(query) => Next::Query(query),

@@ -99,9 +99,9 @@ impl Transaction {
     }
 
     pub(crate) fn send(&mut self, to: impl Into<Recipients>, content: Content) {
-        match to.into() {
-            Recipients::Crowd(crowd) if crowd.is_empty() => {}
-            to => self.outgoing.push(Outgoing { to, content }),
+        let to = to.into();
+        if !to.members().is_empty() {
+            self.outgoing.push(Outgoing { to, content });
         }
     }
 

@@ -1,22 +1,34 @@
-//! No bytes on a WebSocket panic its reader, or come out as a message that is too large.
+//! A WebSocket reads the same wherever it is split, and no message comes out too large.
 #![no_main]
 
-use futures::{StreamExt, executor::block_on};
-use libfuzzer_sys::fuzz_target;
+use bytes::BytesMut;
 use portside_protocol::{
-    Framing, MAX_MESSAGE_BYTES,
-    websocket::{Pipe, config},
+    MAX_MESSAGE_BYTES,
+    carrier::Carrier,
+    websocket::{Incoming, Role},
 };
-use tokio_tungstenite::{WebSocketStream, tungstenite::protocol::Role};
+use tokio_util::codec::Decoder;
 
-fuzz_target!(|bytes: &[u8]| block_on(async {
-    let stream = tokio::io::join(bytes, tokio::io::sink());
-    let socket = WebSocketStream::from_raw_socket(stream, Role::Server, Some(config())).await;
-    let mut pipe = Pipe::new(socket, None);
-    let encoding = pipe.encoding().await;
-    let mut frames = Framing::read(pipe, encoding);
-    while let Some(Ok(payload)) = frames.next().await {
-        assert!(payload.trim_ascii_end().len() <= MAX_MESSAGE_BYTES);
-        let _ = encoding.decode_hello(&payload);
+/// All that is read, up to any fault.
+fn read(pieces: &[&[u8]]) -> Vec<Incoming> {
+    let mut reader = Carrier::WebSocket(Role::Server).reader();
+    let (mut buffer, mut all) = (BytesMut::new(), Vec::new());
+    for piece in pieces {
+        buffer.extend_from_slice(piece);
+        while let Some(read) = reader.decode(&mut buffer).transpose() {
+            let Ok(incoming) = read else { return all };
+            if let Incoming::Message(payload) = &incoming {
+                assert!(payload.len() <= MAX_MESSAGE_BYTES);
+                let _ = reader.encoding().decode_hello(payload);
+            }
+            all.push(incoming);
+        }
     }
-}));
+    all
+}
+
+libfuzzer_sys::fuzz_target!(|input: (u16, &[u8])| {
+    let (split, bytes) = input;
+    let (first, second) = bytes.split_at(usize::from(split).min(bytes.len()));
+    assert_eq!(read(&[first, second]), read(&[bytes]));
+});

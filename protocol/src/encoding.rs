@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bincode::config::{self, Config};
+use memchr::{memchr, memmem};
 use portside_rules::text::{PlayerName, printable};
 use serde::{
     Deserialize, Serialize,
@@ -91,6 +92,15 @@ impl ServerMessage {
 }
 
 impl Encoding {
+    /// The one that a frame is in, if it is in either. No length is large enough to start otherwise.
+    pub fn of_first_byte(byte: u8) -> Option<Self> {
+        match byte {
+            0 => Some(Self::Bincode),
+            b'{' => Some(Self::Json),
+            _ => None,
+        }
+    }
+
     /// Appends one whole frame to `out`.
     ///
     /// # Panics
@@ -185,7 +195,7 @@ impl Encoding {
                 }
                 // The name is either spelt out or escaped.
                 Self::Json => {
-                    payload.contains(&b'\\') || payload.windows(6).any(|word| word == b"\"hall\"")
+                    memchr(b'\\', payload).is_some() || memmem::find(payload, b"\"hall\"").is_some()
                 }
             }
     }

@@ -8,14 +8,14 @@ use crate::{Code, Encoding, MAX_MESSAGE_BYTES, Refusal};
 
 /// What a connection's read buffer starts at and returns to, since most of them are idle.
 const IDLE_BUFFER_BYTES: usize = 256;
-const LENGTH_BYTES: usize = 4;
+pub(crate) const LENGTH_BYTES: usize = 4;
 
 /// Splits a stream into frames without decoding them, so that a bad payload does not end it.
 ///
 /// Memory grows only with the bytes that arrive, never with a length that is announced.
 #[derive(Debug)]
 pub struct Framing {
-    encoding: Encoding,
+    pub(crate) encoding: Encoding,
     /// How much of the buffer is known to hold no newline.
     searched: usize,
     has_grown: bool,
@@ -30,14 +30,7 @@ pub enum FrameError {
     #[error("malformed frame: {0}")]
     Malformed(String),
     #[error(transparent)]
-    Io(std::io::Error),
-}
-
-/// A stream that has frames of its own reports their faults in this way.
-impl From<std::io::Error> for FrameError {
-    fn from(error: std::io::Error) -> Self {
-        error.downcast().unwrap_or_else(Self::Io)
-    }
+    Io(#[from] std::io::Error),
 }
 
 impl FrameError {
@@ -76,7 +69,7 @@ impl Framing {
 
     fn next_line(&mut self, buffer: &mut BytesMut) -> Result<Option<BytesMut>, FrameError> {
         loop {
-            let newline = buffer[self.searched..].iter().position(|&byte| byte == b'\n');
+            let newline = memchr::memchr(b'\n', &buffer[self.searched..]);
             self.searched = newline.map_or(buffer.len(), |offset| self.searched + offset);
             let line = &buffer[..self.searched];
             if line.strip_suffix(b"\r").unwrap_or(line).len() > MAX_MESSAGE_BYTES {

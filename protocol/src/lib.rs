@@ -20,6 +20,8 @@ pub mod analysis;
 pub mod api;
 pub mod battleships;
 pub mod bout;
+#[cfg(feature = "websocket")]
+pub mod carrier;
 mod changes;
 pub mod combat;
 mod encoding;

@@ -66,7 +66,7 @@ impl Line {
         let origin = Origin::of(address.into(), true);
         let (connection, inbox) = network.attach(encoding);
         let peer = Arc::new(Peer::new(connection, player, origin, 0, Proof::default()));
-        if let Some(load) =
+        while let Some(load) =
             visiting.and_then(|room| engine.read_hall(|hall| hall.load_of(&IdleId::Room(room))))
         {
             engine.load(load.fetch(&*reader).unwrap(), cx).unwrap();

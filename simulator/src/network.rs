@@ -4,7 +4,6 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use portside_engine::{
     common::ids::ConnectionId,
-    recipients::Recipients,
     store::Standing,
     transaction::{Content, Outgoing},
 };
@@ -39,11 +38,7 @@ impl Network {
 
     pub(crate) fn deliver(&mut self, outgoing: &[Outgoing], standings: &[Standing]) {
         for Outgoing { to, content } in outgoing {
-            let members = match to {
-                Recipients::One(id) => std::slice::from_ref(id),
-                Recipients::Crowd(crowd) => crowd.members(),
-            };
-            for id in members {
+            for id in to.members() {
                 if matches!(content, Content::Close) {
                     self.open.remove(id);
                 } else if let Some((inbox, is_welcomed)) = self.open.get_mut(id) {

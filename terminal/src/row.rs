@@ -9,7 +9,7 @@ use crate::ansi::{AUTOWRAP_OFF, AUTOWRAP_ON, CLEAR_ROW, Codes, RESET};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Row {
     text: Box<str>,
-    /// One for each character.
+    /// One for each character that is not a space.
     looks: Box<[Look]>,
 }
 
@@ -27,11 +27,12 @@ impl Row {
             used += c.width().unwrap_or(0);
             used <= columns
         });
-        let shown = |(c, look)| (c, if has_colour && c != ' ' { look } else { Look::default() });
-        let (text, mut looks): (String, Vec<_>) = fitting.map(shown).unzip();
-        let text = text.trim_end_matches(' ');
-        looks.truncate(text.chars().count());
-        Self { text: text.into(), looks: looks.into() }
+        let (mut text, mut looks) = (String::new(), Vec::new());
+        for (c, look) in fitting {
+            text.push(c);
+            looks.extend((c != ' ').then(|| if has_colour { look } else { Look::default() }));
+        }
+        Self { text: text.trim_end_matches(' ').into(), looks: looks[..].into() }
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -39,7 +40,10 @@ impl Row {
     }
 
     fn cells(&self) -> impl Iterator<Item = (char, Look)> {
-        self.text.chars().zip(self.looks.iter().copied())
+        let mut looks = self.looks.iter().copied();
+        self.text
+            .chars()
+            .map(move |c| (c, (c != ' ').then(|| looks.next()).flatten().unwrap_or_default()))
     }
 
     /// Writes it on an empty row. Terminals disagree about the width of some characters, so one

@@ -116,7 +116,7 @@ async fn run_cluster(rig: &Rig, options: &Options, fault: Fault) -> Result<(Cost
     let ending = async {
         sleep(BEFORE_THE_FAULT).await;
         match fault {
-            Fault::Handover => leader.stop().await,
+            Fault::Handover => leader.stop().await.map(drop),
             Fault::Kill => leader.kill().await.map(drop),
         }
     };

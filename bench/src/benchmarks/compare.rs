@@ -18,7 +18,7 @@ const QUICK_ROUND: Duration = Duration::from_secs(2);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
-    /// Short rounds, without Colyseus or the 5,000 matches
+    /// Short rounds, without Colyseus, WebSockets over TLS or the 5,000 matches
     #[arg(long, conflicts_with = "seconds")]
     quick: bool,
     /// How often each contender is measured
@@ -36,12 +36,14 @@ enum Contender {
     Floor,
     Plain,
     Tls,
+    WebSocket,
+    WebSocketTls,
     Colyseus,
     CrowdedFloor,
     CrowdedPlain,
 }
 
-use Contender::{Colyseus, CrowdedFloor, CrowdedPlain, Floor, Plain, Tls};
+use Contender::{Colyseus, CrowdedFloor, CrowdedPlain, Floor, Plain, Tls, WebSocket, WebSocketTls};
 
 impl Contender {
     /// Its key in JSON, and its label.
@@ -50,6 +52,8 @@ impl Contender {
             Floor => ("floor", "Floor"),
             Plain => ("plain", "Portside, plain"),
             Tls => ("tls", "Portside, TLS"),
+            WebSocket => ("websocket", "Portside, WebSocket"),
+            WebSocketTls => ("websocket_tls", "Portside, WebSocket and TLS"),
             Colyseus => ("colyseus", "Colyseus"),
             CrowdedFloor => ("floor_5000", "Floor, 5,000 matches"),
             CrowdedPlain => ("plain_5000", "Portside, 5,000 matches"),
@@ -58,6 +62,8 @@ impl Contender {
 
     async fn start(self, rig: &Rig, peer: &Peer) -> Result<Running> {
         let matches = if matches!(self, CrowdedFloor | CrowdedPlain) { CROWD } else { MATCHES };
+        let portside =
+            async |over| Running::portside(Server::fresh(rig).await?, over, matches).await;
         Ok(match self {
             Floor | CrowdedFloor => {
                 let (relay, tables) = FloorTable::open(rig, matches).await?;
@@ -67,10 +73,10 @@ impl Contender {
                 let (node, tables) = ColyseusTable::open(rig, peer, matches).await?;
                 Running::Colyseus(node, warm_up(tables).await?)
             }
-            Plain | Tls | CrowdedPlain => {
-                let transport = if self == Tls { Transport::Tls } else { Transport::Plain };
-                Running::portside(Server::fresh(rig).await?, transport, matches).await?
-            }
+            Plain | CrowdedPlain => portside(Transport::Plain).await?,
+            Tls => portside(Transport::Tls).await?,
+            WebSocket => portside(Transport::WebSocket).await?,
+            WebSocketTls => portside(Transport::WebSocketTls).await?,
         })
     }
 }
@@ -86,9 +92,10 @@ async fn start_heat(field: &[Contender], rig: &Rig, peer: &Peer) -> Result<Heat<
 pub(crate) async fn run(rig: &Rig, options: Options) -> Result<Report> {
     let Options { quick, rounds, seconds, peer } = options;
     let time = if quick { QUICK_ROUND } else { seconds };
-    rig.check_room_for(2 * if quick { 3 * MATCHES } else { CROWD })?;
-    let mut fields = vec![vec![Floor, Plain, Tls]];
+    rig.check_room_for(2 * if quick { 4 * MATCHES } else { CROWD })?;
+    let mut fields = vec![vec![Floor, Plain, Tls, WebSocket]];
     if !quick {
+        fields[0].push(WebSocketTls);
         match peer.check() {
             // Alone, as short turns cost Node a fifth of its rate.
             Ok(()) => fields.push(vec![Colyseus]),
@@ -134,16 +141,29 @@ fn summarise(tallies: &BTreeMap<Contender, Vec<Tally>>, rounds: usize) -> Report
         }
     }
 
-    let ratio = |above, below| Estimate::ratio(&rates(above), &rates(below));
-    report.add("of_floor", "Plain, of the floor", Unit::Fraction, ratio(Plain, Floor));
-    report.add("tls_of_floor", "TLS, of the floor", Unit::Fraction, ratio(Tls, Floor));
+    for (key, label, unit, above, below) in [
+        ("of_floor", "Plain, of the floor", Unit::Fraction, Plain, Floor),
+        ("tls_of_floor", "TLS, of the floor", Unit::Fraction, Tls, Floor),
+        ("websocket_of_floor", "WebSocket, of the floor", Unit::Fraction, WebSocket, Floor),
+        (
+            "websocket_tls_of_floor",
+            "WebSocket and TLS, of the floor",
+            Unit::Fraction,
+            WebSocketTls,
+            Floor,
+        ),
+        ("of_colyseus", "Plain, against Colyseus", Unit::Times, Plain, Colyseus),
+        ("websocket_of_colyseus", "WebSocket, against Colyseus", Unit::Times, WebSocket, Colyseus),
+    ] {
+        if tallies.contains_key(&above) && tallies.contains_key(&below) {
+            report.add(key, label, unit, Estimate::ratio(&rates(above), &rates(below)));
+        }
+    }
     let serial: Option<Vec<f64>> = tallies[&Plain].iter().map(Tally::serial_share).collect();
     if let Some(serial) = serial {
         report.add("serial", "Plain, serial share", Unit::Fraction, Estimate::median(serial));
     }
-    if tallies.contains_key(&Colyseus) {
-        report.add("of_colyseus", "Plain, against Colyseus", Unit::Times, ratio(Plain, Colyseus));
-    }
+
     if tallies.contains_key(&CrowdedPlain) {
         let growth = Estimate::ratio(
             &ratios(&rates(Plain), &rates(Floor)),

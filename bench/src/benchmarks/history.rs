@@ -17,7 +17,7 @@ use super::{at_least, counted};
 use crate::{
     harness::{Client, DataFolder, Rig, Server, Transport, run_all},
     report::{Report, Unit},
-    statistics::{Estimate, Latencies, milliseconds},
+    statistics::{Estimate, Latencies},
     tables::{PLAYERS, Pace, PortsideTable, Table, drive, warm_up},
 };
 
@@ -83,10 +83,9 @@ async fn folder_with(rig: &Rig, games: usize) -> Result<DataFolder> {
 async fn time_starts(rig: &Rig, mut folder: DataFolder) -> Result<(DataFolder, Vec<f64>)> {
     let mut times = Vec::new();
     for _ in 0..STARTS {
-        let launched = Instant::now();
-        let server = Server::start(rig, folder).await?;
-        times.push(milliseconds(launched.elapsed()));
-        folder = server.kill().await?;
+        let time;
+        (folder, time) = Server::time_start(rig, folder).await?;
+        times.push(time);
     }
     Ok((folder, times))
 }

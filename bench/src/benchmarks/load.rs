@@ -22,6 +22,9 @@ pub(crate) struct Options {
     /// Connect over TLS
     #[arg(long)]
     tls: bool,
+    /// Play as a browser does, in JSON over a WebSocket
+    #[arg(long)]
+    websocket: bool,
     /// Keep a fixed schedule of this many moves a second, to measure latency
     #[arg(long, value_name = "MOVES")]
     rate: Option<NonZeroU32>,
@@ -37,9 +40,14 @@ enum Build {
 }
 
 pub(crate) async fn run(rig: &Rig, options: Options) -> Result<Report> {
-    let Options { matches, seconds, tls, rate, beside } = options;
+    let Options { matches, seconds, tls, websocket, rate, beside } = options;
     rig.check_room_for(if beside.is_some() { 4 } else { 2 } * matches)?;
-    let transport = if tls { Transport::Tls } else { Transport::Plain };
+    let transport = match (websocket, tls) {
+        (false, false) => Transport::Plain,
+        (false, true) => Transport::Tls,
+        (true, false) => Transport::WebSocket,
+        (true, true) => Transport::WebSocketTls,
+    };
     eprintln!("Seating {}…", counted(matches, "matches"));
     let measured = Running::portside(Server::fresh(rig).await?, transport, matches).await?;
     let mut heat = Heat(vec![(Build::Measured, measured)]);

@@ -34,6 +34,7 @@ impl Child {
         let Self { core, role, command_line } = self;
         system::die_with_parent()?;
         system::pin_to(core)?;
+        system::allow_huge_pages(true)?;
         match role {
             Role::Server => Ok(portside_server::main(command_line)),
             Role::Client => Ok(portside::main(command_line)),

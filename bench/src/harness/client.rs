@@ -10,8 +10,9 @@ use anyhow::{Context, Result, bail};
 use bytes::BytesMut;
 use futures::StreamExt;
 use portside_protocol::{
-    Call, Encoding, Event, Framing, Hello, Refusal, Reply, Request, ServerMessage, VERSION,
-    websocket::{self, Pipe, SOCKET_PATH},
+    Call, Encoding, Event, Hello, Refusal, Reply, Request, ServerMessage, VERSION,
+    carrier::{Carrier, Reader},
+    websocket::{Incoming, Role, SOCKET_PATH},
 };
 use portside_rules::Bytes32;
 use serde::Serialize;
@@ -20,13 +21,14 @@ use tokio::{
     net::{TcpSocket, TcpStream},
 };
 use tokio_rustls::TlsConnector;
-use tokio_tungstenite::client_async_with_config;
-use tokio_util::codec::FramedRead;
+use tokio_tungstenite::client_async;
+use tokio_util::{codec::FramedRead, either::Either};
 
-use super::{CALLERS_AT_ONCE, patiently, run_all};
+use super::{CALLERS_AT_ONCE, Http, patiently, run_all};
 
 /// Requests count from 1.
 const HEARTBEAT_ID: u64 = 0;
+const PIPELINED_ID: u64 = u32::MAX as u64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Transport {
@@ -36,11 +38,24 @@ pub(crate) enum Transport {
     Json,
     /// The same over a WebSocket, as a browser speaks.
     WebSocket,
+    /// As a browser speaks to a public server.
+    WebSocketTls,
 }
 
 impl Transport {
     fn encoding(self) -> Encoding {
         if matches!(self, Self::Plain | Self::Tls) { Encoding::Bincode } else { Encoding::Json }
+    }
+
+    fn carrier(self) -> Carrier {
+        match self {
+            Self::WebSocket | Self::WebSocketTls => Carrier::WebSocket(Role::Client),
+            Self::Plain | Self::Tls | Self::Json => Carrier::Stream(self.encoding()),
+        }
+    }
+
+    pub(super) fn has_tls(self) -> bool {
+        matches!(self, Self::Tls | Self::WebSocketTls)
     }
 
     pub(crate) fn key(self) -> &'static str {
@@ -49,13 +64,20 @@ impl Transport {
             Self::Tls => "tls",
             Self::Json => "json",
             Self::WebSocket => "websocket",
+            Self::WebSocketTls => "websocket_tls",
         }
     }
 }
 
 impl fmt::Display for Transport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Tls { "TLS" } else { self.key() })
+        f.pad(match self {
+            Self::Plain => "plain",
+            Self::Tls => "TLS",
+            Self::Json => "JSON",
+            Self::WebSocket => "WebSocket",
+            Self::WebSocketTls => "WebSocket and TLS",
+        })
     }
 }
 
@@ -78,15 +100,16 @@ pub(crate) trait Stream: AsyncRead + AsyncWrite + Unpin {}
 impl<S: AsyncRead + AsyncWrite + Unpin> Stream for S {}
 
 /// A connection that carries whole frames.
-pub(crate) struct Wire(FramedRead<Box<dyn Stream>, Framing>);
+pub(crate) struct Wire(FramedRead<Box<dyn Stream>, Reader>);
 
 impl Wire {
     pub(crate) fn new(stream: impl Stream + 'static) -> Self {
-        Self::speaking(Encoding::Bincode, stream)
+        Self::over(Carrier::Stream(Encoding::Bincode), stream)
     }
 
-    fn speaking(encoding: Encoding, stream: impl Stream + 'static) -> Self {
-        Self(Framing::read(Box::new(stream), encoding))
+    fn over(carrier: Carrier, stream: impl Stream + 'static) -> Self {
+        const USUAL_BYTES: usize = 256;
+        Self(FramedRead::with_capacity(Box::new(stream), carrier.reader(), USUAL_BYTES))
     }
 
     pub(crate) async fn write(&mut self, frame: &[u8]) -> Result<()> {
@@ -95,7 +118,10 @@ impl Wire {
     }
 
     pub(crate) async fn read(&mut self) -> Result<BytesMut> {
-        Ok(self.0.next().await.context("the server hung up")??)
+        match self.0.next().await.context("the server hung up")?? {
+            Incoming::Message(payload) => Ok(payload),
+            Incoming::Ping(_) => bail!("the server sent a WebSocket's ping"),
+        }
     }
 }
 
@@ -106,6 +132,7 @@ pub(crate) struct Door {
     pub(super) transport: Transport,
     pub(super) tls: Option<TlsConnector>,
     pub(super) source: Option<Ipv4Addr>,
+    pub(super) is_bot: bool,
 }
 
 impl Door {
@@ -120,31 +147,58 @@ impl Door {
         Self { transport: Transport::WebSocket, tls: None, ..self.clone() }
     }
 
-    /// Connects as `name`, and returns the snapshot of where that player is.
-    pub(crate) async fn enter(self, name: String) -> Result<(Client, Event)> {
+    /// The same server, for players who say that they are bots.
+    pub(crate) fn for_bots(&self) -> Self {
+        Self { is_bot: true, ..self.clone() }
+    }
+
+    pub(crate) fn http(&self) -> Http {
+        Http::from_source(self.source, self.address)
+    }
+
+    pub(crate) async fn open_websocket(&self) -> Result<impl Stream + use<>> {
+        let url = format!("ws://{}/{SOCKET_PATH}", self.address);
+        Ok(client_async(url, self.open().await?).await?.0.into_inner())
+    }
+
+    async fn open(&self) -> Result<impl Stream + use<>> {
         let stream = dial_from(self.source, self.address).await?;
-        let encoding = self.transport.encoding();
-        let wire = match self.tls {
-            Some(tls) => Wire::new(tls.connect("portside".try_into()?, stream).await?),
-            None if self.transport == Transport::WebSocket => {
-                let url = format!("ws://{}/{SOCKET_PATH}", self.address);
-                let (socket, _) =
-                    client_async_with_config(url, stream, Some(websocket::config())).await?;
-                Wire::speaking(encoding, Pipe::new(socket, Some(encoding)))
+        Ok(match &self.tls {
+            Some(tls) => {
+                Either::Right(Box::new(tls.connect("portside".try_into()?, stream).await?))
             }
-            None => Wire::speaking(encoding, stream),
-        };
-        let mut client =
-            Client { wire, encoding, heard_bytes: 0, frame: Vec::new(), last_id: HEARTBEAT_ID };
-        let hello = Hello {
+            None => Either::Left(stream),
+        })
+    }
+
+    pub(crate) fn hello(&self, name: &str) -> Result<Hello> {
+        Ok(Hello {
             version: VERSION,
             name: name.parse()?,
-            secret: Bytes32::sha256(&name),
-            bot: false,
+            secret: Bytes32::sha256(name),
+            bot: self.is_bot,
             instance: 0,
             take_over: false,
+        })
+    }
+
+    /// Connects as `name`, and returns the snapshot of where that player is.
+    pub(crate) async fn enter(self, name: String) -> Result<(Client, Event)> {
+        let encoding = self.transport.encoding();
+        let carrier = self.transport.carrier();
+        let wire = match carrier {
+            Carrier::WebSocket(_) => Wire::over(carrier, self.open_websocket().await?),
+            Carrier::Stream(_) => Wire::over(carrier, self.open().await?),
         };
-        client.write(&hello).await?;
+        let mut client = Client {
+            wire,
+            carrier,
+            encoding,
+            heard_bytes: 0,
+            frame: Vec::new(),
+            last_id: HEARTBEAT_ID,
+        };
+        client.write(&self.hello(&name)?).await?;
         let snapshot = client.event(|event| event.is_snapshot().then_some(event)).await?;
         Ok((client, snapshot))
     }
@@ -160,10 +214,16 @@ impl Door {
     }
 }
 
+pub(crate) struct Pipeline {
+    frames: Vec<u8>,
+    requests: usize,
+}
+
 pub(crate) struct Client {
     wire: Wire,
+    carrier: Carrier,
     encoding: Encoding,
-    /// In all the messages so far, as a WebSocket would frame them if they are JSON.
+    /// In all the messages so far, with the headers that a WebSocket gives them.
     pub(crate) heard_bytes: usize,
     frame: Vec<u8>,
     last_id: u64,
@@ -209,23 +269,31 @@ impl Client {
         Ok(asked.elapsed())
     }
 
-    /// Sends all of `requests` in one write, and passes on the answer to each.
+    /// Encodes requests beforehand, so that sending them costs the generator little.
+    pub(crate) fn prepare(&self, requests: Vec<Request>) -> Pipeline {
+        let mut pipeline = Pipeline { frames: Vec::new(), requests: requests.len() };
+        for request in requests {
+            self.carrier.encode(
+                self.encoding,
+                &Call { id: PIPELINED_ID, request },
+                &mut pipeline.frames,
+            );
+        }
+        pipeline
+    }
+
+    /// Sends them in one write, and passes on the answer to each.
     pub(crate) async fn pipeline(
         &mut self,
-        requests: Vec<Request>,
+        pipeline: &Pipeline,
         mut answered: impl FnMut(Result<Reply, Refusal>),
     ) -> Result<()> {
-        let mut unanswered = requests.len();
-        self.frame.clear();
-        for request in requests {
-            self.last_id += 1;
-            self.encoding.encode(&Call { id: self.last_id, request }, &mut self.frame);
-        }
-        self.wire.write(&self.frame).await?;
+        let mut unanswered = pipeline.requests;
+        self.wire.write(&pipeline.frames).await?;
         while unanswered > 0 {
             match self.next_or_refusal().await? {
-                ServerMessage::Reply { id: 1.., reply } => answered(Ok(reply)),
-                ServerMessage::Refused { id: 1.., refusal } => answered(Err(refusal)),
+                ServerMessage::Reply { id: PIPELINED_ID, reply } => answered(Ok(reply)),
+                ServerMessage::Refused { id: PIPELINED_ID, refusal } => answered(Err(refusal)),
                 _ => continue,
             }
             unanswered -= 1;
@@ -252,7 +320,7 @@ impl Client {
     async fn next_or_refusal(&mut self) -> Result<ServerMessage> {
         loop {
             let payload = self.wire.read().await?;
-            self.heard_bytes += payload.len() - 1 + if payload.len() <= 126 { 2 } else { 4 };
+            self.heard_bytes += payload.len() + if payload.len() < 126 { 2 } else { 4 };
             match self.encoding.decode(&payload)? {
                 ServerMessage::Goodbye(refusal) => bail!("the server said goodbye: {refusal}"),
                 ServerMessage::Ping {} => {
@@ -265,7 +333,7 @@ impl Client {
 
     async fn write(&mut self, message: &impl Serialize) -> Result<()> {
         self.frame.clear();
-        self.encoding.encode(message, &mut self.frame);
+        self.carrier.encode(self.encoding, message, &mut self.frame);
         self.wire.write(&self.frame).await
     }
 }

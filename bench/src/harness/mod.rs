@@ -3,6 +3,7 @@
 mod child;
 mod client;
 mod hosted;
+mod http;
 mod process;
 mod relay;
 mod rig;
@@ -21,13 +22,14 @@ use tokio::{
 
 pub(crate) use self::{
     child::{Child, Role},
-    client::{Client, Door, Transport, Wire, dial},
+    client::{Client, Door, Pipeline, Transport, Wire, dial},
     hosted::HostedPlayer,
+    http::{Http, Upload},
     process::{Process, children_cpu_time},
     relay::MOVE,
     rig::{Rig, Setup},
     server::{DataFolder, Limits, Server},
-    system::lower_priority,
+    system::{allow_huge_pages, lower_priority},
 };
 
 /// How long any one step may take before the benchmark is given up.

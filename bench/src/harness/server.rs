@@ -3,18 +3,15 @@
 use std::{
     net::SocketAddr,
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    process::Command,
-    time::sleep,
-};
+use tokio::{process::Command, time::sleep};
 
-use super::{Door, Process, Rig, Role, Transport, dial, patiently};
+use super::{Door, Http, Process, Rig, Role, Transport, patiently};
+use crate::statistics::milliseconds;
 
 /// How a server treats the generator.
 #[derive(Debug, Clone, Copy)]
@@ -68,6 +65,14 @@ impl Server {
         Ok(Self { process, address, folder })
     }
 
+    /// Milliseconds from launch to listening, with the folder as it was left.
+    pub(crate) async fn time_start(rig: &Rig, folder: DataFolder) -> Result<(DataFolder, f64)> {
+        let launched = Instant::now();
+        let server = Self::start(rig, folder).await?;
+        let time = milliseconds(launched.elapsed());
+        Ok((server.kill().await?, time))
+    }
+
     /// A node of the cluster on this database, once it has a leader. The first is the leader.
     pub(crate) async fn node(rig: &Rig, database_url: &str) -> Result<Self> {
         let folder = DataFolder::new(rig)?;
@@ -104,8 +109,14 @@ impl Server {
 
     /// Over TLS, it has the real client's settings.
     pub(crate) fn door(&self, transport: Transport) -> Result<Door> {
-        let tls = (transport == Transport::Tls).then(portside::link::client_config).transpose()?;
-        Ok(Door { address: self.address, transport, tls: tls.map(Into::into), source: None })
+        let tls = transport.has_tls().then(portside::link::client_config).transpose()?;
+        Ok(Door {
+            address: self.address,
+            transport,
+            tls: tls.map(Into::into),
+            source: None,
+            is_bot: false,
+        })
     }
 
     /// The body of a page on the metrics port, which must answer 200.
@@ -115,31 +126,30 @@ impl Server {
         let address = line.and_then(|line| line.split(['=', '"']).find_map(|w| w.parse().ok()));
         let address: SocketAddr = address.context("the log names no metrics port")?;
         ensure!(address.ip().is_loopback(), "the metrics are on {address}, not on loopback");
-        let mut response = String::new();
-        patiently(async {
-            let mut stream = dial(address).await?;
-            let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n");
-            stream.write_all(request.as_bytes()).await?;
-            Ok(stream.read_to_string(&mut response).await?)
-        })
-        .await?;
-        let (head, body) = response.split_once("\r\n\r\n").context("no HTTP response")?;
-        ensure!(head.starts_with("HTTP/1.1 200"), "{path} answered: {}", body.trim());
-        Ok(body.into())
+        Http::to(address).get(path).await
     }
 
-    /// The CPU time that no second core could have shared. Release 1 does not count it.
-    pub(crate) async fn serial_time(&self) -> Result<Option<Duration>> {
+    /// The CPU time that no second core could have shared.
+    pub(crate) async fn serial_time(&self) -> Result<Duration> {
+        self.metric("portside_serial_seconds_total").await.map(Duration::from_secs_f64)
+    }
+
+    /// How many rooms are in memory.
+    pub(crate) async fn loaded_rooms(&self) -> Result<usize> {
+        Ok(self.metric("portside_rooms").await? as usize)
+    }
+
+    async fn metric(&self, name: &str) -> Result<f64> {
         let page = self.get("/metrics").await?;
-        let seconds =
-            page.lines().find_map(|line| line.strip_prefix("portside_serial_seconds_total "));
-        Ok(seconds.map(str::parse).transpose()?.map(Duration::from_secs_f64))
+        let value = page.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+        Ok(value.with_context(|| format!("there is no metric {name}"))?.parse()?)
     }
 
     /// Sends SIGTERM, and waits for it to exit well.
-    pub(crate) async fn stop(self) -> Result<()> {
+    pub(crate) async fn stop(self) -> Result<DataFolder> {
         self.process.terminate()?;
-        patiently(self.process.finish()).await
+        patiently(self.process.finish()).await?;
+        Ok(self.folder)
     }
 
     pub(crate) async fn kill(self) -> Result<DataFolder> {

@@ -8,7 +8,7 @@ mod platform {
 
     use rustix::{
         process::{Pid, Signal, kill_process, nice, set_parent_process_death_signal},
-        thread::{CpuSet, sched_getaffinity, sched_setaffinity},
+        thread::{CpuSet, disable_transparent_huge_pages, sched_getaffinity, sched_setaffinity},
     };
 
     /// The cores that this thread may run on.
@@ -31,6 +31,11 @@ mod platform {
     /// Lets every other thread on this core go before this one.
     pub(crate) fn lower_priority() -> io::Result<()> {
         Ok(nice(19).map(drop)?)
+    }
+
+    /// For this process, and those that it starts.
+    pub(crate) fn allow_huge_pages(is_allowed: bool) -> io::Result<()> {
+        Ok(disable_transparent_huge_pages(!is_allowed)?)
     }
 
     pub(crate) fn terminate(process: u32) -> io::Result<()> {
@@ -69,6 +74,10 @@ mod platform {
     }
 
     pub(crate) fn lower_priority() -> io::Result<()> {
+        Err(unsupported())
+    }
+
+    pub(crate) fn allow_huge_pages(_: bool) -> io::Result<()> {
         Err(unsupported())
     }
 

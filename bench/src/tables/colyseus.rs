@@ -9,17 +9,15 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use futures::{SinkExt, StreamExt};
 use serde::Deserialize;
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    net::TcpStream,
-};
+use serde_json::json;
+use tokio::net::TcpStream;
 use tokio_tungstenite::{
     WebSocketStream, client_async_with_config,
     tungstenite::{Message, protocol::WebSocketConfig},
 };
 
 use super::Table;
-use crate::harness::{Process, Rig, Role, dial, run_all};
+use crate::harness::{Http, Process, Rig, Role, dial, run_all};
 
 // Each Colyseus message starts with one of these.
 const JOIN_ROOM: u8 = 10;
@@ -60,15 +58,8 @@ struct Reservation {
 }
 
 async fn reserve(address: SocketAddr, path: &str) -> Result<Reservation> {
-    let request = format!(
-        "POST /matchmake/{path} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\
-         Content-Type: application/json\r\nContent-Length: 2\r\n\r\n{{}}"
-    );
-    let (mut stream, mut response) = (dial(address).await?, String::new());
-    stream.write_all(request.as_bytes()).await?;
-    stream.read_to_string(&mut response).await?;
-    let body = response.split_once("\r\n\r\n").unwrap_or_default().1;
-    serde_json::from_str(body).with_context(|| format!("Colyseus gave no seat: {response}"))
+    let answer = Http::to(address).post_json(&format!("/matchmake/{path}"), json!({})).await?;
+    serde_json::from_str(&answer).with_context(|| format!("Colyseus gave no seat: {answer}"))
 }
 
 struct Player(WebSocketStream<TcpStream>);

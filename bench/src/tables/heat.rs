@@ -40,7 +40,9 @@ impl Running {
     async fn cpu_times(&self) -> Result<(Duration, Option<Duration>)> {
         Ok(match self {
             Self::Floor(process, _) | Self::Colyseus(process, _) => (process.cpu_time()?, None),
-            Self::Portside(server, _) => (server.process.cpu_time()?, server.serial_time().await?),
+            Self::Portside(server, _) => {
+                (server.process.cpu_time()?, Some(server.serial_time().await?))
+            }
         })
     }
 

@@ -4,8 +4,9 @@ use std::{io, net::SocketAddr, pin::pin, time::Duration};
 
 use futures::{StreamExt, stream::FuturesUnordered};
 use portside_protocol::{
-    Address, Call, Encoding, Event, FrameError, Framing, Hello, Request, ServerMessage, Welcome,
-    websocket::{self, Pipe, SOCKET_PATH},
+    Address, Call, Encoding, Event, FrameError, Hello, Request, ServerMessage, Welcome,
+    carrier::{Carrier, Reader},
+    websocket::{Incoming, Role, SOCKET_PATH},
 };
 use serde::Serialize;
 use tokio::{
@@ -14,8 +15,8 @@ use tokio::{
     time::{Instant, sleep, timeout, timeout_at},
 };
 use tokio_rustls::client::TlsStream;
-use tokio_tungstenite::{client_async_with_config, tungstenite};
-use tokio_util::{codec::FramedRead, either::Either};
+use tokio_tungstenite::{client_async, tungstenite};
+use tokio_util::codec::FramedRead;
 
 use super::{CertificateProblem, LinkError, Proof, tls};
 
@@ -30,12 +31,12 @@ const TIME_BEFORE_NEXT: Duration = Duration::from_secs(3);
 const HEARTBEAT_ID: u64 = 0;
 
 type Secured = TlsStream<TcpStream>;
-type Stream = Either<Secured, Box<Pipe<Secured>>>;
 
 /// A secured line to a server that has been told nothing yet.
 #[derive(Debug)]
 pub struct Dialled {
-    stream: Stream,
+    stream: Secured,
+    carrier: Carrier,
     proof: Proof,
     is_loopback: bool,
 }
@@ -67,34 +68,31 @@ async fn open_socket(
     address: &Address,
     stream: Secured,
     proof: Proof,
-) -> Result<Box<Pipe<Secured>>, LinkError> {
+) -> Result<Secured, LinkError> {
     if !proof.is_vouched_for {
         let problem = proof.problem.unwrap_or(CertificateProblem::UnknownIssuer);
         return Err(LinkError::Certificate { address: address.clone(), problem });
     }
     let url = address.to_string().replacen("https", "wss", 1) + SOCKET_PATH;
     let opened = in_time(async {
-        client_async_with_config(url, stream, Some(websocket::config())).await.map_err(|error| {
-            match error {
-                tungstenite::Error::Http(answer) => {
-                    let words =
-                        String::from_utf8_lossy(answer.body().as_deref().unwrap_or_default());
-                    let cause = words
-                        .strip_prefix("Error: ")
-                        .map(|cause| format!(": {:.200}", cause.trim()));
-                    io::Error::other(format!(
-                        "it answered {}{}",
-                        answer.status(),
-                        cause.unwrap_or_default()
-                    ))
-                }
-                error => io::Error::other(error),
+        client_async(url, stream).await.map_err(|error| match error {
+            tungstenite::Error::Http(answer) => {
+                let words = String::from_utf8_lossy(answer.body().as_deref().unwrap_or_default());
+                let cause =
+                    words.strip_prefix("Error: ").map(|cause| format!(": {:.200}", cause.trim()));
+                io::Error::other(format!(
+                    "it answered {}{}",
+                    answer.status(),
+                    cause.unwrap_or_default()
+                ))
             }
+            error => io::Error::other(error),
         })
     });
     let (socket, _) =
         opened.await.map_err(|cause| LinkError::Stranger { address: address.clone(), cause })?;
-    Ok(Box::new(Pipe::new(socket, Some(Encoding::Bincode))))
+    // The server never speaks first, so nothing has been read ahead.
+    Ok(socket.into_inner())
 }
 
 impl Dialled {
@@ -129,13 +127,14 @@ impl Dialled {
             };
             let (stream, proof) =
                 secured.map_err(|cause| LinkError::Stranger { address: address.clone(), cause })?;
-            let stream = if address.is_https() {
-                Either::Right(open_socket(address, stream, proof).await?)
+            let (stream, carrier) = if address.is_https() {
+                (open_socket(address, stream, proof).await?, Carrier::WebSocket(Role::Client))
             } else {
-                Either::Left(stream)
+                (stream, Carrier::Stream(Encoding::Bincode))
             };
             return Ok(Self {
                 stream,
+                carrier,
                 proof,
                 is_loopback: reached.ip().to_canonical().is_loopback(),
             });
@@ -168,16 +167,16 @@ impl Dialled {
         self,
         message: &impl Serialize,
     ) -> Result<(Connection, ServerMessage), LinkError> {
-        let frames = Framing::read(self.stream, Encoding::Bincode);
         let mut connection = Connection {
-            frames,
+            frames: FramedRead::new(self.stream, self.carrier.reader()),
+            carrier: self.carrier,
             unsent: Vec::new(),
             last_id: HEARTBEAT_ID,
             silence: 3 * STEP_TIME,
             heard: Instant::now(),
             pings: 0,
         };
-        Encoding::Bincode.encode(message, &mut connection.unsent);
+        self.carrier.encode(Encoding::Bincode, message, &mut connection.unsent);
         let answer =
             timeout(STEP_TIME, connection.next()).await.map_err(|_| LinkError::Silent)??;
         Ok((connection, answer))
@@ -200,7 +199,8 @@ impl Dialled {
 /// A welcomed connection. It keeps up the heartbeat while [`Self::next`] is being awaited.
 #[derive(Debug)]
 pub struct Connection {
-    frames: FramedRead<Stream, Framing>,
+    frames: FramedRead<Secured, Reader>,
+    carrier: Carrier,
     unsent: Vec<u8>,
     last_id: u64,
     silence: Duration,
@@ -234,7 +234,7 @@ impl Connection {
     }
 
     fn queue(&mut self, id: u64, request: Request) {
-        Encoding::Bincode.encode(&Call { id, request }, &mut self.unsent);
+        self.carrier.encode(Encoding::Bincode, &Call { id, request }, &mut self.unsent);
     }
 
     /// The next reply, refusal or event. A goodbye comes as an error. Cancelling it loses nothing.
@@ -260,7 +260,11 @@ impl Connection {
             };
             (self.heard, self.pings) = (Instant::now(), 0);
             let payload = match frame {
-                Some(Ok(payload)) => payload,
+                Some(Ok(Incoming::Message(payload))) => payload,
+                Some(Ok(Incoming::Ping(payload))) => {
+                    self.carrier.pong(&payload, &mut self.unsent);
+                    continue;
+                }
                 Some(Err(error @ FrameError::TooLarge)) => {
                     return Err(LinkError::Protocol(error.to_string()));
                 }
@@ -292,7 +296,9 @@ impl Connection {
 
     /// Hangs up, and waits a moment for the server to do the same, so that it knows.
     pub async fn close(mut self) {
+        self.carrier.close(&mut self.unsent);
         let _ = timeout(Duration::from_millis(500), async {
+            self.flush().await?;
             self.frames.get_mut().shutdown().await?;
             tokio::io::copy(self.frames.get_mut(), &mut tokio::io::sink()).await
         })

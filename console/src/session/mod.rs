@@ -413,7 +413,8 @@ impl<L: ServerLink, W: Workspace> Session<L, W> {
             let Some(InputLine { text, start }) = line.map(|line| *line) else { return Ok(()) };
             self.catch_up().await?;
             self.console().note_entry(start);
-            if self.execute(&text).await? == Verdict::Quit {
+            // Boxed, so that a console which is only waiting keeps no room for it.
+            if Box::pin(self.execute(&text)).await? == Verdict::Quit {
                 return Ok(());
             }
         }
@@ -422,7 +423,7 @@ impl<L: ServerLink, W: Workspace> Session<L, W> {
     /// Does one thing that the console wants done for its own sake. Returns whether there was any.
     pub async fn run_background_step(&mut self) -> Result<bool, Ended> {
         let Some(step) = self.console().take_background_step() else { return Ok(false) };
-        self.follow(Ok(step), Asker::Console).await?;
+        Box::pin(self.follow(Ok(step), Asker::Console)).await?;
         Ok(true)
     }
 

@@ -1,5 +1,6 @@
 //! The small types that the engine shares with its drivers.
 
+pub mod cache;
 pub mod ids;
 pub mod lock;
 pub mod metrics;

@@ -57,6 +57,8 @@ pub(super) struct Directory {
     public_matches: BTreeSet<RoomId>,
     pub(super) arenas: Named,
     pub(super) villages: Named,
+    /// Whether those two still lack the rooms that were idle at the start.
+    pub(super) lacks_idle_rooms: bool,
     room_usage: Usage,
     bot_game_usage: Usage,
 }

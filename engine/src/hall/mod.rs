@@ -72,8 +72,7 @@ use crate::{
     job::{Paired, Unloading},
     peer::Peer,
     store::{
-        NamedKind, PrivateMessage, RecordKind, RoomListing, StoredInvite, StoredRoom,
-        StoredTournament, Write,
+        NamedKind, PrivateMessage, RecordKind, StoredInvite, StoredRoom, StoredTournament, Write,
     },
     timers::{Timer, TimerKey},
     transaction::Effect,
@@ -157,13 +156,11 @@ impl Hall {
 
     pub(crate) fn recover_idle(
         &mut self,
-        rooms: Vec<RoomListing>,
+        has_idle_rooms: bool,
         tournaments: Vec<InviteCode>,
         cx: &HallContext<'_>,
     ) {
-        rooms
-            .into_iter()
-            .for_each(|listing| named_rooms::list_idle(&mut self.seating, listing, cx));
+        self.seating.directory.lacks_idle_rooms = has_idle_rooms;
         tournaments.into_iter().for_each(|code| self.tournaments.add_idle(code, cx.now));
     }
 

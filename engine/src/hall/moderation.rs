@@ -234,7 +234,7 @@ impl<'a> Moderation<'a> {
                 self.tournaments.cancel(code, &self.seating.presence, cx);
                 purged.tournaments += 1;
             }
-            IdleId::Tournament(_) => {}
+            IdleId::Tournament(_) | IdleId::RoomList => {}
         }
     }
 

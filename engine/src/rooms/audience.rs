@@ -61,6 +61,12 @@ impl Audience {
         seated.chain(spectators.map(|crowd| (Viewer::Spectator, crowd.into())))
     }
 
+    /// Everyone here, in as few groups as there can be.
+    pub(super) fn everyone(&self) -> impl Iterator<Item = Recipients> {
+        let seated = Recipients::Few(self.seated.iter().map(|&(_, to)| to).collect());
+        [seated, (&self.spectators).into()].into_iter().filter(|to| !to.members().is_empty())
+    }
+
     pub(super) fn viewer(&self, connection: ConnectionId) -> Option<Viewer> {
         match self.seated.iter().find(|&&(_, seated)| seated == connection) {
             Some(&(seat, _)) => Some(Viewer::Seat(seat)),
@@ -193,7 +199,7 @@ impl Audience {
     }
 
     fn tell_all(&self, event: &RoomEvent, transaction: &mut Transaction) {
-        for (_, to) in self.groups() {
+        for to in self.everyone() {
             transaction.tell(to, event.clone());
         }
     }

@@ -23,13 +23,27 @@ pub(super) struct Replayed<R> {
     pub(super) is_one_frame: bool,
 }
 
-/// The first frame holds the opening and the first fact, which say what the room is. Every other
-/// fact has a frame of its own.
 pub(super) fn encode_checkpoint(opening: &impl Serialize, facts: &[impl Serialize]) -> Vec<u8> {
-    let (mut blob, (first, rest)) = (Vec::new(), facts.split_at(facts.len().min(1)));
-    frame::append(&(opening, first), &mut blob);
-    rest.iter().for_each(|fact| frame::append(fact, &mut blob));
+    let (mut blob, mut append_frame) = (Vec::new(), checkpoint_frames(opening, facts));
+    while append_frame(&mut blob) {}
     blob
+}
+
+/// Each call appends a frame, until it returns false. The first holds the opening and the first
+/// fact, which say what the room is. Every other fact has a frame of its own.
+pub(super) fn checkpoint_frames(
+    opening: impl Serialize,
+    facts: impl IntoIterator<Item: Serialize>,
+) -> impl FnMut(&mut Vec<u8>) -> bool {
+    let (mut opening, mut facts) = (Some(opening), facts.into_iter());
+    move |out| {
+        match (opening.take(), facts.next()) {
+            (Some(opening), first) => frame::append(&(opening, first.as_slice()), out),
+            (None, Some(fact)) => frame::append(&fact, out),
+            (None, None) => return false,
+        }
+        true
+    }
 }
 
 pub(super) fn replay<R: Room>(stored: &StoredRoom, now: Moment) -> Result<Replayed<R>, Fault> {

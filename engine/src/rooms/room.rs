@@ -6,6 +6,7 @@ use portside_protocol::{Event, Refusal, Reply, Request};
 use portside_rules::text::Name;
 use rand::Rng;
 use serde::{Serialize, de::DeserializeOwned};
+use smallvec::SmallVec;
 
 use super::summary::Summary;
 use crate::{
@@ -93,6 +94,12 @@ pub trait Room: Sized + Send + 'static {
     /// False for a fact, such as a warning, that need not outlive the process.
     fn is_stored(_fact: &Self::Fact) -> bool {
         true
+    }
+
+    /// True for a fact of which the seats hear just what spectators do. It is then told, and encoded,
+    /// once for all of them.
+    fn is_public(_fact: &Self::Fact) -> bool {
+        false
     }
 
     /// The result that a fact, just applied, adds to the records.
@@ -235,7 +242,8 @@ pub(super) type Decided<R> = Result<Decision<R>, Refusal>;
 
 pub enum Decision<R: Room> {
     Apply {
-        facts: Vec<R::Fact>,
+        /// Most decisions have one, which is held in place.
+        facts: SmallVec<[R::Fact; 1]>,
         reply: Reply,
     },
     /// Only for [`Command::Ask`].
@@ -247,11 +255,18 @@ pub(super) type Continuation<R> = Box<dyn FnOnce(&R, &mut DecideContext<'_>) -> 
 
 impl<R: Room> Decision<R> {
     pub(super) fn facts(facts: impl IntoIterator<Item = R::Fact>) -> Decided<R> {
-        Ok(Self::Apply { facts: facts.into_iter().collect(), reply: Reply::Done })
+        Self::facts_and_reply(facts, Reply::Done)
     }
 
     pub(super) fn reply(reply: impl Into<Reply>) -> Decided<R> {
-        Ok(Self::Apply { facts: Vec::new(), reply: reply.into() })
+        Self::facts_and_reply([], reply)
+    }
+
+    pub(super) fn facts_and_reply(
+        facts: impl IntoIterator<Item = R::Fact>,
+        reply: impl Into<Reply>,
+    ) -> Decided<R> {
+        Ok(Self::Apply { facts: facts.into_iter().collect(), reply: reply.into() })
     }
 
     /// Has `work` done as a job, and then decides by `then`. The room goes on meanwhile, so

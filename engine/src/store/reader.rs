@@ -15,7 +15,8 @@ use super::{
     format::Unreadable,
     record_id::RecordId,
     rows::{
-        Account, Perspective, StoredGame, StoredMessage, StoredReport, StoredRoom, StoredTournament,
+        Account, Perspective, RoomListing, StoredGame, StoredMessage, StoredReport, StoredRoom,
+        StoredTournament,
     },
 };
 use crate::common::{
@@ -99,6 +100,8 @@ pub trait Reader: Send {
     /// A live room.
     fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError>;
 
+    /// Each has its listing, unless that is damaged.
+    fn idle_rooms(&self) -> Result<Vec<(RoomId, Option<RoomListing>)>, DbError>;
     /// A room as of its checkpoint, which is all that there is of an idle one.
     fn checkpoint(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError>;
 

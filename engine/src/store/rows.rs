@@ -27,7 +27,7 @@ use crate::common::{
 pub struct Recovered {
     pub rooms: Vec<StoredRoom>,
     pub invites: Vec<StoredInvite>,
-    pub idle_rooms: Vec<RoomListing>,
+    pub has_idle_rooms: bool,
     pub tournaments: Vec<StoredTournament>,
     pub idle_tournaments: Vec<InviteCode>,
     /// Records that were left out, and must be set aside.

@@ -1,6 +1,9 @@
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::{Fleet, Ruleset, Ship, ShipId, Square, Status, square_set::SquareSet};
+use super::{
+    Fleet, Ruleset, Ship, ShipId, Square, Status, ship::CLASSIC_FLEET, square_set::SquareSet,
+};
 
 /// What a shot did. A ship is named only when it sinks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +53,8 @@ pub enum ShotError {
 #[derive(Debug, Clone)]
 pub struct Board {
     size: u8,
-    ships: Vec<Ship>,
+    /// A classic fleet is held in place, which spares each shot a cache miss.
+    ships: SmallVec<[Ship; CLASSIC_FLEET.len()]>,
     fired: SquareSet,
     untried: usize,
     floating: usize,

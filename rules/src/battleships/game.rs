@@ -28,6 +28,9 @@ pub struct Game {
     to_move: Side,
     /// Flat rather than a list of turns, so that a move allocates nothing.
     log: Vec<Logged>,
+    turns_played: u16,
+    /// Where the last turn starts in the log, so that a move need read no earlier part of it.
+    last_turn: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -37,11 +40,28 @@ struct Logged {
     shot: Shot,
 }
 
+impl Logged {
+    fn as_turn(shots: &[Self]) -> Option<Turn> {
+        Some(Turn {
+            side: shots.first()?.side,
+            shots: shots.iter().map(|logged| logged.shot).collect(),
+        })
+    }
+}
+
 impl Game {
     /// A game in which `first` will fire first.
     pub fn new(rules: &Ruleset, first: Side) -> Self {
         let players = Side::BOTH.map(|_| Player::Placing(Draft::new(rules)));
-        Self { rules: rules.clone(), players, first, to_move: first, log: Vec::new() }
+        Self {
+            rules: rules.clone(),
+            players,
+            first,
+            to_move: first,
+            log: Vec::new(),
+            turns_played: 0,
+            last_turn: 0,
+        }
     }
 
     /// The rules in force.
@@ -103,10 +123,11 @@ impl Game {
     /// Plays a turn, whole or not at all.
     pub fn fire(&mut self, side: Side, squares: &[Square]) -> Result<(), ShotError> {
         self.check(side, squares)?;
-        let turn = self.turns_played();
+        let turn = self.turns_played;
         let Player::Ready(target) = &mut self.players[side.other()] else {
             return Err(ShotError::NotStarted);
         };
+        (self.turns_played, self.last_turn) = (turn + 1, self.log.len());
         let mut again = false;
         for &square in squares {
             let outcome = target.receive(square)?;
@@ -128,15 +149,17 @@ impl Game {
 
     /// How many turns have been played.
     pub fn turns_played(&self) -> u16 {
-        self.log.last().map_or(0, |logged| logged.turn + 1)
+        self.turns_played
     }
 
     /// Every turn so far.
     pub fn turns(&self) -> impl DoubleEndedIterator<Item = Turn> {
-        self.log.chunk_by(|a, b| a.turn == b.turn).map(|turn| Turn {
-            side: turn[0].side,
-            shots: turn.iter().map(|logged| logged.shot).collect(),
-        })
+        self.log.chunk_by(|a, b| a.turn == b.turn).filter_map(Logged::as_turn)
+    }
+
+    /// The last of [`Self::turns`].
+    pub fn last_turn(&self) -> Option<Turn> {
+        Logged::as_turn(&self.log[self.last_turn..])
     }
 
     fn boards(&self, side: Side) -> Option<(&Board, &Board)> {

@@ -110,7 +110,13 @@ impl FromStr for Square {
 
 impl fmt::Display for Square {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{}{}", self.letter(), self.column + 1))
+        let (letter, number) = (self.letter(), self.column + 1);
+        // Padding needs a string of its own, which a move in JSON can do without.
+        if f.width().is_some() {
+            f.pad(&format!("{letter}{number}"))
+        } else {
+            write!(f, "{letter}{number}")
+        }
     }
 }
 

@@ -225,11 +225,16 @@ impl Schedule {
 
     /// Every pairing, in the order of their ids and so of their rounds.
     pub fn pairings(&self) -> Vec<Pairing> {
+        self.pairings_within(usize::MAX)
+    }
+
+    /// It leaves out any of a Swiss that are more than `rounds` old.
+    fn pairings_within(&self, rounds: usize) -> Vec<Pairing> {
         let outcome = |id| self.outcomes.get(&id).copied();
         match self.format {
             Format::Knockout => knockout::pairings(self.players, outcome),
             Format::RoundRobin => round_robin::pairings(self.players, outcome),
-            Format::Swiss => self.additions.swiss.pairings(outcome),
+            Format::Swiss => self.additions.swiss.pairings(rounds, outcome),
         }
     }
 
@@ -319,7 +324,8 @@ impl Schedule {
     }
 
     fn undecided(&self) -> impl Iterator<Item = (Pairing, [Seed; 2])> + use<> {
-        let open = self.pairings().into_iter().filter(|pairing| pairing.outcome.is_none());
+        // A Swiss pairs a round only once the last is decided.
+        let open = self.pairings_within(1).into_iter().filter(|pairing| pairing.outcome.is_none());
         open.filter_map(|pairing| Some((pairing, pairing.both()?)))
     }
 

@@ -50,16 +50,23 @@ struct Entrant {
 }
 
 impl Swiss {
-    /// A bye is a walkover against nobody.
-    pub(super) fn pairings(&self, outcome: impl Fn(PairingId) -> Option<Outcome>) -> Vec<Pairing> {
+    /// Those of the last `rounds` that have been paired. A bye is a walkover against nobody.
+    pub(super) fn pairings(
+        &self,
+        rounds: usize,
+        outcome: impl Fn(PairingId) -> Option<Outcome>,
+    ) -> Vec<Pairing> {
+        let (earlier, wanted) = self.paired.split_at(self.paired.len().saturating_sub(rounds));
+        let first_id: usize =
+            earlier.iter().map(|round| round.games.len() + round.byes.len()).sum();
         let mut pairings = Vec::new();
-        for (round, Round { games, byes }) in (1..).zip(&self.paired) {
+        for (round, Round { games, byes }) in (earlier.len() as u8 + 1..).zip(wanted) {
             for players in games
                 .iter()
                 .map(|both| both.map(Some))
                 .chain(byes.iter().map(|&one| [Some(one), None]))
             {
-                let id = PairingId(pairings.len() as u16);
+                let id = PairingId((first_id + pairings.len()) as u16);
                 let outcome = players[1].map_or(Some(Outcome::Walkover(Side::A)), |_| outcome(id));
                 pairings.push(Pairing { id, round, players, outcome });
             }

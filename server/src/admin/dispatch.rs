@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures::{FutureExt, future::BoxFuture};
+use portside_engine::{common::origin::Tenant, idle::IdleId};
 use portside_protocol::{Code, Notice, Passcode, Refusal};
 use portside_rules::text::{ChatLine, PlayerName, printable};
 use serde::{Deserialize, Serialize};
@@ -99,6 +100,7 @@ impl Admin {
 
 impl Operator {
     async fn dispatch(&self, command: AdminCommand, format: Format) -> Result<Outcome, Refusal> {
+        self.runtime().load_if_idle(&IdleId::RoomList, Tenant::Server).await?;
         Ok(Outcome::Shown(match command {
             AdminCommand::Players => format.render(&self.players()),
             AdminCommand::Player { name } => format.render(&self.player_details(name).await?),

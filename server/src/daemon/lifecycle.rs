@@ -34,6 +34,7 @@ pub(super) fn serve(gather: impl Fn() -> Result<Settings, SettingsError>) -> any
     first.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     // The usual hook would break a JSON log, and wait on a slow stderr with a room locked.
     panic::set_hook(Box::new(|panic| tracing::error!(cause = panic.to_string(), "panicked")));
+    avoid_huge_pages();
     // On one core a second thread would only add hand-overs.
     let mut runtime = match std::thread::available_parallelism().map(usize::from) {
         Ok(1) => tokio::runtime::Builder::new_current_thread(),
@@ -75,6 +76,17 @@ pub(super) fn serve(gather: impl Fn() -> Result<Settings, SettingsError>) -> any
     // If stderr is stuck, this says so on stdout, and panics if that is closed.
     let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(flusher)));
     outcome
+}
+
+/// Clearing a huge page holds up every game on the thread, for over 10 ms on some virtual machines.
+/// An operator who has told the allocator what to do has their way.
+fn avoid_huge_pages() {
+    #[cfg(target_os = "linux")]
+    if std::env::var_os("MIMALLOC_ALLOW_THP").is_none()
+        && let Err(error) = rustix::thread::disable_transparent_huge_pages(true)
+    {
+        tracing::debug!(%error, "huge pages stay in use");
+    }
 }
 
 fn log_reload(first: &Settings, newer: &Settings, changed: &[&str]) {

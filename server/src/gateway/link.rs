@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures::StreamExt;
+use futures::{StreamExt, channel};
 use portside_console::{ServerLink, Update};
 use portside_protocol::{Call, Code, Event, Framing, Refusal, Request, ServerMessage, Welcome};
 use tokio::{
@@ -20,16 +20,17 @@ const HEARTBEAT_ID: u64 = 0;
 /// A console has one request open at a time, so they can share an id.
 const REQUEST_ID: u64 = 1;
 
-/// Both are boxed, since a channel keeps room for 32 of whatever it carries.
 pub(super) struct HostedLink {
-    requests: mpsc::UnboundedSender<Box<Request>>,
+    /// This kind of channel takes a fifth of the memory of tokio's, but cannot say how full it is.
+    requests: channel::mpsc::UnboundedSender<Request>,
+    /// Boxed, since this kind keeps room for 32 of whatever it carries.
     updates: mpsc::Receiver<Box<Result<Update, Refusal>>>,
 }
 
 /// The stream's end of a [`HostedLink`].
 pub(super) struct Relay {
     frames: FramedRead<DuplexStream, Framing>,
-    requests: mpsc::UnboundedReceiver<Box<Request>>,
+    requests: channel::mpsc::UnboundedReceiver<Request>,
     updates: mpsc::Sender<Box<Result<Update, Refusal>>>,
     /// How long to wait before trying again when the rate limit is met.
     per_request: Duration,
@@ -38,7 +39,7 @@ pub(super) struct Relay {
 /// A connection that has been welcomed.
 pub(super) struct Connected {
     pub(super) link: HostedLink,
-    pub(super) relay: Relay,
+    pub(super) relay: Box<Relay>,
     pub(super) welcome: Welcome,
     pub(super) snapshot: Event,
 }
@@ -48,11 +49,11 @@ fn closed() -> Refusal {
 }
 
 impl Connected {
-    pub(super) async fn new(stream: DuplexStream) -> Result<Self, Refusal> {
-        let (request_sender, requests) = mpsc::unbounded_channel();
+    pub(super) async fn new(stream: DuplexStream) -> Result<Box<Self>, Refusal> {
+        let (request_sender, requests) = channel::mpsc::unbounded();
         let (updates, update_receiver) = mpsc::channel(WAITING_UPDATES);
         let frames = Framing::read(stream, HOSTED);
-        let mut relay = Relay { frames, requests, updates, per_request: Duration::ZERO };
+        let mut relay = Box::new(Relay { frames, requests, updates, per_request: Duration::ZERO });
         let ServerMessage::Welcome(welcome) = read(&mut relay.frames).await? else {
             return Err(closed());
         };
@@ -65,7 +66,7 @@ impl Connected {
             }
         };
         let link = HostedLink { requests: request_sender, updates: update_receiver };
-        Ok(Self { link, relay, welcome, snapshot })
+        Ok(Box::new(Self { link, relay, welcome, snapshot }))
     }
 }
 
@@ -77,7 +78,7 @@ async fn read(frames: &mut FramedRead<DuplexStream, Framing>) -> Result<ServerMe
         {
             Some(ServerMessage::Goodbye(refusal)) => return Err(refusal),
             Some(message) => return Ok(message),
-            // The leader of a cluster may be of a later release.
+
             None => {}
         }
     }
@@ -85,7 +86,7 @@ async fn read(frames: &mut FramedRead<DuplexStream, Framing>) -> Result<ServerMe
 
 impl Relay {
     /// Runs until the link is dropped, or has been told why the connection ended.
-    pub(super) async fn run(mut self) {
+    pub(super) async fn run(mut self: Box<Self>) {
         if let Err(goodbye) = self.relay().await {
             let _ = self.updates.send(Box::new(Err(goodbye))).await;
         }
@@ -96,7 +97,7 @@ impl Relay {
         loop {
             let message = tokio::select! {
                 message = read(&mut self.frames) => message?,
-                request = self.requests.recv(), if open_request.is_none() => {
+                request = self.requests.next(), if open_request.is_none() => {
                     let Some(request) = request else { return Ok(()) };
                     self.write(REQUEST_ID, open_request.insert(request)).await;
                     continue;
@@ -140,7 +141,7 @@ impl ServerLink for HostedLink {
 
     fn send(&self, request: Request) {
         // If the relay has ended, `next` says why.
-        let _ = self.requests.send(Box::new(request));
+        let _ = self.requests.unbounded_send(request);
     }
 
     async fn next(&mut self) -> Result<Update, Refusal> {

@@ -46,10 +46,9 @@ impl Router {
     /// Returns once the caller has a task of their own, or has been turned away.
     pub(crate) async fn route(self: Arc<Self>, state: Arc<ListenerState>, accepted: Accepted) {
         let Some(opened) = net::open(&state, accepted).await else { return };
-        let encoding = match opened.first_byte.filter(|_| opened.port == Port::Game) {
-            Some(0) => Encoding::Bincode,
-            Some(b'{') => Encoding::Json,
-            _ => return Box::pin(self.route_to_gateway(&state, opened)).await,
+        let first_byte = opened.first_byte.filter(|_| opened.port == Port::Game);
+        let Some(encoding) = first_byte.and_then(Encoding::of_first_byte) else {
+            return Box::pin(self.route_to_gateway(&state, opened)).await;
         };
         net::greet(&state, Greeting::native(opened, encoding)).await;
     }

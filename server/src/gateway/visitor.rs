@@ -135,7 +135,7 @@ impl Visitor {
         &self,
         gateway: Gateway,
         entry: Entry,
-    ) -> Result<(Connected, Credential), Refusal> {
+    ) -> Result<(Box<Connected>, Credential), Refusal> {
         let (origin, security, address) = (self.origin, self.security, self.caller);
         let Entry { answer, device, instance, take_over } = entry;
         let connect = async {
@@ -163,8 +163,8 @@ impl Visitor {
         };
         let entered = Box::pin(connect).await;
         match &entered {
-            Ok((Connected { welcome, .. }, _)) => {
-                tracing::info!(player = %welcome.you.name, %address, gateway = gateway.name(), "connected");
+            Ok((connected, _)) => {
+                tracing::info!(player = %connected.welcome.you.name, %address, gateway = gateway.name(), "connected");
             }
             Err(refusal) => self.node().note_refusal(address, Some(gateway), refusal.code),
         }
@@ -174,12 +174,12 @@ impl Visitor {
     /// Runs the console until the player leaves. An error says why they had to.
     pub(super) async fn play(
         &self,
-        connected: Connected,
+        connected: Box<Connected>,
         io: ConsoleIo<'_>,
         code: Option<InviteCode>,
         introduce: impl FnOnce(&mut portside_console::Console),
     ) -> Result<(), Refusal> {
-        let Connected { link, relay, welcome, snapshot } = connected;
+        let Connected { link, relay, welcome, snapshot } = *connected;
         let memory = MemoryKey(PathBuf::new());
         let address = self.reached.clone();
         let arrival = Arrival {

@@ -4,29 +4,28 @@
 //! connection's own changes, sending ahead gains no larger share of the server, and whatever a
 //! caller sends ahead waits in its own socket.
 
-use std::sync::Arc;
+use std::{future::poll_fn, pin::pin, sync::Arc};
 
-use futures::StreamExt;
-use portside_engine::common::ids::ConnectionId;
-use portside_protocol::{Encoding, Framing, Refusal, Reply, Request, ServerMessage};
+use portside_engine::common::{
+    cache::{Span, prefetch},
+    ids::ConnectionId,
+};
+use portside_protocol::{Encoding, Refusal, Reply, Request, ServerMessage};
 use tokio::{
     task::{coop, yield_now},
     time::sleep,
 };
-use tokio_util::codec::FramedRead;
 
 use super::{
+    frames::Frames,
     heartbeat::{Heartbeat, LastHeard},
     limits::Permit,
     outbox::Outbox,
-    socket::Source,
 };
 use crate::runtime::{
     Runtime,
     caller::{Caller, Decoded, Work},
 };
-
-pub(super) type Frames = FramedRead<Source, Framing>;
 
 /// A socket's place in delivery, until it is dropped.
 pub(super) struct Attachment {
@@ -34,11 +33,19 @@ pub(super) struct Attachment {
     pub(super) id: ConnectionId,
     pub(super) outbox: Arc<Outbox>,
     encoding: Encoding,
+    /// A copy of the outbox's, which can be asked for without waiting for that.
+    socket_state: Span,
 }
 
 impl Attachment {
     pub(super) fn new(runtime: Arc<Runtime>, encoding: Encoding, outbox: Arc<Outbox>) -> Self {
-        Self { id: runtime.delivery.attach(encoding, outbox.clone()), runtime, outbox, encoding }
+        Self {
+            id: runtime.delivery.attach(encoding, outbox.clone()),
+            runtime,
+            socket_state: outbox.socket,
+            outbox,
+            encoding,
+        }
     }
 
     fn send_now(&self, message: &ServerMessage) {
@@ -60,32 +67,45 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    /// Takes a box, since an `async fn` would keep room for its argument twice.
-    pub(super) async fn serve(mut self: Box<Self>) {
+    #[expect(clippy::manual_async_fn, reason = "that would keep room for its argument twice")]
+    pub(super) fn serve(mut self) -> impl Future<Output = ()> {
+        async move {
+            let goodbye = {
+                let own = Span::of(&self);
+                let mut talk = pin!(self.talk());
+                poll_fn(|cx| {
+                    own.prefetch();
+                    prefetch(&*talk);
+                    talk.as_mut().poll(cx)
+                })
+                .await
+            };
+            Box::pin(self.close(goodbye)).await;
+        }
+    }
+
+    /// Returns what to say before closing, if anything can still be said.
+    async fn talk(&mut self) -> Option<Refusal> {
         let (heard, peer) = (LastHeard::new(), self.caller.peer().clone());
         let Attachment { runtime, outbox, encoding, .. } = &self.socket;
         let (node, encoding) = (&*runtime.node, *encoding);
         let ping_after = node.config().silence() / 3;
         let heartbeat = Heartbeat { node, outbox, encoding, heard: &heard, ping_after };
-        let goodbye = tokio::select! {
+        tokio::select! {
             biased;
+            goodbye = read_requests(&mut self.caller, &mut self.frames, &self.socket, &heard) => goodbye,
             goodbye = outbox.goodbye() => goodbye,
-            goodbye = read_requests(&mut self.caller, &mut self.frames, &self.socket, &heard) => {
-                goodbye
-            }
             goodbye = heartbeat.keep(|| peer.is_dismissed()) => Some(goodbye),
-        };
-        Box::pin(self.close(goodbye)).await;
+        }
     }
 
-    async fn close(self: Box<Self>, goodbye: Option<Refusal>) {
-        let Self { caller, socket, frames, _permit } = *self;
+    async fn close(self, goodbye: Option<Refusal>) {
+        let Self { caller, socket, frames, _permit } = self;
         caller.close(goodbye);
-        socket.outbox.part(frames.into_inner()).await;
+        socket.outbox.part(frames.into_source()).await;
     }
 }
 
-/// Returns what to say before closing, if anything can still be said.
 async fn read_requests(
     caller: &mut Caller,
     frames: &mut Frames,
@@ -97,11 +117,15 @@ async fn read_requests(
     caller.wait(|| socket.outbox.ready(queued_answers)).await;
     loop {
         heard.set(Some(caller.now()));
-        let frame = frames.next().await?;
-        caller.prefetch();
+        let before_read = || {
+            prefetch(&*socket.outbox);
+            socket.socket_state.prefetch();
+            caller.prefetch();
+        };
+        let frame = frames.next(&socket.outbox, before_read).await;
         let payload = match frame {
             Ok(_) if caller.peer().is_dismissed() => return None,
-            Ok(payload) => payload,
+            Ok(payload) => payload?,
             Err(error) => return error.goodbye(),
         };
         heard.set(None);
@@ -129,7 +153,7 @@ async fn read_requests(
         let pause = caller.settle(work, || socket.outbox.take_answer_bytes());
         if !pause.is_zero() {
             caller.wait(|| sleep(pause)).await;
-        } else if !frames.read_buffer().is_empty() {
+        } else if frames.has_more() {
             // Others have their turn before this connection's next.
             yield_now().await;
         }

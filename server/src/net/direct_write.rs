@@ -1,12 +1,12 @@
 //! The cheapest way to write a few bytes to a socket.
 
 use std::{
-    io::{self, IoSlice},
+    io,
     pin::Pin,
     task::{Context, Poll},
 };
 
-use socket2::SockRef;
+use rustix::net::{SendFlags, send};
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::{TcpStream, tcp::OwnedWriteHalf},
@@ -15,7 +15,7 @@ use tokio::{
 /// A socket that tries `send` first, and turns to tokio only when it is full.
 ///
 /// That spares nearly every write a look at tokio's record of readiness, which is a cache miss.
-/// It also spares TLS a `writev`, which takes the kernel's longer way, through its file layer.
+
 pub(crate) struct DirectWrite<S>(pub(crate) S);
 
 pub(crate) trait Socket: AsyncWrite + Unpin {
@@ -34,33 +34,24 @@ impl Socket for OwnedWriteHalf {
     }
 }
 
+impl<S: Socket> DirectWrite<S> {
+    pub(super) fn try_send(&self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(send(self.0.stream(), bytes, SendFlags::empty())?)
+    }
+}
+
 impl<S: Socket> AsyncWrite for DirectWrite<S> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        match SockRef::from(self.0.stream()).send(bytes) {
+        match self.try_send(bytes) {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
                 Pin::new(&mut self.0).poll_write(cx, bytes)
             }
             sent => Poll::Ready(sent),
         }
-    }
-
-    fn poll_write_vectored(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        slices: &[IoSlice<'_>],
-    ) -> Poll<io::Result<usize>> {
-        match slices {
-            [only] => self.poll_write(cx, only),
-            _ => Pin::new(&mut self.0).poll_write_vectored(cx, slices),
-        }
-    }
-
-    fn is_write_vectored(&self) -> bool {
-        self.0.is_write_vectored()
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {

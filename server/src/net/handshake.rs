@@ -7,34 +7,36 @@ use std::{
 };
 
 use bytes::BytesMut;
-use futures::StreamExt;
 use portside_engine::{
     common::origin::Origin,
     peer::{Gateway, Security},
 };
-use portside_protocol::{Code, Encoding, Framing, Hello, Refusal, ServerMessage, access::Redeem};
+use portside_protocol::{
+    Code, Encoding, Hello, Refusal, ServerMessage, access::Redeem, carrier::Carrier,
+};
 use portside_rules::{
     Bytes32,
     text::{PlayerName, fold},
 };
 use tokio::{
-    io::{AsyncWriteExt, DuplexStream},
+    io::DuplexStream,
     time::{Instant, timeout_at},
 };
 
 use super::{
     backend::Backend,
-    connection::{Attachment, Connection, Frames},
+    connection::{Attachment, Connection},
+    frames::Frames,
     limits::Permit,
     open::Opened,
     outbox::Outbox,
     relayed::Relayed,
-    socket::{Sink, Source, say_last},
+    socket::{Sink, Source, split},
     state::ListenerState,
 };
 use crate::{
     cluster::RelayedStream,
-    runtime::{caller::Caller, login::LoginRequest},
+    runtime::{caller::Caller, delivery::Mailbox, login::LoginRequest},
     store::Credential,
 };
 
@@ -47,7 +49,9 @@ const IN_MEMORY_BYTES: usize = 2048;
 pub(crate) struct Greeting {
     pub(crate) source: Source,
     pub(crate) sink: Sink,
-    pub(crate) encoding: Encoding,
+    pub(crate) carrier: Carrier,
+    /// What has been read from the source already.
+    pub(crate) unread: BytesMut,
     pub(crate) gateway: Gateway,
     pub(crate) security: Security,
     pub(crate) ip: IpAddr,
@@ -78,7 +82,8 @@ impl Greeting {
         Self {
             source,
             sink,
-            encoding,
+            carrier: Carrier::Stream(encoding),
+            unread: BytesMut::new(),
             gateway,
             security,
             ip,
@@ -95,8 +100,9 @@ impl Greeting {
 pub(crate) async fn greet(state: &ListenerState, greeting: Greeting) {
     let Greeting {
         source,
-        mut sink,
-        encoding,
+        sink,
+        carrier,
+        unread,
         gateway,
         security,
         ip,
@@ -107,23 +113,23 @@ pub(crate) async fn greet(state: &ListenerState, greeting: Greeting) {
         deadline,
         secrets,
     } = greeting;
-    let mut frames = Framing::read(source, encoding);
+    let (mut frames, outbox) =
+        (Frames::new(source, carrier, unread), Arc::new(Outbox::new(sink, carrier)));
     let hello = match permit.as_ref().err().cloned().or(barred) {
         Some(refusal) => Err(refusal),
         None => {
-            let exchange =
-                Exchange { state, frames: &mut frames, sink: &mut sink, encoding, deadline };
+            let exchange = Exchange { state, frames: &mut frames, outbox: &outbox, deadline };
             exchange.read_hello(origin, security, &secrets).await
         }
     };
-    let (sink, source, refusal) = match hello {
-        Err(refusal) => (Some(sink), frames.into_inner(), refusal),
+    let encoding = frames.encoding();
+    let refusal = match hello {
+        Err(refusal) => refusal,
         Ok(None) => return,
         Ok(Some(hello)) => {
-            let outbox = Arc::new(Outbox::new(sink));
             let request = LoginRequest::from_hello(hello, origin, security, gateway);
             match log_in(state, &request, encoding, outbox.clone()).await {
-                Err(refusal) => (outbox.take_sink(), frames.into_inner(), refusal),
+                Err(refusal) => refusal,
                 Ok(admitted) => {
                     let (player, room) = match &admitted {
                         Admitted::Local(caller, _) => {
@@ -145,11 +151,9 @@ pub(crate) async fn greet(state: &ListenerState, greeting: Greeting) {
         }
     };
     state.node.note_refusal(ip, Some(gateway), refusal.code);
-    let mut goodbye = Vec::new();
-    encoding.encode(&ServerMessage::Goodbye(refusal), &mut goodbye);
-    if let Some(sink) = sink {
-        say_last(source, sink, &goodbye).await;
-    }
+    outbox.send_now(encoding, &ServerMessage::Goodbye(refusal));
+    outbox.close();
+    outbox.part(frames.into_source()).await;
 }
 
 /// Connects a hosted console as an ordinary client. The stream starts with its welcome.
@@ -158,11 +162,12 @@ pub(crate) async fn connect_in_memory(
     request: &LoginRequest,
 ) -> Result<DuplexStream, Refusal> {
     let (console_end, server_end) = tokio::io::duplex(IN_MEMORY_BYTES);
-    let (source, sink) = tokio::io::split(server_end);
-    let outbox = Arc::new(Outbox::new(Sink::Right(Box::pin(sink))));
+    let (source, sink) = split(server_end);
+    let carrier = Carrier::Stream(HOSTED);
+    let outbox = Arc::new(Outbox::new(sink, carrier));
     let admitted = log_in(state, request, HOSTED, outbox).await?;
     // The gateway holds the permit, for as long as it holds the real socket.
-    admitted.serve(state, Framing::read(Source::Right(Box::pin(source)), HOSTED), None);
+    admitted.serve(state, Frames::new(source, carrier, BytesMut::new()), None);
     Ok(console_end)
 }
 
@@ -194,9 +199,9 @@ impl Admitted {
     /// Gives it a task of its own, so that it does not keep the handshake's memory.
     fn serve(self, state: &ListenerState, frames: Frames, permit: Option<Permit>) {
         match self {
-            Self::Local(caller, socket) => state
-                .tasks
-                .spawn(Box::new(Connection { caller, socket, frames, _permit: permit }).serve()),
+            Self::Local(caller, socket) => {
+                state.tasks.spawn(Connection { caller, socket, frames, _permit: permit }.serve())
+            }
             Self::Relayed(stream, outbox, encoding) => {
                 let node = state.node.clone();
                 state.tasks.spawn(
@@ -223,8 +228,7 @@ fn with_secret<'a>(payload: &'a [u8], secrets: &[(PlayerName, Bytes32)]) -> Cow<
 struct Exchange<'a> {
     state: &'a ListenerState,
     frames: &'a mut Frames,
-    sink: &'a mut Sink,
-    encoding: Encoding,
+    outbox: &'a Outbox,
     deadline: Instant,
 }
 
@@ -239,12 +243,12 @@ impl Exchange<'_> {
         let Some(payload) = self.read().await? else {
             return Err(Code::Malformed.because("the connection ended before a whole hello"));
         };
-        let payload = match self.encoding.decode_redeem(&payload) {
+        let payload = match self.frames.encoding().decode_redeem(&payload) {
             Some(redeem) => Box::pin(self.redeem(redeem?, origin, security)).await?,
             None => Some(payload),
         };
         payload
-            .map(|payload| self.encoding.decode_hello(&with_secret(&payload, secrets)))
+            .map(|payload| self.frames.encoding().decode_hello(&with_secret(&payload, secrets)))
             .transpose()
     }
 
@@ -257,24 +261,15 @@ impl Exchange<'_> {
     ) -> Result<Option<BytesMut>, Refusal> {
         let device = Credential::secret(redeem.secret);
         let name = self.state.backend.redeem(redeem.passcode, device, origin, security).await?.name;
-        let mut answer = Vec::new();
-        self.encoding.encode(&ServerMessage::Redeemed { name }, &mut answer);
-        let send = async {
-            self.sink.write_all(&answer).await?;
-            self.sink.flush().await
-        };
-        // If it cannot be sent, the read says why.
-        let _ = timeout_at(self.deadline, send).await;
+        self.outbox.send_now(self.frames.encoding(), &ServerMessage::Redeemed { name });
         self.read().await
     }
 
     /// Nothing, if the connection has ended.
     async fn read(&mut self) -> Result<Option<BytesMut>, Refusal> {
         let seconds = self.state.node.config().hello_seconds;
-        match timeout_at(self.deadline, self.frames.next()).await {
-            Ok(Some(Ok(payload))) => Ok(Some(payload)),
-            Ok(Some(Err(error))) => error.goodbye().map_or(Ok(None), Err),
-            Ok(None) => Ok(None),
+        match timeout_at(self.deadline, self.frames.next(self.outbox, || ())).await {
+            Ok(read) => read.or_else(|error| error.goodbye().map_or(Ok(None), Err)),
             Err(_) => Err(Code::TimedOut
                 .because(format_args!("no hello came within {seconds} seconds (hello_seconds)"))),
         }

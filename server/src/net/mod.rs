@@ -6,6 +6,7 @@ mod certificate;
 mod connection;
 mod direct_write;
 mod domain;
+mod frames;
 mod handshake;
 mod heartbeat;
 mod limits;
@@ -18,6 +19,7 @@ mod relayed;
 mod socket;
 mod state;
 mod tls;
+mod tls_stream;
 
 pub(crate) use self::{
     backend::Backend,

@@ -4,21 +4,18 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use portside_engine::{common::origin::Origin, peer::Security};
 use portside_protocol::Refusal;
-use rustls::server::Acceptor;
 use tokio::{
-    io::AsyncBufReadExt,
     net::TcpStream,
     time::{Instant, sleep, timeout, timeout_at},
 };
-use tokio_rustls::LazyConfigAcceptor;
 
 use super::{
-    direct_write::DirectWrite,
     limits::Permit,
     port::Port,
     proxy::{self, Ends, HeaderError},
-    socket::{REFUSAL_TIME, Sink, Source, say_last},
+    socket::{REFUSAL_TIME, Sink, Source, say_last, split, split_plain},
     state::ListenerState,
+    tls_stream::TlsStream,
 };
 use crate::config::Config;
 
@@ -90,14 +87,13 @@ pub(crate) async fn open(state: &ListenerState, accepted: Accepted) -> Option<Op
     let mut byte = [0];
     let peeked = timeout_at(deadline, stream.peek(&mut byte)).await;
     let first_byte = peeked.is_ok_and(|read| read.is_ok_and(|bytes| bytes == 1)).then_some(byte[0]);
-    let ((source, sink, first_byte), security) = if first_byte == Some(TLS_HANDSHAKE) {
-        (open_tls(state, stream, deadline).await?, Security::Encrypted)
+    let (((source, sink), first_byte), security) = if first_byte == Some(TLS_HANDSHAKE) {
+        (Box::pin(open_tls(state, stream, deadline)).await?, Security::Encrypted)
     } else {
         keep_alive(&stream, config.silence());
         // Half of telnet's Synch is urgent data, and the other half would be taken for typing.
         let _ = socket2::SockRef::from(&stream).set_out_of_band_inline(true);
-        let (source, sink) = stream.into_split();
-        ((Source::Left(source), Sink::Left(DirectWrite(sink)), first_byte), Security::Plain)
+        ((split_plain(stream), first_byte), Security::Plain)
     };
     Some(Opened {
         source,
@@ -129,9 +125,8 @@ async fn read_proxy_header(
         Err(HeaderError::Ended(_)) => {}
         Err(cause) => {
             state.node.note_proxy_fault(proxy.ip(), &cause);
-            let (source, sink) = stream.into_split();
-            say_last(source, Sink::Left(DirectWrite(sink)), format!("Error: {cause}\n").as_bytes())
-                .await;
+            let (source, sink) = split_plain(stream);
+            say_last(source, sink, format!("Error: {cause}\n").as_bytes()).await;
         }
     }
     None
@@ -145,22 +140,14 @@ fn keep_alive(stream: &TcpStream, silence: Duration) {
     let _ = socket2::SockRef::from(stream).set_tcp_keepalive(&probes);
 }
 
-/// Each stage is boxed alone. A plain handshake then carries none of TLS's state, and a crowd of
-/// handshakes leaves no large blocks behind it in the allocator.
+/// With the first byte under it.
 async fn open_tls(
     state: &ListenerState,
     stream: TcpStream,
     deadline: Instant,
-) -> Option<(Source, Sink, Option<u8>)> {
-    let accepting = {
-        let hello = Box::pin(LazyConfigAcceptor::new(Acceptor::default(), DirectWrite(stream)));
-        let start = timeout_at(deadline, hello).await.ok()?.ok()?;
-        let config = state.tls.load().config_for(&start.client_hello());
-        Box::pin(start.into_stream(config))
-    };
-    let mut stream = Box::new(timeout_at(deadline, accepting).await.ok()?.ok()?);
-    let buffered = timeout_at(deadline, stream.fill_buf()).await;
-    let first_byte = buffered.ok().and_then(|read| read.ok()?.first().copied());
-    let (source, sink) = tokio::io::split(*stream);
-    Some((Source::Right(Box::pin(source)), Sink::Right(Box::pin(sink)), first_byte))
+) -> Option<((Source, Sink), Option<u8>)> {
+    let accepting = TlsStream::accept(stream, |hello| state.tls.load().config_for(hello));
+    let mut stream = timeout_at(deadline, accepting).await.ok()?.ok()?;
+    let first_byte = timeout_at(deadline, stream.peek()).await.ok().and_then(Result::ok).flatten();
+    (!stream.is_handshaking()).then(|| (split(stream), first_byte))
 }

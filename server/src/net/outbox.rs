@@ -14,10 +14,11 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use portside_protocol::{Code, Encoding, Refusal, ServerMessage};
+use portside_engine::common::cache::Span;
+use portside_protocol::{Code, Encoding, Refusal, ServerMessage, carrier::Carrier};
 use tokio::{io::AsyncWrite, time::timeout};
 
-use super::socket::{PARTING_TIME, Sink, Source, linger};
+use super::socket::{PARTING_TIME, Sink, Source, linger, state_of};
 use crate::runtime::delivery::Mailbox;
 
 /// A reader who stays this far behind is dropped, and may resume. Only what the socket has
@@ -33,6 +34,8 @@ const BUSY_BYTES: usize = 256 * 1024;
 const STUCK_TICKS: u32 = 40;
 /// Waits are counted in ticks, so that a pause of the server uses up only one.
 const TICK: Duration = Duration::from_millis(250);
+/// What a WebSocket adds to a few messages.
+const USUAL_HEADERS_BYTES: usize = 16;
 
 /// Why nothing more will be sent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +47,12 @@ enum End {
 }
 
 /// Its lock is one connection's own, and is held while that connection's socket is written.
-pub(super) struct Outbox(Mutex<State>);
+pub(super) struct Outbox {
+    state: Mutex<State>,
+    carrier: Carrier,
+    /// The socket's own state, and any of TLS.
+    pub(super) socket: Span,
+}
 
 struct State {
     sink: Option<Sink>,
@@ -67,8 +75,15 @@ struct State {
 
 impl Mailbox for Outbox {
     fn deliver(&self, frames: &[u8], answers: u32) {
-        let mut state = self.0.lock();
-        state.send(frames);
+        let mut state = self.state.lock();
+        match self.carrier {
+            Carrier::Stream(_) => state.send(frames),
+            carrier => {
+                let mut wrapped = Vec::with_capacity(frames.len() + USUAL_HEADERS_BYTES);
+                carrier.wrap(frames, &mut wrapped);
+                state.send(&wrapped);
+            }
+        }
         state.answers = state.answers.wrapping_add(answers);
         if answers > 0 {
             let bytes = frames.len().try_into().unwrap_or(u32::MAX);
@@ -80,26 +95,36 @@ impl Mailbox for Outbox {
     }
 
     fn close(&self) {
-        let mut state = self.0.lock();
+        let (mut state, mut last) = (self.state.lock(), Vec::new());
+        self.carrier.close(&mut last);
+        state.send(&last);
         state.is_closing = true;
         state.advance();
+    }
+
+    fn prefetch(&self) {
+        self.socket.prefetch();
     }
 }
 
 impl Outbox {
-    pub(super) fn new(sink: Sink) -> Self {
-        Self(Mutex::new(State {
-            sink: Some(sink),
-            unsent: VecDeque::new(),
-            sent_bytes: 0,
-            is_flushed: true,
-            is_closing: false,
-            end: None,
-            answers: 0,
-            answer_bytes: 0,
-            is_answer_awaited: false,
-            task: Waker::noop().clone(),
-        }))
+    pub(super) fn new(sink: Sink, carrier: Carrier) -> Self {
+        Self {
+            carrier,
+            socket: state_of(&sink),
+            state: Mutex::new(State {
+                sink: Some(sink),
+                unsent: VecDeque::new(),
+                sent_bytes: 0,
+                is_flushed: true,
+                is_closing: false,
+                end: None,
+                answers: 0,
+                answer_bytes: 0,
+                is_answer_awaited: false,
+                task: Waker::noop().clone(),
+            }),
+        }
     }
 
     /// Sends a message ahead of the journal's queue. It must tell of no change.
@@ -107,6 +132,12 @@ impl Outbox {
         let mut frame = Vec::new();
         encoding.encode(message, &mut frame);
         self.deliver(&frame, 0);
+    }
+
+    pub(super) fn pong(&self, payload: &[u8]) {
+        let mut pong = Vec::new();
+        self.carrier.pong(payload, &mut pong);
+        self.state.lock().send(&pong);
     }
 
     /// Keeps writing until the connection is over. Returns the goodbye for a slow reader.
@@ -125,22 +156,22 @@ impl Outbox {
 
     /// Whether `answers` have been delivered, and the reader is keeping up.
     pub(super) fn is_ready(&self, answers: u32) -> bool {
-        self.0.lock().is_ready(answers)
+        self.state.lock().is_ready(answers)
     }
 
     /// About how much the answers since the last call came to.
     pub(super) fn take_answer_bytes(&self) -> usize {
-        std::mem::take(&mut self.0.lock().answer_bytes) as usize
+        std::mem::take(&mut self.state.lock().answer_bytes) as usize
     }
 
     /// Until then nothing may be sent ahead of the queue.
     pub(super) fn is_welcomed(&self) -> bool {
-        self.0.lock().answers != 0
+        self.state.lock().answers != 0
     }
 
     /// Takes the socket back, so that it closes even while delivery still points here.
-    pub(super) fn take_sink(&self) -> Option<Sink> {
-        let mut state = self.0.lock();
+    fn take_sink(&self) -> Option<Sink> {
+        let mut state = self.state.lock();
         state.finish(End::Broken);
         state.sink.take()
     }
@@ -151,7 +182,7 @@ impl Outbox {
         loop {
             let is_behind = |state: &mut State| state.unsent.len() > MAX_UNSENT_BYTES;
             self.write_until(|state| state.end.is_some() || is_behind(state)).await;
-            if let Some(end) = self.0.lock().end {
+            if let Some(end) = self.state.lock().end {
                 return end;
             }
             Box::pin(self.drop_unless(GRACE_TICKS, |state| !is_behind(state))).await;
@@ -166,7 +197,7 @@ impl Outbox {
         })
         .await;
         while !self.is_ready(answers) {
-            let sent_bytes = self.0.lock().sent_bytes;
+            let sent_bytes = self.state.lock().sent_bytes;
             let has_read =
                 |state: &mut State| state.sent_bytes > sent_bytes || state.is_ready(answers);
             self.drop_unless(STUCK_TICKS, has_read).await;
@@ -179,12 +210,12 @@ impl Outbox {
                 return;
             }
         }
-        self.0.lock().finish(End::SlowReader);
+        self.state.lock().finish(End::SlowReader);
     }
 
     async fn write_until(&self, holds: impl Fn(&mut State) -> bool) {
         poll_fn(|cx| {
-            let mut state = self.0.lock();
+            let mut state = self.state.lock();
             state.task.clone_from(cx.waker());
             state.advance();
             if holds(&mut state) { Poll::Ready(()) } else { Poll::Pending }

@@ -2,13 +2,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures::StreamExt;
 use portside_engine::common::rate::{Bucket, Rate};
 use portside_protocol::{Call, Encoding, Refusal, Reply, Request, ServerMessage};
 use tokio::task::coop;
 
 use super::{
-    connection::Frames,
+    frames::Frames,
     heartbeat::{Heartbeat, LastHeard},
     limits::Permit,
     outbox::Outbox,
@@ -56,7 +55,7 @@ impl Relayed {
         };
         stream.close(goodbye);
         let Self { stream: _stream, outbox, frames, permit: _permit, .. } = *self;
-        Box::pin(outbox.part(frames.into_inner())).await;
+        Box::pin(outbox.part(frames.into_source())).await;
     }
 }
 
@@ -71,8 +70,8 @@ async fn relay(
     let (mut answers, mut pings) = (1_u32, Bucket::default());
     loop {
         heard.set(Some(node.now()));
-        let payload = match frames.next().await? {
-            Ok(payload) => payload,
+        let payload = match frames.next(outbox, || ()).await {
+            Ok(payload) => payload?,
             Err(error) => return error.goodbye(),
         };
         heard.set(None);

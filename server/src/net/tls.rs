@@ -137,11 +137,13 @@ impl Tls {
         Ok(Self { certificate, usual, p384 })
     }
 
-    pub(super) fn config_for(&self, hello: &ClientHello<'_>) -> Arc<ServerConfig> {
+    pub(super) fn config_for(&self, hello: Option<&ClientHello<'_>>) -> Arc<ServerConfig> {
         let is_usual =
             |group: &NamedGroup| matches!(group, NamedGroup::X25519 | NamedGroup::secp256r1);
         let Self { usual, p384, .. } = self;
-        let has_usual = hello.named_groups().is_none_or(|groups| groups.iter().any(is_usual));
+        let has_usual = hello
+            .and_then(ClientHello::named_groups)
+            .is_none_or(|groups| groups.iter().any(is_usual));
         if has_usual { usual.clone() } else { p384.clone() }
     }
 }

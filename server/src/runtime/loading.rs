@@ -18,10 +18,10 @@ impl Runtime {
         id: &IdleId,
         tenant: Tenant,
     ) -> Result<(), Refusal> {
-        match self.engine.read_hall(|hall| hall.load_of(id)) {
-            Some(load) => Box::pin(self.load(load, tenant)).await,
-            None => Ok(()),
+        while let Some(load) = self.engine.read_hall(|hall| hall.load_of(id)) {
+            Box::pin(self.load(load, tenant)).await?;
         }
+        Ok(())
     }
 
     pub(super) async fn load(self: &Arc<Self>, load: Load, tenant: Tenant) -> Result<(), Refusal> {

@@ -2,7 +2,12 @@
 
 use std::{io, sync::Arc, time::Duration};
 
-use portside_engine::{Engine, common::time::Moment, rooms::built_in_bot};
+use portside_engine::{
+    Engine,
+    common::{origin::Tenant, time::Moment},
+    idle::IdleId,
+    rooms::built_in_bot,
+};
 use portside_protocol::Code;
 use portside_rules::battleships::Level;
 use tokio::{
@@ -113,6 +118,14 @@ impl Tasks {
         };
         tasks.spawn("timer task", async |runtime| timers::fire(&runtime).await);
         tasks.spawn("expiry", async |runtime| timers::delete_expired(&runtime).await);
+        let runtime = tasks.runtime.clone();
+        tokio::spawn(async move {
+            // If this fails, it is read for whoever first needs it.
+            runtime
+                .ended
+                .run_until_cancelled(runtime.load_if_idle(&IdleId::RoomList, Tenant::Server))
+                .await
+        });
         Ok(tasks)
     }
 

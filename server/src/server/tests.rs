@@ -12,7 +12,7 @@ use portside_engine::{
         ids::{Player, PlayerId, RoomId},
         time::Moment,
     },
-    store::{RecordId, StoredTournament},
+    store::{RecordId, RoomListing, StoredTournament},
 };
 use portside_protocol::{
     Call, Code, Encoding, Event, Framing, Hello, Notice, Refusal, Reply, Request, ServerMessage,
@@ -140,6 +140,10 @@ impl Reader for Hooked<Box<dyn Reader>> {
 
     fn messages(&self, player: PlayerId) -> Result<Vec<StoredMessage>, DbError> {
         self.0.messages(player)
+    }
+
+    fn idle_rooms(&self) -> Result<Vec<(RoomId, Option<RoomListing>)>, DbError> {
+        self.0.idle_rooms()
     }
 
     fn checkpoint(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {

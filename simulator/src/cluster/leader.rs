@@ -9,7 +9,6 @@ use portside_engine::{
     context::Environment,
     hall::{Hall, Returning},
     journal::Batch,
-    recipients::Recipients,
     requests::{Next, RequestHandler},
     store::format,
     transaction::{Content, Outgoing},
@@ -198,11 +197,7 @@ impl Leader {
             return true;
         }
         for Outgoing { to, content } in &batch.outgoing {
-            let members = match to {
-                Recipients::One(id) => std::slice::from_ref(id),
-                Recipients::Crowd(crowd) => crowd.members(),
-            };
-            for member in members {
+            for member in to.members() {
                 let (route, encoding) = self.routes[member.0 as usize];
                 let link = &mut shared.links[route.0].to_front;
                 if let Some(message) = content.message(&standings) {

@@ -77,6 +77,28 @@ fn an_idle_room_leaves_memory_and_loses_nothing() {
 }
 
 #[test]
+fn the_first_request_after_a_start_finds_the_idle_rooms() {
+    let (village, arena) =
+        (Hall::NamedVillage { name: dock() }, Hall::Arena { name: Some(dock()) });
+    for (request, rooms_loaded, villages) in [
+        (village, 1, vec![3]),
+        (arena, 1, vec![3]),
+        (Hall::DeleteVillage { name: dock() }, 0, vec![]),
+    ] {
+        let mut rig = Rig::new(1);
+        let [mut ann] = rig.gather(["ann"]);
+        rig.abandon_rooms(&mut ann);
+        let last_room = rig.last_stored_room();
+        rig.restart(DAY);
+        assert_eq!(rig.engine.read_hall(|hall| hall.listings().idle()), [], "the start reads none");
+        let mut ann = rig.come_back(&ann);
+        rig.ask(&mut ann, request).unwrap();
+        assert_eq!((rig.count_rooms(), rig.villages(&mut ann)), (rooms_loaded, villages));
+        assert_eq!(rig.last_stored_room(), last_room, "a second room took the name");
+    }
+}
+
+#[test]
 fn only_its_maker_deletes_a_room_and_it_need_not_be_loaded() {
     let mut rig = Rig::new(1);
     let [mut ann, mut bob] = rig.gather(["ann", "bob"]);

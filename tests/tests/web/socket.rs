@@ -52,6 +52,19 @@ async fn a_bad_frame_is_named_and_ends_only_its_own_connection() {
 }
 
 #[tokio::test]
+async fn a_ping_is_answered_even_before_the_hello_and_so_is_a_close() {
+    let server = open_server().await;
+    let Socket(mut socket) = Browser::new(server.address()).open_socket().await.unwrap();
+    socket.send(Message::Ping("there?".into())).await.unwrap();
+    assert_eq!(socket.next().await.unwrap().unwrap(), Message::Pong("there?".into()));
+    socket.send(Message::text(json!(hello("alice")).to_string())).await.unwrap();
+    socket.close(None).await.unwrap();
+    let heard: Vec<_> = socket.map(Result::unwrap).collect().await;
+    assert!(heard[0].to_text().unwrap().contains("welcome"), "{heard:?}");
+    assert!(heard.last().unwrap().is_close(), "{heard:?}");
+}
+
+#[tokio::test]
 async fn a_long_answer_comes_whole_in_one_frame() {
     let server = open_server().await;
     let mut socket = Socket::enter(server.address(), "alice").await;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use portside_protocol::{
     Event as AnyEvent,
-    battleships::{Event, Request, Terms, View},
+    battleships::{Event, GameId, Request, Terms, View},
     hall,
 };
 use portside_rules::battleships::{Level, Square};
@@ -25,6 +25,14 @@ impl BotGame {
         client.send(hall::Request::Bot { level, terms }).await?;
         let view = next_snapshot(&mut client).await?;
         Ok(Self { client, view, targets: Vec::new(), size })
+    }
+
+    /// Plays to the end.
+    pub(super) async fn finish(mut self) -> Result<GameId> {
+        while self.view.ending().is_none() {
+            self.play().await?;
+        }
+        Ok(self.view.game)
     }
 
     /// Makes whichever move is due, and returns when the bot has answered it.

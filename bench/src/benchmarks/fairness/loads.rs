@@ -4,19 +4,26 @@ use std::num::NonZeroU16;
 
 use anyhow::Result;
 use portside_protocol::{
-    Request,
+    Request, analysis,
     battleships::{self, Clock, Terms},
     combat::{self, MAX_ORDERS},
     hall,
     village::{self, MAX_PAGE},
 };
 use portside_rules::{
-    battleships::{Level, Ruleset, Settings},
+    battleships::{Level, Ruleset, Settings, Side},
     combat::{Action, Kind, Order, Profile, Strength},
     village::NpcId,
 };
 
-use super::scenery::{self, Scenery};
+use super::{
+    roles::{Role, Typing},
+    scenery::{Built, Scenery, VILLAGE_MAKERS},
+};
+use crate::{
+    harness::{Door, Upload},
+    workloads::villages::{self, VILLAGES_EACH, costly_name, npc, wordy_npc},
+};
 
 /// Just under what one address may have open.
 const FULL_ADDRESS: usize = 250;
@@ -63,29 +70,22 @@ pub(super) enum Load {
     SshBoards,
     /// 250 WebSockets ask for a hint again and again
     WebHints,
-}
-
-/// A load that types over SSH: `opening` once, and then `line` whenever `answer` has come.
-pub(super) struct Typing {
-    pub(super) opening: [&'static str; 3],
-    pub(super) line: &'static str,
-    pub(super) answer: &'static str,
-}
-
-/// What one of a load's connections does.
-pub(super) enum Role {
-    /// Sends `opening`, and then `batch` again and again, each in one write.
-    Repeat {
-        opening: Vec<Request>,
-        batch: Vec<Request>,
-    },
-    /// Sends `opening`, and then only reads.
-    Listen {
-        opening: Vec<Request>,
-    },
-    PlayHardBot(Terms),
-    Reconnect,
-    Type(Typing),
+    /// 250 WebSockets ask for the `review` of a whole game again and again
+    WebReviews,
+    /// 250 WebSockets each pipeline 300 `overview`
+    WebRequests,
+    /// 250 WebSockets send each request in fragments of one byte, and pings between them
+    WebFragments,
+    /// 250 HTTP connections read games, players and rankings from the API
+    Api,
+    /// Eight addresses each upload a file of 10,000 NPCs again and again
+    Uploads,
+    /// 250 bots resign their way through a Swiss of 15 rounds
+    Swiss,
+    /// 250 connections list the changes to an NPC, in a village with a full history
+    VillageHistory,
+    /// 250 connections go from one idle village to the next
+    Waking,
 }
 
 impl Load {
@@ -96,7 +96,15 @@ impl Load {
             | Self::Searches
             | Self::Rematches
             | Self::SshBoards
-            | Self::WebHints => FULL_ADDRESS,
+            | Self::WebHints
+            | Self::WebReviews
+            | Self::WebRequests
+            | Self::WebFragments
+            | Self::Api
+            | Self::VillageHistory
+            | Self::Waking => FULL_ADDRESS,
+            // The last is the organiser.
+            Self::Swiss => FULL_ADDRESS + 1,
             Self::Chat => 240,
             Self::HardBots | Self::Handshakes => 100,
             Self::Quotas => 75,
@@ -109,10 +117,18 @@ impl Load {
         }
     }
 
-    /// The number of the address that a connection comes from.
-    pub(super) fn source(self, connection: usize) -> u16 {
-        let per_address = if self == Self::FullVillage { 1 } else { FULL_ADDRESS };
-        1 + (connection / per_address) as u16
+    /// The way in for its connection with this number.
+    pub(super) fn door(self, door: &Door, connection: usize) -> Door {
+        let per_address =
+            if matches!(self, Self::FullVillage | Self::Uploads) { 1 } else { FULL_ADDRESS };
+        let door = door.at_source(1 + (connection / per_address) as u16);
+        match self {
+            Self::WebHints | Self::WebReviews | Self::WebRequests | Self::WebFragments => {
+                door.for_browser()
+            }
+            Self::Swiss => door.for_bots(),
+            _ => door,
+        }
     }
 
     /// How many times the usual length it runs for. A village takes a while to fill.
@@ -126,12 +142,16 @@ impl Load {
             Self::Exports => Some(Scenery::LongDialogue('𝄞')),
             Self::Searches => Some(Scenery::LongDialogue('\u{FDFA}')),
             Self::Invites => Some(Scenery::OpenInvites),
+            Self::WebReviews | Self::Api => Some(Scenery::FinishedGame),
+            Self::Swiss => Some(Scenery::OpenSwiss),
+            Self::VillageHistory => Some(Scenery::LongHistory),
+            Self::Waking => Some(Scenery::NamedVillages),
             _ => None,
         }
     }
 
     /// The role of its connection with this number.
-    pub(super) fn role(self, number: usize) -> Result<Role> {
+    pub(super) fn role(self, number: usize, built: &Built) -> Result<Role> {
         use battleships::Request::{Random, Ready, Rematch, Resign};
         use hall::Request::{Arena, Bout, Invite, Leave, Play, Village, Who};
         let crowded_bot =
@@ -144,13 +164,11 @@ impl Load {
                 repeat([Village], names.map(|name| village::Request::Find { name }), 150)
             }
             Self::Check => {
-                let names =
-                    (0..MAX_PAGE.into()).map(scenery::costly_name).collect::<Result<_>>()?;
+                let names = (0..MAX_PAGE.into()).map(costly_name).collect::<Result<_>>()?;
                 repeat([Village], [village::Request::Check { names }], 10)
             }
             Self::Import => {
-                let npcs =
-                    (0..MAX_PAGE.into()).map(|n| scenery::npc(scenery::costly_name(20_000 + n)?));
+                let npcs = (0..MAX_PAGE.into()).map(|n| npc(costly_name(20_000 + n)?));
                 let npcs = npcs.collect::<Result<_>>()?;
                 repeat([Village], [village::Request::Import { npcs }], 10)
             }
@@ -193,7 +211,7 @@ impl Load {
             Self::FullVillage => {
                 let mut batch = Vec::new();
                 for n in 0..200 {
-                    let npc = scenery::wordy_npc('𝄞', format!("Orator {number} {n}").parse()?)?;
+                    let npc = wordy_npc('𝄞', format!("Orator {number} {n}").parse()?)?;
                     batch.push(village::Request::Create { npc });
                 }
                 batch.extend((1..=1_000).map(|id| village::Request::Talk { id: NpcId(id) }));
@@ -204,8 +222,7 @@ impl Load {
                 for arena in 0..10 {
                     batch.push(Arena { name: Some(format!("a{number}-{arena}").parse()?) }.into());
                 }
-                let npcs =
-                    (0..200).map(|n| scenery::npc(format!("Squatter {number} {n}").parse()?));
+                let npcs = (0..200).map(|n| npc(format!("Squatter {number} {n}").parse()?));
                 batch.push(Village.into());
                 batch.push(village::Request::Import { npcs: npcs.collect::<Result<_>>()? }.into());
                 repeat(NONE, batch, 1)
@@ -227,7 +244,34 @@ impl Load {
                     battleships::Request::Random.into(),
                     battleships::Request::Ready.into(),
                 ];
-                repeat(opening, [portside_protocol::analysis::Request::Hint], 1)
+                repeat(opening, [analysis::Request::Hint], 1)
+            }
+            Self::WebReviews => {
+                repeat(NONE, [analysis::Request::Review { game: built.game()?, side: Side::A }], 1)
+            }
+            Self::WebRequests => repeat(NONE, [hall::Request::Overview], 300),
+            Self::WebFragments => Role::SendFragments,
+            Self::Api => {
+                let game = format!("games/{}", built.game()?);
+                let paths = ["games", "top", "tournaments", "players/veteran", &game];
+                Role::Fetch(paths.map(|path| format!("/api/{path}")).into())
+            }
+            Self::Uploads => Role::Upload(Upload::of_npcs(&villages::csv(10_000))),
+            Self::Swiss if number == FULL_ADDRESS => Role::Organise,
+            Self::Swiss => Role::PlaySwiss(built.tournament()?),
+            Self::VillageHistory => {
+                let of_one =
+                    village::Request::Changes { npc: Some(costly_name(number)?), before: None };
+                repeat(
+                    [Village],
+                    [of_one, village::Request::Changes { npc: None, before: None }],
+                    10,
+                )
+            }
+            Self::Waking => {
+                let towns =
+                    (0..VILLAGES_EACH).map(|town| villages::enter(number % VILLAGE_MAKERS, town));
+                repeat(NONE, towns.collect::<Result<Vec<_>>>()?, 1)
             }
         })
     }

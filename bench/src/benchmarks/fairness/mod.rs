@@ -3,6 +3,7 @@
 mod bot_game;
 mod crowd;
 mod loads;
+mod roles;
 mod scenery;
 
 use std::time::{Duration, Instant};
@@ -17,7 +18,7 @@ use tokio::time::sleep;
 use self::{bot_game::BotGame, crowd::Crowd, loads::Load};
 use super::seconds;
 use crate::{
-    harness::{DataFolder, Limits, Rig, Server, Transport, patiently},
+    harness::{DataFolder, Limits, Rig, Server, Transport, allow_huge_pages, patiently},
     report::{Report, Unit},
     statistics::{Latencies, milliseconds},
     tables::{PLAYERS, PortsideTable, Table},
@@ -54,6 +55,8 @@ struct Waits {
 }
 
 impl Honest {
+    const ROOMS: usize = 2;
+
     async fn arrive(server: &Server) -> Result<Self> {
         let door = server.door(Transport::Tls)?;
         let pair = PortsideTable::open(&door, PLAYERS, 1).await?.pop().context("no match")?;
@@ -118,6 +121,9 @@ impl Trial {
             }
             honest.play(&server, HEALTH_PAUSE).await?;
         };
+        while load == Load::Waking && server.loaded_rooms().await? > Honest::ROOMS {
+            honest.play(&server, HEALTH_PAUSE).await?;
+        }
         crowd.start();
         let beside = honest.play(&server, time * load.stretch()).await?;
         let totals = crowd.totals();
@@ -137,6 +143,8 @@ pub(crate) async fn run(rig: &Rig, Options { seconds, only }: Options) -> Result
     let loads = if only.is_empty() { Load::value_variants().into() } else { only };
     let mut report =
         Report::new("An honest pair's shots beside each load, as a share of theirs alone");
+    // A load that was clearing one would hold up the pair, who share its core.
+    allow_huge_pages(false)?;
     let mut trials = Vec::new();
     for load in loads {
         rig.check_room_for(load.connections())?;

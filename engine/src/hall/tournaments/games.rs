@@ -1,3 +1,5 @@
+//! Starting the games that are due, or forfeiting them.
+
 use std::time::Duration;
 
 use portside_protocol::{
@@ -46,15 +48,14 @@ pub(in crate::hall) fn advance_due(
     for _ in 0..AT_ONCE {
         let Some(code) = all.next_due(cx.now) else { return };
         match all.get(&code) {
-            Some(one) if one.members().is_empty() => {
+            Some(one) if one.members.is_empty() => {
                 all.take(&code);
                 all.add_idle(code, cx.now);
             }
             Some(one) if one.expiry().is_some_and(|at| at <= cx.now) => match one.stage() {
                 Stage::Open => all.cancel(&code, &seating.presence, cx),
-                _ => all.change(&code, cx, |tournament, cx| {
-                    let news = tournament.stop(cx.now);
-                    tell_members(tournament, news, &seating.presence, cx);
+                _ => all.announce(&code, &seating.presence, cx, |tournament, cx| {
+                    tournament.stop(cx.now)
                 }),
             },
             _ => advance(all, &code, seating, cx),
@@ -71,25 +72,27 @@ fn advance(
 ) {
     let Some(mut tournament) = all.take(code) else { return };
     if let Some(field) = tournament.take_field() {
-        let tenant = Tenant::of(tournament.made_from(), Some(tournament.organiser().id));
+        let tenant = Tenant::of(tournament.setup.made_from, Some(tournament.setup.organiser.id));
         cx.services
             .driver
             .start_job(Job::Pairing { tenant, unpaired: Unpaired { code: code.clone(), field } });
     }
-    let (mut wake, mut has_changed) = (tournament.expiry(), false);
+    let (mut wake, mut news) = (tournament.expiry(), Vec::new());
     for (pairing, players) in tournament.due() {
-        let news = match try_to_start(&mut tournament, &pairing, &players, seating, cx) {
-            Attempt::Started(room) => tournament.note_started(&pairing, room),
-            Attempt::Forfeited(outcome) => tournament.record(pairing.id, outcome, cx.now),
-            Attempt::Again(at) => {
-                wake = Some(wake.map_or(at, |sooner| sooner.min(at)));
-                continue;
+        match try_to_start(&mut tournament, &pairing, &players, seating, cx) {
+            Attempt::Started(room) => news.extend(tournament.note_started(&pairing, room)),
+            Attempt::Forfeited(outcome) => {
+                news.extend(tournament.record(pairing.id, outcome, cx.now))
             }
-        };
-        has_changed = true;
-        tell_members(&mut tournament, news, &seating.presence, cx);
+            Attempt::Again(at) => wake = Some(wake.map_or(at, |sooner| sooner.min(at))),
+        }
     }
-    if has_changed { all.save(tournament, cx) } else { all.put(tournament, wake) }
+    if news.is_empty() {
+        return all.put(tournament, wake);
+    }
+    // Together, so that a whole round is one broadcast.
+    tell_members(&mut tournament, news, &seating.presence, cx);
+    all.save(tournament, cx);
 }
 
 fn try_to_start(
@@ -99,7 +102,7 @@ fn try_to_start(
     seating: &mut Seating,
     cx: &mut HallContext<'_>,
 ) -> Attempt {
-    let placing = tournament.clock() * PLACING_TURNS;
+    let placing = tournament.setup.clock() * PLACING_TURNS;
     let is_first_game = pairing.round == 1 && tournament.games_played(pairing.id) == 0;
     let call = tournament
         .call(pairing.id, || call(players, pairing.round, is_first_game, &seating.presence, cx));
@@ -156,7 +159,7 @@ fn open_game(
     seating: &mut Seating,
     cx: &mut HallContext<'_>,
 ) -> Option<RoomId> {
-    seating.directory.check_space(tournament.made_from()).ok()?;
+    seating.directory.check_space(tournament.setup.made_from).ok()?;
     let ids = players.each_ref().map(|player| player.id);
     for id in ids {
         seating.waits.give_up(id, &seating.presence, cx);
@@ -165,7 +168,7 @@ fn open_game(
         .start_match(
             (tournament.opening(players, pairing), Default::default()),
             &ids,
-            tournament.made_from(),
+            tournament.setup.made_from,
             cx,
         )
         .ok()

@@ -1,3 +1,5 @@
+//! All tournaments: by code, by member, by game, and by when each is next due.
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use portside_protocol::{
@@ -85,9 +87,8 @@ impl Tournaments {
         presence: &Presence,
         cx: &mut Context<'_>,
     ) {
-        self.change(&of.code, cx, |tournament, cx| {
-            let news = tournament.add_round(&of.field, round);
-            tell_members(tournament, news, presence, cx);
+        self.announce(&of.code, presence, cx, |tournament, _| {
+            tournament.add_round(&of.field, round)
         });
     }
 
@@ -128,8 +129,8 @@ impl Tournaments {
     pub(super) fn take(&mut self, code: &InviteCode) -> Option<Tournament> {
         let (tournament, wake) = self.by_code.remove(code)?;
         self.listed.remove(code);
-        for member in tournament.members() {
-            self.by_member.remove(member);
+        for member in tournament.members.iter() {
+            self.by_member.remove(&member);
         }
         for room in tournament.rooms() {
             self.by_room.remove(&room);
@@ -137,26 +138,26 @@ impl Tournaments {
         if let Some(at) = wake {
             self.by_wake.remove(&(at, code.clone()));
         }
-        self.usage.remove(tournament.made_from(), (tournament.stage() != Stage::Over).into());
+        self.usage.remove(tournament.setup.made_from, (tournament.stage() != Stage::Over).into());
         Some(tournament)
     }
 
     /// Adds a tournament that is stored as it is, to be woken at a certain time.
     pub(super) fn put(&mut self, tournament: Tournament, wake: Option<Moment>) {
-        let code = tournament.code();
-        self.by_member.extend(tournament.members().iter().map(|&member| (member, code.clone())));
+        let code = &tournament.setup.code;
+        self.by_member.extend(tournament.members.iter().map(|member| (member, code.clone())));
         self.by_room.extend(tournament.rooms().map(|room| (room, code.clone())));
         self.by_wake.extend(wake.map(|at| (at, code.clone())));
-        self.usage.add(tournament.made_from(), (tournament.stage() != Stage::Over).into());
-        if tournament.options().public && tournament.stage() != Stage::Over {
-            self.listed.insert(code.clone(), tournament.listed());
+        self.usage.add(tournament.setup.made_from, (tournament.stage() != Stage::Over).into());
+        if tournament.setup.options.public && tournament.stage() != Stage::Over {
+            self.listed.insert(code.clone(), tournament.table().listed());
         }
         self.by_code.insert(code.clone(), (tournament, wake));
     }
 
     /// Stores one that has changed. Any games that the change has made due start on the timer.
     pub(super) fn save(&mut self, mut tournament: Tournament, cx: &mut Context<'_>) {
-        let (code, is_idle) = (tournament.code().clone(), tournament.members().is_empty());
+        let (code, is_idle) = (tournament.setup.code.clone(), tournament.members.is_empty());
         if is_idle && tournament.stage() != Stage::Over {
             return cx.transaction.changes.write(Write::DropTournament(code));
         }
@@ -172,7 +173,7 @@ impl Tournaments {
     }
 
     fn put_and_wake(&mut self, tournament: Tournament, now: Moment) {
-        let wake = if tournament.members().is_empty() {
+        let wake = if tournament.members.is_empty() {
             now + UNLOAD_AFTER
         } else {
             tournament.expiry().unwrap_or(now)
@@ -208,6 +209,20 @@ impl Tournaments {
         }
     }
 
+    /// Makes a change, and tells the members what it returns.
+    pub(super) fn announce(
+        &mut self,
+        code: &InviteCode,
+        presence: &Presence,
+        cx: &mut Context<'_>,
+        change: impl FnOnce(&mut Tournament, &mut Context<'_>) -> Vec<Event>,
+    ) {
+        self.change(code, cx, |tournament, cx| {
+            let news = change(tournament, cx);
+            tell_members(tournament, news, presence, cx);
+        });
+    }
+
     /// For once the rooms are recovered. A game whose room was not is played again. Returns whether
     /// the tournament was sound.
     pub(crate) fn recover(
@@ -235,11 +250,11 @@ impl Tournaments {
     }
 
     pub(crate) fn is_organised_by(&self, code: &InviteCode, player: PlayerId) -> bool {
-        self.get(code).is_some_and(|tournament| tournament.organiser().id == player)
+        self.get(code).is_some_and(|tournament| tournament.setup.organiser.id == player)
     }
 
     pub(crate) fn organised_by(&self, organiser: PlayerId) -> Vec<InviteCode> {
-        self.codes_where(|tournament| tournament.organiser().id == organiser)
+        self.codes_where(|tournament| tournament.setup.organiser.id == organiser)
     }
 
     fn codes_where(&self, holds: impl Fn(&Tournament) -> bool) -> Vec<InviteCode> {
@@ -250,14 +265,14 @@ impl Tournaments {
     /// Tells a connection which tournament its player is in, and how it ended if they have not heard.
     pub(crate) fn show_to(&mut self, peer: &Peer, cx: &mut Context<'_>) {
         let Some(tournament) = self.of(peer.player.id) else { return };
-        cx.transaction.tell(peer.connection, Event::Member(tournament.view()));
-        if *tournament.options() != Options::default() {
-            cx.transaction.tell(peer.connection, Event::Options(tournament.options().clone()));
+        cx.transaction.tell(peer.connection, Event::Member(tournament.table().view()));
+        if tournament.setup.options != Options::default() {
+            cx.transaction.tell(peer.connection, Event::Options(tournament.setup.options.clone()));
         }
-        if tournament.is_untold(peer.player.id) {
-            cx.transaction.tell(peer.connection, Event::Over(tournament.view()));
-            self.change(&tournament.code().clone(), cx, |tournament, _| {
-                tournament.note_told(peer.player.id)
+        if tournament.members.untold.contains(&peer.player.id) {
+            cx.transaction.tell(peer.connection, Event::Over(tournament.table().view()));
+            self.change(&tournament.setup.code.clone(), cx, |tournament, _| {
+                tournament.members.untold.remove(&peer.player.id);
             });
         }
     }
@@ -270,11 +285,9 @@ impl Tournaments {
         cx: &mut Context<'_>,
     ) {
         let Some(code) = self.by_room.get(&room).cloned() else { return };
-        self.change(&code, cx, |tournament, cx| {
-            if let Some(pairing) = tournament.pairing_in(room) {
-                let news = tournament.record(pairing, outcome, cx.now);
-                tell_members(tournament, news, presence, cx);
-            }
+        self.announce(&code, presence, cx, |tournament, cx| {
+            let pairing = tournament.pairing_in(room);
+            pairing.map(|pairing| tournament.record(pairing, outcome, cx.now)).unwrap_or_default()
         });
     }
 
@@ -316,13 +329,18 @@ pub(super) fn tell_members(
     presence: &Presence,
     cx: &mut Context<'_>,
 ) {
-    let mut crowd = Crowd::default();
-    for peer in tournament.members().iter().filter_map(|&member| presence.get(member)) {
-        crowd.insert(peer.connection);
-    }
+    let crowd: Crowd = tournament
+        .members
+        .iter()
+        .filter_map(|member| Some(presence.get(member)?.connection))
+        .collect();
     for event in news {
         if matches!(event, Event::Over(_)) {
-            tournament.note_untold(|member| presence.get(member).is_none());
+            tournament.members.untold = tournament
+                .members
+                .iter()
+                .filter(|&member| presence.get(member).is_none())
+                .collect();
         }
         cx.transaction.tell(&crowd, event);
     }

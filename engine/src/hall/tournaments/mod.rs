@@ -6,6 +6,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `tournament` | One tournament's state, and what its members must hear of each change |
+//! | `setup`, `members` | What its organiser chose, and who hears of it |
 //! | `table` | Its players and games, as they are shown |
 //! | `index` | All of them: by code, by member, by game, and by when each is next due |
 //! | `requests` | What members and organisers ask |
@@ -13,8 +14,9 @@
 
 mod games;
 mod index;
-
+mod members;
 mod requests;
+mod setup;
 mod table;
 mod tournament;
 

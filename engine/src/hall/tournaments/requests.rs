@@ -1,3 +1,5 @@
+//! What members and organisers ask.
+
 use portside_protocol::{
     Code, Refusal,
     battleships::{First, Request as Move, Terms},
@@ -11,6 +13,7 @@ use portside_rules::{
 
 use super::{
     index::{Tournaments, tell_members},
+    setup::Setup,
     tournament::Tournament,
 };
 use crate::{
@@ -56,10 +59,17 @@ impl<'a> Requests<'a> {
         check_options(format, &options)?;
         self.all.check_space(self.peer.origin.digest())?;
         drop_old_membership(self.all, self.peer.player.id, cx)?;
-        self.all.save(
-            Tournament::new(code, format, terms.rules, clock_seconds, options, self.peer, cx.now),
-            cx,
-        );
+        let (organiser, made_from) = (self.peer.player.clone(), self.peer.origin.digest());
+        let setup = Setup {
+            code,
+            format,
+            rules: terms.rules,
+            clock_seconds,
+            organiser,
+            made_from,
+            options,
+        };
+        self.all.save(Tournament::new(setup, cx.now), cx);
         self.all.show_to(self.peer, cx);
         Ok(())
     }
@@ -74,7 +84,7 @@ impl<'a> Requests<'a> {
         let tournament = self.with_code(code)?;
         let is_new = tournament.seed_of(self.peer.player.id).is_none();
         if is_new {
-            tournament.check_entry()?;
+            tournament.table().check_entry()?;
         }
         let (me, returning) =
             (self.peer.player.id, tournament.check_may_rest(self.peer.player.id).ok());
@@ -101,29 +111,30 @@ impl<'a> Requests<'a> {
         enter: impl FnOnce(&mut Tournament, &Player) -> Vec<Event>,
     ) -> Result<(), Refusal> {
         let (tournament, me) = (self.with_code(code)?, &self.peer.player);
-        if !tournament.members().contains(&me.id) {
-            let is_ignored = self.presence.ignoring().ignores(tournament.organiser().id, &me.name);
+        if !tournament.members.contains(me.id) {
+            let is_ignored =
+                self.presence.ignoring().ignores(tournament.setup.organiser.id, &me.name);
             tournament.check_admission(me.id, is_ignored, plays)?;
             drop_old_membership(self.all, me.id, cx)?;
         }
         self.all.change(code, cx, |tournament, cx| {
             let news = enter(tournament, me);
             tell_members(tournament, news, self.presence, cx);
-            tournament.add_member(me.id);
+            tournament.members.add(me.id);
         });
         self.all.show_to(self.peer, cx);
         if let Some(over) = self.all.get(code).filter(|one| one.stage() == Stage::Over) {
-            self.presence.tell(me.id, Event::Over(over.view()), cx);
+            self.presence.tell(me.id, Event::Over(over.table().view()), cx);
         }
         Ok(())
     }
 
     pub(in crate::hall) fn standings(self) -> Result<Box<View>, Refusal> {
-        Ok(self.own()?.view())
+        Ok(self.own()?.table().view())
     }
 
     pub(in crate::hall) fn details(self) -> Result<Reply, Refusal> {
-        let (view, details) = self.own()?.view_and_details();
+        let (view, details) = self.own()?.table().view_and_details();
         Ok(Reply::Details { view, details: details.into() })
     }
 
@@ -146,10 +157,9 @@ impl<'a> Requests<'a> {
     ) -> Result<(), Refusal> {
         let tournament = self.own()?;
         let (code, seed) =
-            (tournament.code().clone(), tournament.check_may_rest(self.peer.player.id)?);
-        self.all.change(&code, cx, |tournament, cx| {
-            let news = tournament.set_resting(seed, is_resting);
-            tell_members(tournament, news, self.presence, cx);
+            (tournament.setup.code.clone(), tournament.check_may_rest(self.peer.player.id)?);
+        self.all.announce(&code, self.presence, cx, |tournament, _| {
+            tournament.set_resting(seed, is_resting)
         });
         Ok(())
     }
@@ -160,18 +170,15 @@ impl<'a> Requests<'a> {
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
         let tournament = self.organised()?;
-        let player = tournament
-            .player_named(name)
-            .filter(|player| tournament.members().contains(&player.id));
+        let player =
+            tournament.player_named(name).filter(|player| tournament.members.contains(player.id));
         let seed = player.and_then(|player| tournament.seed_of(player.id)).ok_or_else(|| {
             Code::NotFound.because(format_args!("{name} is not playing in your tournament"))
         })?;
-        let (code, mut award) = (tournament.code().clone(), tournament.plan_award(seed)?);
+        let (code, mut award) = (tournament.setup.code.clone(), tournament.plan_award(seed)?);
         let running = award.game.take();
-        self.all.change(&code, cx, |tournament, cx| {
-            let news = tournament.award(award, cx.now);
-            tell_members(tournament, news, self.presence, cx);
-        });
+        self.all
+            .announce(&code, self.presence, cx, |tournament, cx| tournament.award(award, cx.now));
         if let Some((loser, room)) = running {
             resign(&loser, room, cx);
         }
@@ -180,9 +187,9 @@ impl<'a> Requests<'a> {
 
     pub(in crate::hall) fn leave(self, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
         let (tournament, me) = (self.own()?, self.peer.player.id);
-        let code = tournament.code().clone();
-        if tournament.organiser().id != me || tournament.stage() == Stage::Over {
-            self.all.change(&code, cx, |tournament, _| tournament.remove_member(me));
+        let code = tournament.setup.code.clone();
+        if tournament.setup.organiser.id != me || tournament.stage() == Stage::Over {
+            self.all.change(&code, cx, |tournament, _| tournament.members.remove(me));
             self.presence.tell(me, Event::Left { removed: false }, cx);
         } else if !tournament.is_in_contention(me) {
             return wrong_place("you are the organiser; to end it, type tournament cancel");
@@ -199,16 +206,15 @@ impl<'a> Requests<'a> {
         let tournament = self.organised()?;
         let connected = self.presence.named(name).ok().map(|peer| &peer.player);
         let named = tournament.player_named(name).or(connected).map(|player| player.id);
-        let Some(player) = named.filter(|id| tournament.members().contains(id)) else {
+        let Some(player) = named.filter(|&id| tournament.members.contains(id)) else {
             return Err(Code::NotFound.because(format_args!("{name} is not in your tournament")));
         };
         if player == self.peer.player.id {
             return self.leave(cx);
         }
-        let code = tournament.code().clone();
+        let code = tournament.setup.code.clone();
         self.all.change(&code, cx, |tournament, _| {
-            tournament.remove_member(player);
-            tournament.bar(player);
+            tournament.members.bar(player);
             tournament.disqualify(player);
         });
         self.presence.tell(player, Event::Left { removed: true }, cx);
@@ -218,11 +224,10 @@ impl<'a> Requests<'a> {
 
     pub(in crate::hall) fn start(self, cx: &mut HallContext<'_>) -> Result<(), Refusal> {
         let tournament = self.organised()?;
-        let (code, schedule) = (tournament.code().clone(), tournament.plan()?);
-        self.all.book_games(tournament.made_from(), tournament.games_in(&schedule), cx.now)?;
-        self.all.change(&code, cx, |tournament, cx| {
-            let news = tournament.start(schedule, cx.rng);
-            tell_members(tournament, news, self.presence, cx);
+        let (code, schedule) = (tournament.setup.code.clone(), tournament.plan()?);
+        self.all.book_games(tournament.setup.made_from, tournament.games_in(&schedule), cx.now)?;
+        self.all.announce(&code, self.presence, cx, |tournament, cx| {
+            tournament.start(schedule, cx.rng)
         });
         Ok(())
     }
@@ -234,7 +239,7 @@ impl<'a> Requests<'a> {
                 "it is over, and its results are kept; to stop following it, type tournament leave",
             );
         }
-        let code = tournament.code().clone();
+        let code = tournament.setup.code.clone();
         self.all.cancel(&code, self.presence, cx);
         Ok(())
     }
@@ -243,11 +248,8 @@ impl<'a> Requests<'a> {
         let tournament = self.organised()?;
         tournament
             .check_is_running_swiss("only a Swiss that is under way can be finished early")?;
-        let code = tournament.code().clone();
-        self.all.change(&code, cx, |tournament, cx| {
-            let news = tournament.stop(cx.now);
-            tell_members(tournament, news, self.presence, cx);
-        });
+        let code = tournament.setup.code.clone();
+        self.all.announce(&code, self.presence, cx, |tournament, cx| tournament.stop(cx.now));
         Ok(())
     }
 
@@ -257,7 +259,7 @@ impl<'a> Requests<'a> {
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
         let name = &self.peer.player.name;
-        for &member in self.own()?.members() {
+        for member in self.own()?.members.iter() {
             if !self.presence.ignoring().ignores(member, name) {
                 self.presence.tell(
                     member,
@@ -283,8 +285,8 @@ impl<'a> Requests<'a> {
 
     fn organised(&self) -> Result<&Tournament, Refusal> {
         let tournament = self.own()?;
-        if tournament.organiser().id != self.peer.player.id {
-            let name = &tournament.organiser().name;
+        if tournament.setup.organiser.id != self.peer.player.id {
+            let name = &tournament.setup.organiser.name;
             return Err(
                 Code::NotYours.because(format_args!("only the organiser, {name}, can do that"))
             );
@@ -302,11 +304,11 @@ pub(in crate::hall) fn expel(
 ) {
     let Some(tournament) = all.of(player) else { return };
     let (code, is_stranded) = (
-        tournament.code().clone(),
-        tournament.organiser().id == player && tournament.stage() == Stage::Open,
+        tournament.setup.code.clone(),
+        tournament.setup.organiser.id == player && tournament.stage() == Stage::Open,
     );
     all.change(&code, cx, |tournament, _| {
-        tournament.remove_member(player);
+        tournament.members.remove(player);
         tournament.disqualify(player);
     });
     if is_stranded {
@@ -324,14 +326,14 @@ fn drop_old_membership(
     cx: &mut HallContext<'_>,
 ) -> Result<(), Refusal> {
     let Some(old) = all.of(player) else { return Ok(()) };
-    let code = old.code().clone();
+    let code = old.setup.code.clone();
     if old.needs(player) {
-        let way_out = if old.organiser().id == player { "cancel" } else { "leave" };
+        let way_out = if old.setup.organiser.id == player { "cancel" } else { "leave" };
         return wrong_place(format_args!(
             "you are in tournament {code}; type tournament {way_out} first"
         ));
     }
-    all.change(&code, cx, |old, _| old.remove_member(player));
+    all.change(&code, cx, |old, _| old.members.remove(player));
     Ok(())
 }
 
@@ -354,10 +356,7 @@ fn withdraw(
             all.note_result(room, outcome, presence, cx);
         }
     }
-    all.change(code, cx, |tournament, cx| {
-        let news = tournament.withdraw(player, cx.now);
-        tell_members(tournament, news, presence, cx);
-    });
+    all.announce(code, presence, cx, |tournament, cx| tournament.withdraw(player, cx.now));
 }
 
 /// Returns whether there was a game to resign.

@@ -3,21 +3,26 @@
 use std::collections::BTreeMap;
 
 use portside_protocol::{
-    api,
+    Code, Refusal,
+    api::{self, TournamentId},
     battleships::GameId,
-    tournament::{Game, Row, Standing},
+    tournament::{Details, Game, Open, Options, Row, Stage, Standing, View},
 };
 use portside_rules::{
     battleships::Side,
-    tournament::{Pairing, PairingId, Schedule},
+    tournament::{Format, Pairing, PairingId, Schedule},
 };
 
+use super::setup::Setup;
 use crate::common::ids::{Player, RoomId};
+
+const MAX_AWARDS_SHOWN: usize = 50;
 
 /// The games of each pairing that have been won, in order. Stored, so its layout is fixed.
 pub(super) type Wins = BTreeMap<PairingId, Vec<(RoomId, Side)>>;
 
 pub(super) struct Table<'a> {
+    pub(super) setup: &'a Setup,
     pub(super) players: &'a [Player],
     pub(super) schedule: Option<&'a Schedule>,
     pub(super) rooms: &'a BTreeMap<PairingId, RoomId>,
@@ -48,11 +53,11 @@ impl Table<'_> {
         })
     }
 
-    pub(super) fn is_awarded(&self, pairing: &Pairing) -> bool {
+    fn is_awarded(&self, pairing: &Pairing) -> bool {
         self.schedule.is_some_and(|schedule| schedule.is_awarded(pairing.id))
     }
 
-    pub(super) fn published(&self, pairing: &Pairing) -> api::TournamentGame {
+    fn published_game(&self, pairing: &Pairing) -> api::TournamentGame {
         let rooms =
             self.won(pairing.id).iter().map(|(room, _)| room).chain(self.rooms.get(&pairing.id));
         let mut games: Vec<_> =
@@ -67,7 +72,7 @@ impl Table<'_> {
     }
 
     /// The best first or, before the start, as they entered.
-    pub(super) fn standings(&self) -> (Vec<Standing>, Vec<Row>) {
+    fn standings(&self) -> (Vec<Standing>, Vec<Row>) {
         let Some(schedule) = self.schedule else {
             let entered = |player: &Player| Standing {
                 who: player.identity(),
@@ -91,5 +96,88 @@ impl Table<'_> {
             (standing, Row { points: row.points, opponents_points: row.opponents_points, resting })
         });
         rows.unzip()
+    }
+
+    pub(super) fn stage(&self) -> Stage {
+        match self.schedule {
+            None => Stage::Open,
+            Some(schedule) if schedule.is_over() => Stage::Over,
+            Some(_) => Stage::Running,
+        }
+    }
+
+    /// Whether one more may play.
+    pub(super) fn check_entry(&self) -> Result<(), Refusal> {
+        let (advice, most) = (
+            format!("to follow it, type tournament watch {}", self.setup.code),
+            self.setup.format.max_players(),
+        );
+        if self.schedule.is_some_and(|schedule| !schedule.admits_latecomers()) {
+            let state = if self.setup.format == Format::Swiss {
+                "is at least half over"
+            } else {
+                "has started"
+            };
+            return Err(Code::WrongPlace.because(format_args!("that tournament {state}; {advice}")));
+        }
+        if self.players.len() >= most {
+            return Err(Code::Limit
+                .because(format_args!("that tournament has all of its {most} players; {advice}")));
+        }
+        Ok(())
+    }
+
+    pub(super) fn view(&self) -> Box<View> {
+        self.view_and_details().0
+    }
+
+    pub(super) fn view_and_details(&self) -> (Box<View>, Details) {
+        let ((players, rows), pairings) = (self.standings(), Vec::from_iter(self.pairings()));
+        let is_shown = |pairing: &&Pairing| {
+            self.setup.format == Format::Knockout || self.rooms.contains_key(&pairing.id)
+        };
+        let view = View {
+            code: self.setup.code.clone(),
+            format: self.setup.format,
+            terms: self.setup.terms(),
+            organiser: self.setup.organiser.name.clone(),
+            stage: self.stage(),
+            players,
+            games: pairings.iter().filter(is_shown).map(|pairing| self.game(pairing)).collect(),
+        };
+        let awarded =
+            pairings.iter().rev().filter(|pairing| self.is_awarded(pairing)).take(MAX_AWARDS_SHOWN);
+        let progress = self.schedule.and_then(Schedule::progress);
+        let details = Details {
+            options: Options {
+                rounds: progress.map(|[_, rounds]| rounds).or(self.setup.options.rounds),
+                ..self.setup.options.clone()
+            },
+            round: progress.map_or(0, |[round, _]| round),
+            open: self.check_entry().is_ok(),
+            rows,
+            awarded: awarded.map(|pairing| self.game(pairing)).collect(),
+        };
+        (Box::new(view), details)
+    }
+
+    pub(super) fn published(&self, id: TournamentId) -> api::Tournament {
+        let (view, details) = self.view_and_details();
+        let champion = view.champion().map(|row| row.who.name.clone());
+        let View { format, terms, organiser, stage, players, .. } = *view;
+        let games = self.pairings().map(|pairing| self.published_game(&pairing)).collect();
+        api::Tournament { id, format, terms, organiser, stage, champion, players, games, details }
+    }
+
+    pub(super) fn listed(&self) -> Open {
+        Open {
+            code: self.setup.code.clone(),
+            title: self.setup.options.title.clone(),
+            format: self.setup.format,
+            terms: self.setup.terms(),
+            organiser: self.setup.organiser.name.clone(),
+            players: self.players.len() as u8,
+            open: self.check_entry().is_ok(),
+        }
     }
 }

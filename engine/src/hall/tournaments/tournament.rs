@@ -1,32 +1,30 @@
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    num::NonZeroU16,
-    time::Duration,
-};
+//! One tournament's players and games, and what its members must hear of each change.
+
+use std::{collections::BTreeMap, time::Duration};
 
 use portside_protocol::{
     Code, Refusal,
     api::{self, TournamentId},
-    battleships::{Clock, First, Terms},
-    hall::InviteCode,
-    tournament::{Details, Event, Open, Options, Stage, View},
+    tournament::{Event, Stage},
 };
 use portside_rules::{
-    battleships::{Ruleset, Side},
+    battleships::Side,
     text::{PlayerName, fold},
     tournament::{Additions, Field, Format, Outcome, Pairing, PairingId, Round, Schedule, Seed},
 };
 use rand::{Rng, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
-use super::table::{Table, Wins};
+use super::{
+    members::Members,
+    setup::Setup,
+    table::{Table, Wins},
+};
 use crate::{
     common::{
         ids::{Player, PlayerId, RoomId},
-        origin::AddressDigest,
         time::{DAY, Moment},
     },
-    peer::Peer,
     rooms::{Access, MatchOpening},
     store::format,
 };
@@ -37,25 +35,14 @@ const LIFETIME_WHILE_OPEN: Duration = DAY.saturating_mul(7);
 const LIFETIME_WHILE_STALLED: Duration = DAY;
 /// Members who do not play.
 const MAX_SPECTATORS: usize = 256;
-const MAX_AWARDS_SHOWN: usize = 50;
-/// Past this, a removal no longer keeps its player from coming back.
-const MAX_BARRED: usize = 256;
 
 /// Stored, so its layout is fixed.
 #[derive(Debug, Serialize, Deserialize)]
 pub(in crate::hall) struct Tournament {
-    code: InviteCode,
-    format: Format,
-    rules: Ruleset,
-    clock_seconds: NonZeroU16,
-    organiser: Player,
-    made_from: Option<AddressDigest>,
+    pub(super) setup: Setup,
     /// When it was made or, once it has a result, when the latest came.
     since: Moment,
-    /// All who hear of it: the organiser, the players who have not left, and spectators.
-    members: BTreeSet<PlayerId>,
-    /// Those whom the organiser has removed.
-    barred: BTreeSet<PlayerId>,
+    pub(super) members: Members,
     /// In the order of their seeds, once it has started.
     players: Vec<Player>,
     schedule: Option<Schedule>,
@@ -64,16 +51,13 @@ pub(in crate::hall) struct Tournament {
     /// The games that are due and have not started. After a restart, each gets its whole time again.
     #[serde(skip)]
     calls: BTreeMap<PairingId, Call>,
-    /// The members who were away when it ended. They are stored after the rest.
-    #[serde(skip)]
-    untold: BTreeSet<PlayerId>,
+
     /// Absent until it is first stored. This and those below are stored last.
     #[serde(skip)]
     id: Option<TournamentId>,
     #[serde(skip)]
     wins: Wins,
-    #[serde(skip)]
-    options: Options,
+
     /// Whether a job is pairing its next round.
     #[serde(skip)]
     is_pairing: bool,
@@ -97,33 +81,18 @@ pub(super) struct Award {
 }
 
 impl Tournament {
-    pub(super) fn new(
-        code: InviteCode,
-        format: Format,
-        rules: Ruleset,
-        clock_seconds: NonZeroU16,
-        options: Options,
-        organiser: &Peer,
-        now: Moment,
-    ) -> Self {
+    pub(super) fn new(setup: Setup, now: Moment) -> Self {
         Self {
-            code,
-            format,
-            rules,
-            clock_seconds,
-            organiser: organiser.player.clone(),
-            made_from: organiser.origin.digest(),
+            members: Members::new(setup.organiser.id),
+            setup,
             since: now,
-            members: BTreeSet::from([organiser.player.id]),
-            barred: BTreeSet::new(),
             players: Vec::new(),
             schedule: None,
             rooms: BTreeMap::new(),
             calls: BTreeMap::new(),
-            untold: BTreeSet::new(),
+
             id: None,
             wins: Wins::new(),
-            options,
             is_pairing: false,
         }
     }
@@ -132,11 +101,12 @@ impl Tournament {
     pub(super) fn decode(mut bytes: &[u8]) -> Option<Self> {
         let mut decoded: Self = format::decode_next(&mut bytes).ok()?;
         if !bytes.is_empty() {
-            decoded.untold = format::decode_next(&mut bytes).ok()?;
+            decoded.members.untold = format::decode_next(&mut bytes).ok()?;
         }
         if !bytes.is_empty() {
             let additions: Additions;
-            (decoded.id, decoded.wins, decoded.options, additions) = format::decode(bytes).ok()?;
+            (decoded.id, decoded.wins, decoded.setup.options, additions) =
+                format::decode(bytes).ok()?;
             decoded
                 .schedule
                 .iter_mut()
@@ -152,7 +122,7 @@ impl Tournament {
         let mut bytes = format::encode(self);
         let additions = self.schedule.as_ref().map(|all| all.additions.clone()).unwrap_or_default();
         format::encode_into(
-            &(&self.untold, &self.id, &self.wins, &self.options, additions),
+            &(&self.members.untold, &self.id, &self.wins, &self.setup.options, additions),
             &mut bytes,
         );
         self.since = since;
@@ -164,28 +134,8 @@ impl Tournament {
         self.id.get_or_insert_with(|| TournamentId::random(&mut rng)).clone()
     }
 
-    pub(super) fn code(&self) -> &InviteCode {
-        &self.code
-    }
-
-    pub(super) fn organiser(&self) -> &Player {
-        &self.organiser
-    }
-
-    pub(super) fn made_from(&self) -> Option<AddressDigest> {
-        self.made_from
-    }
-
-    pub(super) fn members(&self) -> &BTreeSet<PlayerId> {
-        &self.members
-    }
-
     pub(super) fn rooms(&self) -> impl Iterator<Item = RoomId> {
         self.rooms.values().copied()
-    }
-
-    pub(super) fn clock(&self) -> Duration {
-        Duration::from_secs(self.clock_seconds.get().into())
     }
 
     pub(super) fn player_named(&self, name: &PlayerName) -> Option<&Player> {
@@ -199,12 +149,12 @@ impl Tournament {
         is_ignored: bool,
         plays: bool,
     ) -> Result<(), Refusal> {
-        if is_ignored || self.barred.contains(&player) {
+        if is_ignored || self.members.is_barred(player) {
             return Err(Code::NotYours.because("that tournament is not open to you"));
         }
         let playing =
-            self.players.iter().filter(|entered| self.members.contains(&entered.id)).count();
-        if !plays && self.members.len() - playing >= MAX_SPECTATORS {
+            self.players.iter().filter(|entered| self.members.contains(entered.id)).count();
+        if !plays && self.members.iter().len() - playing >= MAX_SPECTATORS {
             return Err(Code::Limit.because(format_args!(
                 "the limit is {MAX_SPECTATORS} spectators in a tournament"
             )));
@@ -212,54 +162,9 @@ impl Tournament {
         Ok(())
     }
 
-    /// Whether one more may play.
-    pub(super) fn check_entry(&self) -> Result<(), Refusal> {
-        let (advice, most) = (
-            format!("to follow it, type tournament watch {}", self.code),
-            self.format.max_players(),
-        );
-        if self.schedule.as_ref().is_some_and(|schedule| !schedule.admits_latecomers()) {
-            let state =
-                if self.format == Format::Swiss { "is at least half over" } else { "has started" };
-            return Err(Code::WrongPlace.because(format_args!("that tournament {state}; {advice}")));
-        }
-        if self.players.len() >= most {
-            return Err(Code::Limit
-                .because(format_args!("that tournament has all of its {most} players; {advice}")));
-        }
-        Ok(())
-    }
-
-    pub(super) fn add_member(&mut self, player: PlayerId) {
-        self.members.insert(player);
-    }
-
-    pub(super) fn remove_member(&mut self, player: PlayerId) {
-        self.members.remove(&player);
-        self.untold.remove(&player);
-    }
-
-    pub(super) fn note_untold(&mut self, is_away: impl Fn(PlayerId) -> bool) {
-        self.untold = self.members.iter().copied().filter(|&member| is_away(member)).collect();
-    }
-
-    pub(super) fn is_untold(&self, member: PlayerId) -> bool {
-        self.untold.contains(&member)
-    }
-
-    pub(super) fn note_told(&mut self, member: PlayerId) {
-        self.untold.remove(&member);
-    }
-
     pub(super) fn disqualify(&mut self, player: PlayerId) {
         if let Some((seed, schedule)) = self.seed_of(player).zip(self.schedule.as_mut()) {
             schedule.disqualify(seed);
-        }
-    }
-
-    pub(super) fn bar(&mut self, player: PlayerId) {
-        if self.barred.len() < MAX_BARRED {
-            self.barred.insert(player);
         }
     }
 
@@ -280,9 +185,9 @@ impl Tournament {
         if self.stage() != Stage::Open {
             return Err(Code::WrongPlace.because("the tournament has started already"));
         }
-        let mut schedule = Schedule::new(self.format, self.players.len())
+        let mut schedule = Schedule::new(self.setup.format, self.players.len())
             .map_err(|error| Code::WrongPlace.because(error))?;
-        self.options.rounds.inspect(|&rounds| schedule.set_rounds(rounds));
+        self.setup.options.rounds.inspect(|&rounds| schedule.set_rounds(rounds));
         Ok(schedule)
     }
 
@@ -292,11 +197,7 @@ impl Tournament {
             Some([_, rounds]) => usize::from(rounds) * (schedule.players() / 2),
             None => schedule.pairings().len(),
         };
-        pairings * usize::from(self.options.games.get())
-    }
-
-    pub(super) fn options(&self) -> &Options {
-        &self.options
+        pairings * usize::from(self.setup.options.games.get())
     }
 
     /// The players of a Swiss's next round, unless a job has them already.
@@ -331,7 +232,7 @@ impl Tournament {
     }
 
     pub(super) fn check_is_running_swiss(&self, cause: &str) -> Result<(), Refusal> {
-        let is_so = self.format == Format::Swiss && self.stage() == Stage::Running;
+        let is_so = self.setup.format == Format::Swiss && self.stage() == Stage::Running;
         is_so.then_some(()).ok_or_else(|| Code::WrongPlace.because(cause))
     }
 
@@ -425,8 +326,8 @@ impl Tournament {
             if self.games_played(pairing.id).is_multiple_of(2) { first } else { first.other() };
         MatchOpening {
             players,
-            rules: self.rules.clone(),
-            clock_seconds: Some(self.clock_seconds),
+            rules: self.setup.rules.clone(),
+            clock_seconds: Some(self.setup.clock_seconds),
             access: Access::Tournament,
             first,
             earlier_games: 0,
@@ -472,9 +373,10 @@ impl Tournament {
             && let Some(room) = self.rooms.remove(&pairing)
         {
             self.wins.entry(pairing).or_default().push((room, side));
-            let (games, wins) = (self.options.games, self.table().score(pairing));
-            let own =
-                self.table().pairings().find(|own| own.id == pairing).filter(|_| games.get() > 1);
+            let (games, wins) = (self.setup.options.games, self.table().score(pairing));
+            let own = (games.get() > 1)
+                .then(|| self.table().pairings().find(|own| own.id == pairing))
+                .flatten();
             news.extend(own.and_then(|own| {
                 Some(Event::Score {
                     round: own.round,
@@ -527,17 +429,9 @@ impl Tournament {
         }
         if !decided.is_empty() || !was_over {
             self.since = now;
-            news.extend((self.stage() == Stage::Over).then(|| Event::Over(self.view())));
+            news.extend((self.stage() == Stage::Over).then(|| Event::Over(self.table().view())));
         }
         news
-    }
-
-    pub(super) fn stage(&self) -> Stage {
-        match &self.schedule {
-            None => Stage::Open,
-            Some(schedule) if schedule.is_over() => Stage::Over,
-            Some(_) => Stage::Running,
-        }
     }
 
     /// When it is cancelled for never having started, or stopped because its players have gone.
@@ -575,93 +469,26 @@ impl Tournament {
 
     /// Whether it cannot do without this member yet.
     pub(super) fn needs(&self, player: PlayerId) -> bool {
-        (self.organiser.id == player && self.stage() != Stage::Over)
+        (self.setup.organiser.id == player && self.stage() != Stage::Over)
             || self.is_in_contention(player)
     }
 
-    fn table(&self) -> Table<'_> {
-        Table {
-            players: &self.players,
-            schedule: self.schedule.as_ref(),
-            rooms: &self.rooms,
-            wins: &self.wins,
-        }
-    }
-
-    fn terms(&self) -> Terms {
-        Terms {
-            rules: self.rules.clone(),
-            clock: Some(Clock::Seconds(self.clock_seconds)),
-            first: First::Random,
-        }
-    }
-
-    pub(super) fn view(&self) -> Box<View> {
-        self.view_and_details().0
-    }
-
-    pub(super) fn view_and_details(&self) -> (Box<View>, Details) {
-        let table = self.table();
-        let ((players, rows), pairings) = (table.standings(), Vec::from_iter(table.pairings()));
-        let is_shown = |pairing: &&Pairing| {
-            self.format == Format::Knockout || self.rooms.contains_key(&pairing.id)
-        };
-        let view = View {
-            code: self.code.clone(),
-            format: self.format,
-            terms: self.terms(),
-            organiser: self.organiser.name.clone(),
-            stage: self.stage(),
-            players,
-            games: pairings.iter().filter(is_shown).map(|pairing| table.game(pairing)).collect(),
-        };
-        let awarded = pairings
-            .iter()
-            .rev()
-            .filter(|pairing| table.is_awarded(pairing))
-            .take(MAX_AWARDS_SHOWN);
-        let progress = self.schedule.as_ref().and_then(Schedule::progress);
-        let details = Details {
-            options: Options {
-                rounds: progress.map(|[_, rounds]| rounds).or(self.options.rounds),
-                ..self.options.clone()
-            },
-            round: progress.map_or(0, |[round, _]| round),
-            open: self.check_entry().is_ok(),
-            rows,
-            awarded: awarded.map(|pairing| table.game(pairing)).collect(),
-        };
-        (Box::new(view), details)
+    pub(super) fn stage(&self) -> Stage {
+        self.table().stage()
     }
 
     /// What anybody who has its ID may know.
     pub(super) fn published(&self) -> Option<api::Tournament> {
-        let ((view, details), table) = (self.view_and_details(), self.table());
-        let champion = view.champion().map(|row| row.who.name.clone());
-        let View { format, terms, organiser, stage, players, .. } = *view;
-        let games = table.pairings().map(|pairing| table.published(&pairing)).collect();
-        Some(api::Tournament {
-            id: self.id.clone()?,
-            format,
-            terms,
-            organiser,
-            stage,
-            champion,
-            players,
-            games,
-            details,
-        })
+        Some(self.table().published(self.id.clone()?))
     }
 
-    pub(super) fn listed(&self) -> Open {
-        Open {
-            code: self.code.clone(),
-            title: self.options.title.clone(),
-            format: self.format,
-            terms: self.terms(),
-            organiser: self.organiser.name.clone(),
-            players: self.players.len() as u8,
-            open: self.check_entry().is_ok(),
+    pub(super) fn table(&self) -> Table<'_> {
+        Table {
+            setup: &self.setup,
+            players: &self.players,
+            schedule: self.schedule.as_ref(),
+            rooms: &self.rooms,
+            wins: &self.wins,
         }
     }
 }

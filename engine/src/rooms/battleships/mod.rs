@@ -414,6 +414,10 @@ impl Room for Match {
         !matches!(fact, Fact::Warned | Fact::BotDeclaredReady | Fact::Dodged(_))
     }
 
+    fn is_public(fact: &Fact) -> bool {
+        matches!(fact, Fact::Fired(..))
+    }
+
     fn result(&self, fact: &Fact) -> Option<Write> {
         let Fact::Ended(ending) = fact else { return None };
         let record = self.snapshot(Some(Side::A), Moment::default()).record()?;

@@ -40,7 +40,7 @@ impl Match {
                 }
             }
             Fact::Fired(..) => {
-                if let Some(turn) = self.game.turns().next_back() {
+                if let Some(turn) = self.game.last_turn() {
                     say(Event::Fired { turn, due: self.due() });
                 }
             }

@@ -241,9 +241,14 @@ impl<R: Room> Runner<R> {
             self.clocks.touch(cx.now);
             cx.transaction.changes.add_fact(self.id, self.sequence, fact);
         }
-        for (viewer, to) in self.audience.groups() {
-            let say = &mut |event| cx.transaction.tell(to.clone(), event);
-            self.room.tell(viewer, fact, cx.now, say);
+        let mut tell = |(viewer, to): (Viewer, Recipients)| {
+            self.room
+                .tell(viewer, fact, cx.now, &mut |event| cx.transaction.tell(to.clone(), event));
+        };
+        if R::is_public(fact) {
+            self.audience.everyone().for_each(|to| tell((Viewer::Spectator, to)));
+        } else {
+            self.audience.groups().for_each(tell);
         }
         if let Some(result) = self.room.result(fact) {
             self.record(result, cx);

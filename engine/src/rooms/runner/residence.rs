@@ -6,7 +6,7 @@ use crate::{
     context::Context,
     idle::UNLOAD_AFTER,
     job::{Job, Unsaved, Vacant},
-    rooms::{replay::encode_checkpoint, room::Room, summary::Summary},
+    rooms::{replay::checkpoint_frames, room::Room, summary::Summary},
     store::{NamedKind, RoomListing},
 };
 
@@ -52,7 +52,9 @@ impl<R: Room> Runner<R> {
             room: self.id,
             sequence: self.sequence,
             touched: cx.services.calendar.past_date(self.clocks.touched(), cx.now),
-            encode: Box::new(move || encode_checkpoint(&opening, &facts)),
+            append_frame: Box::new(checkpoint_frames(opening, facts)),
+            parts: 0,
+            bytes: Vec::new(),
         }
     }
 

@@ -200,9 +200,9 @@ impl VillageRoom {
                 && by_case.insert(keys.by_case.clone())
                 && by_look.insert(keys.by_look.clone())
         });
-        let reply = Reply::Imported { created: newcomers.len() as u32 }.into();
+        let reply = Reply::Imported { created: newcomers.len() as u32 };
         let facts = self.create(maker.clone(), author, newcomers, cx)?;
-        Ok(Decision::Apply { facts: self.noted(facts, &maker, cause, cx), reply })
+        Decision::facts_and_reply(self.noted(facts, &maker, cause, cx), reply)
     }
 
     /// `renamed` has the work done on any new name.
@@ -247,14 +247,10 @@ impl VillageRoom {
             maker: removal.maker.as_ref().map(|maker| maker.name.clone()),
             total_created: self.village.created(),
         };
-        Ok(Decision::Apply {
-            facts: self.noted(
-                self.attributed(author, Fact::Restored(removal, by.clone())),
-                &by,
-                Cause::Request,
-                cx,
-            ),
-            reply: Reply::Npc(details.into()).into(),
-        })
+        let facts = self.attributed(author, Fact::Restored(removal, by.clone()));
+        Decision::facts_and_reply(
+            self.noted(facts, &by, Cause::Request, cx),
+            Reply::Npc(details.into()),
+        )
     }
 }

@@ -136,7 +136,7 @@ impl VillageRoom {
         self.quotas.check_bytes(author, growth)?;
         facts.extend(self.create(by.clone(), author, newcomers, cx)?);
         let facts = self.noted(facts, &by, cause, cx);
-        Ok(Decision::Apply { facts, reply: Reply::Compared(differences).into() })
+        Decision::facts_and_reply(facts, Reply::Compared(differences))
     }
 
     /// A row goes to the NPC of its name. But one that still has the name it was exported with goes to

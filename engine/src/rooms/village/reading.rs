@@ -112,11 +112,11 @@ impl VillageRoom {
             };
             NpcCopy { npc: resident.npc().clone(), revision: Some(revision) }
         };
-        let facts = Vec::from_iter(self.provenance.tag.is_none().then_some(Fact::Tagged(village)));
-        Ok(Decision::Apply {
-            facts,
-            reply: Reply::Copies { copies: page.iter().map(copy).collect(), last }.into(),
-        })
+        let tagged = self.provenance.tag.is_none().then_some(Fact::Tagged(village));
+        Decision::facts_and_reply(
+            tagged,
+            Reply::Copies { copies: page.iter().map(copy).collect(), last },
+        )
     }
 
     /// The job gets its own list, in which all the text is shared.

@@ -46,7 +46,7 @@ pub(super) struct Started {
 
 impl Started {
     /// Nothing if the channel closes first.
-    pub(super) async fn wait_for(caller: Authenticated) -> Option<Self> {
+    pub(super) async fn wait_for(caller: Authenticated) -> Option<Box<Self>> {
         let Authenticated { name, key, channel } = caller;
         let (mut reader, writer) = channel.split();
         let mut environment = Environment::default();
@@ -70,15 +70,15 @@ impl Started {
         };
         let introduction =
             Introduction { gateway: Gateway::Ssh, name, key, code: None, starts_with_enter: false };
-        Some(Self { introduction, environment, command, reader, writer })
+        Some(Box::new(Self { introduction, environment, command, reader, writer }))
     }
 
-    pub(super) async fn run(mut self, visitor: &Visitor) -> Exit {
+    pub(super) async fn run(mut self: Box<Self>, visitor: &Visitor) -> Exit {
         let exit = match Request::read(&std::mem::take(&mut self.command), &self.environment) {
             Some(request) => self.play(visitor, request).await,
             None => Exit::Usage,
         };
-        let Self { environment, reader, writer, .. } = self;
+        let Self { environment, reader, writer, .. } = *self;
         // Nobody reads it from here on, and the session must not wait for that.
         drop(reader);
         let close = async {
@@ -133,11 +133,15 @@ async fn read(reader: &mut ChannelReadHalf, terminal: &RemoteTerminal, sender: L
     let mut lines = Some(sender);
     while let Some(message) = reader.wait().await {
         match message {
-            ChannelMsg::Data { data } if terminal.feed(&data, &mut lines).await.is_err() => return,
+            ChannelMsg::Data { data }
+                if Box::pin(terminal.feed(&data, &mut lines)).await.is_err() =>
+            {
+                return;
+            }
             ChannelMsg::WindowChange { col_width, row_height, .. } => {
                 terminal.resize(Size::new(col_width, row_height))
             }
-            ChannelMsg::Eof => terminal.finish_input(&mut lines).await,
+            ChannelMsg::Eof => Box::pin(terminal.finish_input(&mut lines)).await,
             ChannelMsg::Close => return,
             _ => {}
         }

@@ -1,5 +1,8 @@
 //! Answering an SSH client up to the point where it has a channel.
 
+use std::future::poll_fn;
+
+use futures::{FutureExt, channel::mpsc};
 use portside_engine::common::origin::Origin;
 use portside_rules::text::PlayerName;
 use russh::{
@@ -7,7 +10,6 @@ use russh::{
     keys::PublicKey,
     server::{Auth, ChannelOpenHandle, Msg, PublicKeyOffer, Response, Session, VerifiedPublicKey},
 };
-use tokio::sync::mpsc;
 
 use crate::{net::Backend, store::Credential};
 
@@ -32,8 +34,7 @@ const MAX_REQUESTS: u32 = 128;
 /// Each that comes after the console has started may wait in memory.
 const MAX_LATE_REQUESTS: u32 = 4;
 
-/// A caller whom SSH has let through. Their name is settled later. It is sent in a box, since a channel
-/// keeps room for 32 of whatever it carries.
+/// A caller whom SSH has let through. Their name is settled later.
 pub(super) struct Authenticated {
     pub(super) name: Option<PlayerName>,
     pub(super) key: Option<Credential>,
@@ -174,12 +175,13 @@ impl russh::server::Handler for Handler {
         reply: ChannelOpenHandle,
         _: &mut Session,
     ) -> Result<(), Error> {
-        let Ok(opened) = self.opened.try_reserve() else {
+        let Some(Ok(())) = poll_fn(|cx| self.opened.poll_ready(cx)).now_or_never() else {
             reply.reject(ChannelOpenFailure::AdministrativelyProhibited).await;
             return Ok(());
         };
         reply.accept().await;
-        opened.send(Box::new(Authenticated { name: self.name.clone(), key: self.key, channel }));
+        let caller = Box::new(Authenticated { name: self.name.clone(), key: self.key, channel });
+        self.opened.start_send(caller).map_err(|_| Error::Disconnect)?;
         (self.has_started, self.requests_left) = (false, MAX_REQUESTS);
         Ok(())
     }

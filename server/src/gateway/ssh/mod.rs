@@ -6,16 +6,14 @@ mod request;
 
 use std::{sync::Arc, time::Duration};
 
+use futures::{StreamExt, channel::mpsc};
 use portside_engine::peer::Security;
 use russh::{
     Disconnect, MethodKind, SshId, kex,
     keys::{Algorithm, EcdsaCurve, HashAlg, PrivateKey},
     server::Handle,
 };
-use tokio::{
-    sync::mpsc,
-    time::{Instant, sleep, timeout, timeout_at},
-};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use self::{
     channel::{Exit, Started},
@@ -90,7 +88,7 @@ async fn visit(
     visitor: &mut Visitor,
     stream: CallerStream,
 ) -> Option<()> {
-    let (opened, channels) = mpsc::channel(1);
+    let (opened, channels) = mpsc::channel(0);
     let handler = Handler::new(visitor.state.backend.clone(), visitor.origin, opened);
     // Not `run_stream`, whose task no time limit could end.
     // With the stream boxed, the session fits the allocator's size class of 12 KiB.
@@ -117,7 +115,7 @@ async fn run_consoles(
     let mut next = None;
     loop {
         let started = async {
-            let channel = if next.is_some() { next.take() } else { channels.recv().await };
+            let channel = if next.is_some() { next.take() } else { channels.next().await };
             Box::pin(Started::wait_for(*channel?)).await
         };
         let started = timeout_at(visitor.deadline, started);
@@ -132,7 +130,7 @@ async fn run_consoles(
         };
         // Someone who was sent away may not be reading.
         let time_limit = if exit == Exit::Done { CLOSING_TIME } else { PARTING_TIME };
-        next = Some(timeout(time_limit, channels.recv()).await.ok()??);
+        next = Some(timeout(time_limit, channels.next()).await.ok()??);
         // It costs what a new connection would, and with that more tries at a passcode.
         let node = visitor.node();
         sleep(node.budgets.count_connection(visitor.origin, node.now())).await;
@@ -141,7 +139,7 @@ async fn run_consoles(
 }
 
 async fn send_away(handle: &Handle, cause: String) -> Exit {
-    let goodbye = handle.disconnect(Disconnect::ByApplication, cause, String::new());
+    let goodbye = Box::pin(handle.disconnect(Disconnect::ByApplication, cause, String::new()));
     let _ = timeout(PARTING_TIME, goodbye).await;
     Exit::Failed
 }

@@ -98,7 +98,7 @@ async fn ask_name(
     introduction: &Introduction,
     device: Credential,
     lines: &mut mpsc::Receiver<Box<InputLine>>,
-) -> Result<Option<(Connected, Credential)>, Refusal> {
+) -> Result<Option<(Box<Connected>, Credential)>, Refusal> {
     let tell = |write: &dyn Fn(&mut Screen)| {
         terminal.tell(NAME_PROMPT, write).map_err(|error| Code::Limit.because(error))
     };

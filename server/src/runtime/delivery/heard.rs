@@ -20,10 +20,8 @@ pub(super) struct Heard(VecDeque<Arc<Quote>>);
 
 impl Heard {
     pub(super) fn note(&mut self, message: &ServerMessage) {
-        if let ServerMessage::Event(event) = message
-            && let Some(quote) = quote(event)
-        {
-            self.push(quote.into());
+        if let Some(quote) = quote(message) {
+            self.push(quote);
         }
     }
 
@@ -35,7 +33,7 @@ impl Heard {
         self.0.iter().map(|quote| Quote::clone(quote)).collect()
     }
 
-    fn push(&mut self, quote: Arc<Quote>) {
+    pub(super) fn push(&mut self, quote: Arc<Quote>) {
         if self.0.len() == MAX_QUOTES {
             let mut own = (0..MAX_QUOTES).filter(|&at| self.0[at].player == quote.player);
             let oldest = own.next().filter(|_| own.nth(FAIR_SHARE - 2).is_some());
@@ -45,7 +43,8 @@ impl Heard {
     }
 }
 
-fn quote(event: &Event) -> Option<Quote> {
+pub(super) fn quote(message: &ServerMessage) -> Option<Arc<Quote>> {
+    let ServerMessage::Event(event) = message else { return None };
     let (player, text) = match event {
         Event::Room(RoomEvent::Said { name, text })
         | Event::Hall(hall::Event::Tournament(tournament::Event::Said { name, text })) => {
@@ -65,5 +64,5 @@ fn quote(event: &Event) -> Option<Quote> {
         }
         _ => return None,
     };
-    Some(Quote { player: player.clone(), text })
+    Some(Arc::new(Quote { player: player.clone(), text }))
 }

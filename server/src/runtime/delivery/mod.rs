@@ -4,6 +4,7 @@
 //! connection's messages stay in order while the work is spread over the cores.
 
 mod backlog;
+mod encoded;
 mod heard;
 mod shard;
 #[cfg(test)]
@@ -18,8 +19,8 @@ use portside_engine::{common::ids::ConnectionId, transaction::Outgoing};
 use portside_protocol::{Encoding, Notice, Refusal};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
+pub use self::encoded::is_answer;
 pub(super) use self::shard::Shard;
-pub use self::shard::is_answer;
 use self::shard::{Command, StoredBatch};
 use crate::store::{Quote, Standing};
 
@@ -37,6 +38,8 @@ pub(crate) trait Mailbox: Send + Sync {
     fn close(&self);
     /// Takes what a front needs to resume the connection. A socket has no use for it.
     fn keep_ticket(&self, _ticket: &[u8]) {}
+    /// Asks for the memory that it points to, and that its next delivery will need.
+    fn prefetch(&self) {}
 }
 
 pub(crate) struct Delivery {
@@ -47,7 +50,9 @@ pub(crate) struct Delivery {
 }
 
 /// A batch's place among those in flight.
-pub(super) struct Slot(Option<OwnedSemaphorePermit>);
+pub(super) struct Slot {
+    _permit: Option<OwnedSemaphorePermit>,
+}
 
 impl Delivery {
     /// Each of the shards must be run as a task.
@@ -78,14 +83,14 @@ impl Delivery {
 
     /// Waits until there is room for another batch.
     pub(super) async fn reserve(&self) -> Slot {
-        Slot(self.in_flight.clone().acquire_owned().await.ok())
+        Slot { _permit: self.in_flight.clone().acquire_owned().await.ok() }
     }
 
     /// Sends the messages of a batch that is now stored.
     pub(super) fn send(&self, outgoing: Vec<Outgoing>, standings: Vec<Standing>, slot: Slot) {
         if !outgoing.is_empty() {
-            let batch = Arc::new(StoredBatch { outgoing, standings, _slot: slot.0 });
-            self.tell_all(|| Command::Deliver(batch.clone()));
+            let (batch, slot) = (Arc::new(StoredBatch { outgoing, standings }), Arc::new(slot));
+            self.tell_all(|| Command::Deliver(batch.clone(), slot.clone()));
         }
     }
 

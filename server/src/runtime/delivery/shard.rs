@@ -1,20 +1,25 @@
 //! One task's share of the connections. It alone writes stored messages to them.
 
-use std::{collections::HashMap, hint::black_box, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use foldhash::fast::RandomState;
 use portside_engine::{
-    common::ids::ConnectionId,
+    common::{cache::prefetch, ids::ConnectionId},
     recipients::Recipients,
-    transaction::{Content, Outgoing},
+    transaction::Outgoing,
 };
 use portside_protocol::{Encoding, Notice, Refusal, ServerMessage};
 use tokio::{
-    sync::{OwnedSemaphorePermit, mpsc, oneshot},
+    sync::{mpsc, oneshot},
     task::yield_now,
 };
 
-use super::{Mailbox, backlog::Backlog, heard::Heard};
+use super::{
+    Mailbox, Slot,
+    backlog::Backlog,
+    encoded::{Encoded, Item, KEPT_BUFFER_BYTES, Part},
+    heard::Heard,
+};
 use crate::store::{Quote, Standing};
 
 /// A crowd of more than this is served in the background.
@@ -23,14 +28,12 @@ const SMALL_CROWD: usize = 8;
 const BACKGROUND_WRITES: usize = 8;
 /// With this many broadcasts waiting, they are no longer sent in the background, but first.
 const MAX_BACKLOG: usize = 1_024;
-const PREFETCHED_MESSAGES: usize = 32;
-/// A larger buffer is not kept between writes.
-const KEPT_BUFFER_BYTES: usize = 64 * 1024;
 
 pub(super) enum Command {
     Attach(ConnectionId, Encoding, Arc<dyn Mailbox>),
     Detach(ConnectionId),
-    Deliver(Arc<StoredBatch>),
+    /// Its slot is freed when the last shard has written it.
+    Deliver(Arc<StoredBatch>, Arc<Slot>),
     Interrupt(Notice),
     Recall(ConnectionId, oneshot::Sender<Vec<Quote>>),
     Finish(Option<Refusal>, oneshot::Sender<()>),
@@ -39,8 +42,6 @@ pub(super) enum Command {
 pub(super) struct StoredBatch {
     pub(super) outgoing: Vec<Outgoing>,
     pub(super) standings: Vec<Standing>,
-    /// Freed when the last shard is done with the batch.
-    pub(super) _slot: Option<OwnedSemaphorePermit>,
 }
 
 pub(in crate::runtime) struct Shard {
@@ -51,6 +52,7 @@ pub(in crate::runtime) struct Shard {
     backlog: Backlog,
     /// The serial number of the next message.
     next_serial: u64,
+    encoded: Encoded,
     /// The frames for the connection that is being written to.
     frames: Vec<u8>,
 }
@@ -97,7 +99,19 @@ impl Shard {
     pub(super) fn new(index: usize, count: usize) -> (mpsc::UnboundedSender<Command>, Self) {
         let (sender, commands) = mpsc::unbounded_channel();
         let (routes, backlog) = (HashMap::default(), Backlog::default());
-        (sender, Self { index, count, commands, routes, backlog, next_serial: 0, frames: vec![] })
+        (
+            sender,
+            Self {
+                index,
+                count,
+                commands,
+                routes,
+                backlog,
+                next_serial: 0,
+                frames: vec![],
+                encoded: Encoded::default(),
+            },
+        )
     }
 
     pub(in crate::runtime) async fn run(mut self) {
@@ -134,7 +148,10 @@ impl Shard {
                 );
             }
             Command::Detach(id) => _ = self.routes.remove(&id),
-            Command::Deliver(batch) => self.deliver(&batch),
+            Command::Deliver(batch, _slot) => {
+                self.encode(batch);
+                self.write_encoded();
+            }
             Command::Interrupt(notice) => {
                 self.send_to_all(&ServerMessage::Event(notice.into()), |route| route.is_welcomed)
             }
@@ -157,41 +174,49 @@ impl Shard {
         }
     }
 
-    /// Makes one write to each connection that the batch addresses directly.
-    fn deliver(&mut self, batch: &StoredBatch) {
-        let first_serial = self.next_serial;
+    /// Adds the batch's broadcasts to the backlog, and encodes the rest of what is for this shard.
+    fn encode(&mut self, batch: Arc<StoredBatch>) {
+        for (serial, Outgoing { to, content }) in (self.next_serial..).zip(&batch.outgoing) {
+            if let Recipients::Crowd(crowd) = to
+                && crowd.len() > SMALL_CROWD
+                && let Some(message) = content.message(&batch.standings)
+            {
+                self.backlog.push(serial, crowd, message.into_owned());
+            } else {
+                let own = to.members().iter().filter(|&&id| owner(id, self.count) == self.index);
+                let listeners = own.filter_map(|id| Some((*id, self.routes.get(id)?.encoding)));
+                self.encoded.add(serial, content, &batch.standings, listeners);
+            }
+        }
         // With a gap, so that no broadcast is added to once it is under way.
         self.next_serial += batch.outgoing.len() as u64 + 1;
-        let mut direct = self.sort_out(batch, first_serial);
-        direct.sort_unstable();
-        let (mut done, mut prefetched) = (0, 0);
-        for messages in direct.chunk_by(|(one, _), (other, _)| one == other) {
-            if done >= prefetched {
-                prefetched = direct.len().min(done + PREFETCHED_MESSAGES);
-                self.prefetch(batch, &direct[done..prefetched]);
-            }
-            done += messages.len();
-            let id = messages[0].0;
+    }
+
+    /// Makes one write to each connection that has something encoded.
+    fn write_encoded(&mut self) {
+        let (all, bytes) = self.encoded.by_connection();
+        let (mut next, mut after_next) = (all.clone().skip(1), all.clone().skip(2));
+        for items in all {
+            let mailbox_of =
+                |items: &[Item]| self.routes.get(&items[0].to).map(|route| &*route.mailbox);
+            after_next.next().and_then(mailbox_of).inspect(|&mailbox| prefetch(mailbox));
+            next.next().and_then(mailbox_of).inspect(|mailbox| mailbox.prefetch());
+            let id = items[0].to;
             let Some(route) = self.routes.get_mut(&id) else { continue };
             let (mut answers, mut must_close) = (0, false);
-            for &(_, index) in messages {
-                route.catch_up(
-                    id,
-                    first_serial + index as u64,
-                    &mut self.backlog,
-                    &mut self.frames,
-                );
-                let content = &batch.outgoing[index].content;
-                if matches!(content, Content::Close) {
-                    must_close = true;
-                    break;
-                }
-                if let Content::Ticket(ticket) = content {
-                    route.mailbox.keep_ticket(ticket);
-                } else if let Some(message) = content.message(&batch.standings) {
-                    route.heard.note(&message);
-                    answers += u32::from(is_answer(&message));
-                    route.encoding.encode(&message, &mut self.frames);
+            for Item { serial, part, .. } in items {
+                route.catch_up(id, *serial, &mut self.backlog, &mut self.frames);
+                match part {
+                    Part::Frame { bytes: frame, is_answer, quote } => {
+                        self.frames.extend_from_slice(&bytes[frame.clone()]);
+                        answers += u32::from(*is_answer);
+                        quote.iter().for_each(|quote| route.heard.push(quote.clone()));
+                    }
+                    Part::Ticket(ticket) => route.mailbox.keep_ticket(&bytes[ticket.clone()]),
+                    Part::Close => {
+                        must_close = true;
+                        break;
+                    }
                 }
             }
             route.is_welcomed |= answers > 0;
@@ -201,37 +226,8 @@ impl Shard {
                 self.routes.remove(&id);
             }
         }
-    }
-
-    /// Reads what these messages will need. Here the cache misses overlap; between one write and
-    /// the next, each would be waited for alone.
-    fn prefetch(&self, batch: &StoredBatch, messages: &[(ConnectionId, usize)]) {
-        for (id, index) in messages {
-            black_box(self.routes.get(id).map(|route| Arc::strong_count(&route.mailbox)));
-            black_box(matches!(batch.outgoing[*index].content, Content::Close));
-        }
-    }
-
-    /// Adds the batch's broadcasts to the backlog. Returns the rest of what is for this shard,
-    /// as pairs of a connection and an index in the batch.
-    fn sort_out(&mut self, batch: &StoredBatch, first_serial: u64) -> Vec<(ConnectionId, usize)> {
-        let mut direct = Vec::with_capacity(batch.outgoing.len());
-        for (index, Outgoing { to, content }) in batch.outgoing.iter().enumerate() {
-            let members = match to {
-                Recipients::One(id) => std::slice::from_ref(id),
-                Recipients::Crowd(crowd) if crowd.len() <= SMALL_CROWD => crowd.members(),
-                Recipients::Crowd(crowd) => match content.message(&batch.standings) {
-                    Some(message) => {
-                        self.backlog.push(first_serial + index as u64, crowd, message.into_owned());
-                        continue;
-                    }
-                    None => crowd.members(),
-                },
-            };
-            let own = members.iter().filter(|&&id| owner(id, self.count) == self.index);
-            direct.extend(own.map(|&id| (id, index)));
-        }
-        direct
+        drop((next, after_next));
+        self.encoded.clear();
     }
 
     fn serve_backlog(&mut self) {
@@ -262,11 +258,4 @@ impl Shard {
             route.write(&mut self.frames, 0);
         }
     }
-}
-
-pub fn is_answer(message: &ServerMessage) -> bool {
-    matches!(
-        message,
-        ServerMessage::Welcome(_) | ServerMessage::Reply { .. } | ServerMessage::Refused { .. }
-    )
 }

@@ -1,5 +1,7 @@
 //! The statements of one batch.
 
+use std::collections::HashMap;
+
 use portside_engine::{
     common::time::Moment,
     store::{StoredTournament, frame},
@@ -45,9 +47,10 @@ pub(in crate::store) fn write_batch(
         }
     };
     let (mut games, mut trim_below) = (Vec::new(), None);
-    let mut changes_quarantine = false;
-    for write in changes.writes() {
+    let (mut changes_quarantine, mut last_states) = (false, HashMap::new());
+    for (index, write) in changes.writes().iter().enumerate() {
         match write {
+            Write::Tournament(tournament) => _ = last_states.insert(&tournament.code, index),
             Write::Game(game) => games.push(&**game),
             Write::Trim { below } => trim_below = Some(*below),
             Write::Quarantine(_) | Write::SetAside(_) | Write::EmptyQuarantine => {
@@ -58,7 +61,13 @@ pub(in crate::store) fn write_batch(
     }
     if is_new {
         let mut ratings = Ratings::read(db, &games)?;
-        changes.writes().iter().try_for_each(|write| execute(db, write, &mut ratings, at))?;
+        // A tournament is stored whole, so only its last state in a batch matters.
+        let is_superseded = |index: usize, write: &Write| matches!(write, Write::Tournament(one) if last_states[&one.code] != index);
+        for (index, write) in changes.writes().iter().enumerate() {
+            if !is_superseded(index, write) {
+                execute(db, write, &mut ratings, at)?;
+            }
+        }
     }
     Ok(Committed {
         standings: results::standings(db, &games)?,
@@ -89,30 +98,37 @@ fn execute(db: &dyn Db, write: &Write, ratings: &mut Ratings, at: Moment) -> Res
             params![FORMAT, sequence, touched, parts, bytes, room],
         ),
         Write::CloseRoom(room) => {
-db.run("DELETE FROM rooms WHERE id = ?1", params![room])?;
-execute(db, &Write::LoadRoom(*room), ratings, at)
-}
-Write::UnloadRoom(listing) => db.run("INSERT INTO idle_rooms VALUES (?1, ?2) ON CONFLICT (room) DO UPDATE SET listing = ?2", params![listing.id, frame::wrap(&format::encode(listing))]),
-Write::LoadRoom(room) => db.run("DELETE FROM idle_rooms WHERE room = ?1", params![room]),
-Write::Quarantine(room) => quarantine::add_room(db, room),
-Write::SetAside(record) => quarantine::set_aside(db, record),
-Write::EmptyQuarantine => db.run("DELETE FROM quarantine", &[]),
+            db.run("DELETE FROM rooms WHERE id = ?1", params![room])?;
+            execute(db, &Write::LoadRoom(*room), ratings, at)
+        }
+        Write::UnloadRoom(listing) => db.run(
+            "INSERT INTO idle_rooms VALUES (?1, ?2)
+             ON CONFLICT (room) DO UPDATE SET listing = ?2",
+            params![listing.id, frame::wrap(&format::encode(listing))],
+        ),
+        Write::LoadRoom(room) => db.run("DELETE FROM idle_rooms WHERE room = ?1", params![room]),
+        Write::Quarantine(room) => quarantine::add_room(db, room),
+        Write::SetAside(record) => quarantine::set_aside(db, record),
+        Write::EmptyQuarantine => db.run("DELETE FROM quarantine", &[]),
 
-// Doing it again is harmless, so `write_batch` does it on every try.
+        // Doing it again is harmless, so `write_batch` does it on every try.
         Write::Trim { .. } => Ok(()),
         Write::Game(game) => results::store_game(db, game, ratings, at),
         Write::Bout { players, winner } => results::store_bout(db, players, *winner),
         Write::Invite(StoredInvite { host, made, made_from, bytes }) => db.run(
-            "INSERT INTO invites (player, made, format, invite, made_from) VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT (player) DO UPDATE SET made = ?2, format = ?3, invite = ?4, made_from = ?5",
+            "INSERT INTO invites (player, made, format, invite, made_from)
+             VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (player)
+             DO UPDATE SET made = ?2, format = ?3, invite = ?4, made_from = ?5",
             params![host, made, FORMAT, frame::wrap(bytes), made_from],
         ),
         Write::Uninvite(player) => db.run("DELETE FROM invites WHERE player = ?1", params![player]),
-        Write::Tournament(StoredTournament { code, id, is_idle, bytes }) => db.run(
-            "INSERT INTO tournaments VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT (code) DO UPDATE SET format = ?2, tournament = ?3, idle = ?4, public_id = ?5",
-params![code.to_string(), FORMAT, frame::wrap(bytes), is_idle, id.as_ref().map(ToString::to_string)]),
-Write::DropTournament(code) => {
+        Write::Tournament(StoredTournament { code, id, is_idle, bytes }) => {
+            let id = id.as_ref().map(ToString::to_string);
+            let sql = "INSERT INTO tournaments VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (code)
+                DO UPDATE SET format = ?2, tournament = ?3, idle = ?4, public_id = ?5";
+            db.run(sql, params![code.to_string(), FORMAT, frame::wrap(bytes), is_idle, id])
+        }
+        Write::DropTournament(code) => {
             db.run("DELETE FROM tournaments WHERE code = ?1", params![code.to_string()])
         }
         Write::Claim { name, credential, is_weak, lapses, from } => {
@@ -122,11 +138,13 @@ Write::DropTournament(code) => {
         Write::Seen(player, address) => addresses::add(db, *player, *address, at),
         Write::Lapse(player, at) => accounts::set_lapse(db, *player, *at),
         Write::Grant { player, hash, expires } => credentials::grant(db, *player, hash, *expires),
-Write::Passcode { by, hash, expires } => {
+        Write::Passcode { by, hash, expires } => {
             credentials::open_passcode(db, *by, hash, *expires)
         }
-        Write::Redeem { passcode, new, is_weak } => credentials::redeem(db, passcode, (new, *is_weak), at),
-Write::Weaken(credential) => credentials::weaken(db, credential),
+        Write::Redeem { passcode, new, is_weak } => {
+            credentials::redeem(db, passcode, (new, *is_weak), at)
+        }
+        Write::Weaken(credential) => credentials::weaken(db, credential),
         Write::KeepOnly(kept) => credentials::keep_only(db, *kept),
         Write::PrivateMessage(to, message) => messages::add(db, *to, message),
         Write::DropMessages(player, last) => messages::drop_read(db, *player, *last),
@@ -150,7 +168,7 @@ Write::Weaken(credential) => credentials::weaken(db, credential),
         Write::Erase { player, is_retired } => accounts::erase(db, player, *is_retired),
         Write::Report(report) => reports::add(db, report, at),
         Write::ResolveReport(id) => reports::resolve(db, *id),
-Write::DeleteExpired => {
+        Write::DeleteExpired => {
             penalties::delete_expired(db, at)?;
             addresses::delete_expired(db, at)?;
             reports::delete_expired(db, at)

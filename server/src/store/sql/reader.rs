@@ -7,7 +7,7 @@ use portside_engine::{
         ids::{Player, PlayerId, RoomId},
         time::Moment,
     },
-    store::{RecordId, StoredTournament},
+    store::{RecordId, RoomListing, StoredTournament},
 };
 use portside_protocol::{
     api::TournamentId,
@@ -126,6 +126,10 @@ impl<D: Db + Send> Reader for SqlReader<D> {
 
     fn room(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {
         self.ask_at_one_moment(|db| recovery::room(db, room, &self.damaged))
+    }
+
+    fn idle_rooms(&self) -> Result<Vec<(RoomId, Option<RoomListing>)>, DbError> {
+        self.ask(recovery::idle_rooms)
     }
 
     fn checkpoint(&self, room: RoomId) -> Result<Option<StoredRoom>, DbError> {

@@ -1,6 +1,6 @@
 //! Reading live rooms, invites and tournaments back.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use portside_engine::{
     common::ids::RoomId,
@@ -21,10 +21,9 @@ pub(in crate::store) fn recover(
     last_room: RoomId,
     last_commit: i64,
 ) -> Result<Recovered, DbError> {
-    let (damaged, idle_rooms) = (Damaged::default(), idle_rooms(db)?);
-    let idle: HashSet<_> = idle_rooms.iter().map(|listing| listing.id).collect();
-    let mut live = db.all("SELECT id FROM rooms", &[], |row| row.get("id"))?;
-    live.retain(|id| !idle.contains(id));
+    let damaged = Damaged::default();
+    let sql = "SELECT id FROM rooms EXCEPT SELECT room FROM idle_rooms ORDER BY id";
+    let live = db.all(sql, &[], |row| row.get("id"))?;
     let mut rooms = checkpoints(db, &live)?;
     let journal_bytes = add_facts(db, &mut rooms, &damaged)?;
     let last_batch = last_batch(db)?;
@@ -38,7 +37,9 @@ pub(in crate::store) fn recover(
         db.one("SELECT coalesce(max(id), 0) AS id FROM letters", &[], |row| row.get("id"))?;
     Ok(Recovered {
         rooms: rooms.into_values().collect(),
-        idle_rooms,
+        has_idle_rooms: db
+            .optional("SELECT room FROM idle_rooms LIMIT 1", &[], |_| Ok(()))?
+            .is_some(),
         invites: invites.into_iter().flatten().collect(),
         tournaments: tournaments.into_iter().flatten().collect(),
         idle_tournaments: codes.into_iter().flatten().collect(),
@@ -57,12 +58,12 @@ pub(in crate::store) fn last_batch(db: &dyn Db) -> Result<i64, DbError> {
     db.one("SELECT coalesce(max(batch), 0) AS batch FROM journal", &[], |row| row.get("batch"))
 }
 
-/// A room whose listing is damaged is loaded instead, which loses nothing.
-fn idle_rooms(db: &dyn Db) -> Result<Vec<RoomListing>, DbError> {
-    let read = |row: &dyn Row| {
-        Ok(frame::only(row.bytes("listing")?).and_then(|bytes| format::decode(bytes).ok()))
-    };
-    Ok(db.all("SELECT listing FROM idle_rooms", &[], read)?.into_iter().flatten().collect())
+pub(super) fn idle_rooms(db: &dyn Db) -> Result<Vec<(RoomId, Option<RoomListing>)>, DbError> {
+    db.all("SELECT room, listing FROM idle_rooms", &[], |row| {
+        let listing =
+            frame::only(row.bytes("listing")?).and_then(|bytes| format::decode(bytes).ok());
+        Ok((row.get("room")?, listing))
+    })
 }
 
 /// It must be run in a transaction.

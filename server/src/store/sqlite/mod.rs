@@ -74,14 +74,18 @@ impl LendsDb for SideConnection {
 /// About how many pages a commit of `changes` adds to the write-ahead log.
 fn estimate_pages(changes: &Changes) -> usize {
     const PAGE_BYTES: usize = 4096;
+    /// Small commits write the same few pages again and again, and those are copied only once. Each
+    /// page of a long record must be copied, and commits wait meanwhile.
+    const WEIGHT_OF_NEW_PAGE: usize = 4;
+    let new_pages = |bytes: &[u8]| bytes.len() / PAGE_BYTES * WEIGHT_OF_NEW_PAGE;
     let pages = |write: &Write| match write {
         Write::Tournament(StoredTournament { bytes, .. })
         | Write::CheckpointPart { bytes, .. }
-        | Write::Checkpoint(Checkpoint { bytes, .. }) => 1 + bytes.len() / PAGE_BYTES,
+        | Write::Checkpoint(Checkpoint { bytes, .. }) => 1 + new_pages(bytes),
         Write::Game(_) | Write::Claim { .. } | Write::Report(_) => 6,
         _ => 2,
     };
-    2 + changes.facts().len() / PAGE_BYTES + changes.writes().iter().map(pages).sum::<usize>()
+    2 + new_pages(changes.facts()) + changes.writes().iter().map(pages).sum::<usize>()
 }
 
 /// The last id that a table has given, even if that row has gone.

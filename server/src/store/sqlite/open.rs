@@ -19,16 +19,9 @@ use crate::store::{
 
 /// A larger file has only its live tables checked, so that start-up does not follow history or
 /// idle rooms.
-const FULL_CHECK_BYTES: u64 = 8 * 1024 * 1024;
-const LIVE_TABLES: [&str; 7] = [
-    "server_key",
-    "ssh_host_keys",
-    "idle_rooms",
-    "journal",
-    "invites",
-    "tournaments",
-    "address_bans",
-];
+const FULL_CHECK_BYTES: u64 = 2 * 1024 * 1024;
+const LIVE_TABLES: [&str; 6] =
+    ["server_key", "ssh_host_keys", "journal", "invites", "tournaments", "address_bans"];
 
 /// Of the games only the last is looked at. The others are checked as they are read.
 const NEWEST_FORMAT: &str = "SELECT coalesce(max(format), 0) FROM (
@@ -68,6 +61,12 @@ impl SqliteStore {
         }
         store.db.execute_batch(SETTINGS).map_err(|error| store_error(&store.path, error))?;
         migrate(&mut store.db, &store.path)?;
+        store.db.set_prepared_statement_cache_capacity(64);
+        // Without this, SQLite compiles a statement again whenever one of its values changes.
+        store
+            .db
+            .set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)
+            .map_err(|error| store_error(&store.path, error))?;
         Ok(store)
     }
 
