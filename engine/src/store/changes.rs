@@ -202,7 +202,7 @@ impl Changes {
         /// Enough for a move, so that encoding one allocates once.
         const USUAL_BYTES: usize = 32;
         self.facts.reserve(USUAL_BYTES);
-        frame::append(&(room, sequence, fact), &mut self.facts);
+        frame::append_unsealed(&(room, sequence, fact), &mut self.facts);
     }
 
     pub fn write(&mut self, write: Write) {
@@ -230,8 +230,8 @@ impl Changes {
     }
 
     /// The journal's row.
-    pub fn facts(&self) -> &[u8] {
-        &self.facts
+    pub fn facts(&self) -> Vec<u8> {
+        frame::sealed(&self.facts)
     }
 
     pub fn writes(&self) -> &[Write] {

@@ -38,6 +38,24 @@ pub fn append(value: &impl Serialize, out: &mut Vec<u8>) {
     append_with(format::encoded_size(value), out, |out| format::encode_into(value, out));
 }
 
+/// As [`append`], but leaves the checksum to [`sealed`]. Working many out together keeps their
+/// tables in the cache.
+pub(super) fn append_unsealed(value: &impl Serialize, out: &mut Vec<u8>) {
+    format::encode_into(&format::encoded_size(value), out);
+    format::encode_into(value, out);
+    out.extend([0; CHECKSUM_BYTES]);
+}
+
+/// Frames from [`append_unsealed`], with their checksums.
+pub(super) fn sealed(mut frames: &[u8]) -> Vec<u8> {
+    let mut blob = Vec::with_capacity(frames.len());
+    while let Ok(length) = format::decode_next(&mut frames) {
+        append_with(length, &mut blob, |out| out.extend(&frames[..length]));
+        frames = &frames[length + CHECKSUM_BYTES..];
+    }
+    blob
+}
+
 /// A blob of one frame.
 pub fn wrap(contents: &[u8]) -> Vec<u8> {
     let mut blob = Vec::new();

@@ -40,10 +40,14 @@ pub(super) fn deal(
     for (index, &length) in lengths.iter().enumerate() {
         choices.push(match choices.last() {
             Some(same) if lengths[index - 1] == length => same.clone(),
-            _ => Placement::all(area.size, length)
-                .filter(|&at| !taken.meets(at))
-                .flat_map(|at| repeat_n(at, weight(at).into()))
-                .collect(),
+            _ => {
+                // Pushing is several times quicker here than collecting, and each game deals two fleets.
+                let mut places = Vec::with_capacity(2 * usize::from(area.size).pow(2));
+                Placement::all(area.size, length)
+                    .filter(|&at| !taken.meets(at))
+                    .for_each(|at| places.extend(repeat_n(at, weight(at).into())));
+                places.into()
+            }
         });
     }
     deal_by_trial(area, &choices, rng).or_else(|| {

@@ -4,12 +4,9 @@
 //! connection's own changes, sending ahead gains no larger share of the server, and whatever a
 //! caller sends ahead waits in its own socket.
 
-use std::{future::poll_fn, pin::pin, sync::Arc};
+use std::{future::poll_fn, sync::Arc};
 
-use portside_engine::common::{
-    cache::{Span, prefetch},
-    ids::ConnectionId,
-};
+use portside_engine::common::{cache::prefetch, ids::ConnectionId};
 use portside_protocol::{Encoding, Refusal, Reply, Request, ServerMessage};
 use tokio::{
     task::{coop, yield_now},
@@ -33,19 +30,11 @@ pub(super) struct Attachment {
     pub(super) id: ConnectionId,
     pub(super) outbox: Arc<Outbox>,
     encoding: Encoding,
-    /// A copy of the outbox's, which can be asked for without waiting for that.
-    socket_state: Span,
 }
 
 impl Attachment {
     pub(super) fn new(runtime: Arc<Runtime>, encoding: Encoding, outbox: Arc<Outbox>) -> Self {
-        Self {
-            id: runtime.delivery.attach(encoding, outbox.clone()),
-            runtime,
-            socket_state: outbox.socket,
-            outbox,
-            encoding,
-        }
+        Self { id: runtime.delivery.attach(encoding, outbox.clone()), runtime, outbox, encoding }
     }
 
     fn send_now(&self, message: &ServerMessage) {
@@ -67,21 +56,18 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    #[expect(clippy::manual_async_fn, reason = "that would keep room for its argument twice")]
+    /// Whenever it wakes, it first asks for all that a read will touch.
     pub(super) fn serve(mut self) -> impl Future<Output = ()> {
-        async move {
-            let goodbye = {
-                let own = Span::of(&self);
-                let mut talk = pin!(self.talk());
-                poll_fn(|cx| {
-                    own.prefetch();
-                    prefetch(&*talk);
-                    talk.as_mut().poll(cx)
-                })
-                .await
-            };
+        let socket = self.socket.outbox.socket;
+        let mut serving = Box::pin(async move {
+            let goodbye = self.talk().await;
             Box::pin(self.close(goodbye)).await;
-        }
+        });
+        poll_fn(move |cx| {
+            prefetch(&*serving);
+            socket.prefetch();
+            serving.as_mut().poll(cx)
+        })
     }
 
     /// Returns what to say before closing, if anything can still be said.
@@ -119,7 +105,7 @@ async fn read_requests(
         heard.set(Some(caller.now()));
         let before_read = || {
             prefetch(&*socket.outbox);
-            socket.socket_state.prefetch();
+
             caller.prefetch();
         };
         let frame = frames.next(&socket.outbox, before_read).await;

@@ -44,6 +44,8 @@ pub(crate) struct Caller {
     handler: RequestHandler,
     encoding: Encoding,
     allowance: Bucket,
+    /// Apart, so that a quick player's rematch never waits behind the server's heavy users.
+    allowance_for_shots: Bucket,
     /// When the present stretch of work began.
     started: Instant,
     /// The earlier stretches of the present request.
@@ -84,6 +86,7 @@ impl Caller {
             handler: RequestHandler::new(peer),
             encoding,
             allowance: Bucket::default(),
+            allowance_for_shots: Bucket::default(),
             started: Instant::now(),
             spent: Duration::ZERO,
             job_time: Duration::ZERO,
@@ -238,7 +241,11 @@ impl Caller {
         let spent = self.spent + cost_of(answer_bytes(), PER_BYTE_OUT);
         let (budgets, now) = (&self.runtime.node.budgets, self.now());
         let charged = spent + self.job_time;
-        if self.allowance.try_charge(charged.as_secs_f64(), ALLOWANCE, now) {
+        let allowance = match work {
+            Work::Shot => &mut self.allowance_for_shots,
+            Work::Other => &mut self.allowance,
+        };
+        if allowance.try_charge(charged.as_secs_f64(), ALLOWANCE, now) {
             return match work {
                 Work::Shot => Duration::ZERO,
                 Work::Other => {

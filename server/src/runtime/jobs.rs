@@ -19,6 +19,10 @@ const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// Between a compaction's steps. A disk that is written to flat out makes every commit wait.
 const STEP_PAUSE: Duration = Duration::from_millis(20);
 
+/// A round starts after this many times what its pairing took. Without that, bots in a large Swiss
+/// would have the server go from one round to the next, and do little else.
+const PAUSE_FOR_PAIRING: u32 = 5;
+
 /// Starts each job as it comes. Returns only if one of them panics.
 pub(super) async fn run(
     runtime: Arc<Runtime>,
@@ -59,6 +63,8 @@ async fn play_bot_turn(runtime: &Runtime, room: RoomId, tenant: Tenant, computat
 
 async fn pair(runtime: &Runtime, tenant: Tenant, unpaired: Unpaired) {
     if let Ok(job) = runtime.node.computations.run(tenant, |()| unpaired.pair()).await {
+        runtime.node.budgets.charge(tenant, job.cpu_time, runtime.now());
+        sleep(job.cpu_time * PAUSE_FOR_PAIRING).await;
         runtime.wakeups.until_running().await;
         runtime.with_engine(|engine, cx| engine.finish_pairing(job.result, cx));
     }

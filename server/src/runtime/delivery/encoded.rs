@@ -90,7 +90,7 @@ impl Encoded {
     }
 
     /// Each connection's items, in order, and the bytes that they refer to.
-    pub(super) fn by_connection(&mut self) -> (impl Iterator<Item = &[Item]> + Clone, &[u8]) {
+    pub(super) fn by_connection(&mut self) -> (impl Iterator<Item = &[Item]>, &[u8]) {
         self.items.sort_unstable_by_key(|item| (item.to, item.serial));
         (self.items.chunk_by(|one, other| one.to == other.to), &self.bytes)
     }

@@ -1,6 +1,6 @@
 //! One task's share of the connections. It alone writes stored messages to them.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, hint::black_box, ops::Range, sync::Arc};
 
 use foldhash::fast::RandomState;
 use portside_engine::{
@@ -53,8 +53,16 @@ pub(in crate::runtime) struct Shard {
     /// The serial number of the next message.
     next_serial: u64,
     encoded: Encoded,
-    /// The frames for the connection that is being written to.
+    /// The frames for the connections that are being written to.
     frames: Vec<u8>,
+}
+
+/// All that a batch has for one connection.
+struct Parcel {
+    to: ConnectionId,
+    frames: Range<usize>,
+    answers: u32,
+    closes: bool,
 }
 
 struct Route {
@@ -88,8 +96,8 @@ impl Route {
     }
 
     /// Hands over `frames`, and leaves them empty.
-    fn write(&self, frames: &mut Vec<u8>, answers: u32) {
-        self.mailbox.deliver(frames, answers);
+    fn write(&self, frames: &mut Vec<u8>) {
+        self.mailbox.deliver(frames, 0);
         frames.clear();
         frames.shrink_to(KEPT_BUFFER_BYTES);
     }
@@ -176,6 +184,13 @@ impl Shard {
 
     /// Adds the batch's broadcasts to the backlog, and encodes the rest of what is for this shard.
     fn encode(&mut self, batch: Arc<StoredBatch>) {
+        // In a loop that does nothing else, the waits for the routes overlap.
+        for Outgoing { to, .. } in &batch.outgoing {
+            if let Recipients::Few(few) = to {
+                few.iter()
+                    .for_each(|id| _ = black_box(self.routes.get(id).map(|route| route.encoding)));
+            }
+        }
         for (serial, Outgoing { to, content }) in (self.next_serial..).zip(&batch.outgoing) {
             if let Recipients::Crowd(crowd) = to
                 && crowd.len() > SMALL_CROWD
@@ -194,40 +209,62 @@ impl Shard {
 
     /// Makes one write to each connection that has something encoded.
     fn write_encoded(&mut self) {
-        let (all, bytes) = self.encoded.by_connection();
-        let (mut next, mut after_next) = (all.clone().skip(1), all.clone().skip(2));
+        let (mut encoded, mut parcels) = (std::mem::take(&mut self.encoded), Vec::new());
+        let (all, bytes) = encoded.by_connection();
         for items in all {
-            let mailbox_of =
-                |items: &[Item]| self.routes.get(&items[0].to).map(|route| &*route.mailbox);
-            after_next.next().and_then(mailbox_of).inspect(|&mailbox| prefetch(mailbox));
-            next.next().and_then(mailbox_of).inspect(|mailbox| mailbox.prefetch());
-            let id = items[0].to;
-            let Some(route) = self.routes.get_mut(&id) else { continue };
-            let (mut answers, mut must_close) = (0, false);
-            for Item { serial, part, .. } in items {
-                route.catch_up(id, *serial, &mut self.backlog, &mut self.frames);
-                match part {
-                    Part::Frame { bytes: frame, is_answer, quote } => {
-                        self.frames.extend_from_slice(&bytes[frame.clone()]);
-                        answers += u32::from(*is_answer);
-                        quote.iter().for_each(|quote| route.heard.push(quote.clone()));
-                    }
-                    Part::Ticket(ticket) => route.mailbox.keep_ticket(&bytes[ticket.clone()]),
-                    Part::Close => {
-                        must_close = true;
-                        break;
-                    }
-                }
-            }
-            route.is_welcomed |= answers > 0;
-            route.write(&mut self.frames, answers);
-            if must_close {
-                route.mailbox.close();
-                self.routes.remove(&id);
+            parcels.extend(self.pack(items, bytes));
+            if self.frames.len() >= KEPT_BUFFER_BYTES / 2 {
+                self.write_parcels(&mut parcels);
             }
         }
-        drop((next, after_next));
-        self.encoded.clear();
+        self.write_parcels(&mut parcels);
+        encoded.clear();
+        self.encoded = encoded;
+    }
+
+    /// Puts one connection's items in order with any broadcasts that it is owed.
+    fn pack(&mut self, items: &[Item], bytes: &[u8]) -> Option<Parcel> {
+        let (to, start) = (items.first()?.to, self.frames.len());
+        let (route, mut answers, mut closes) = (self.routes.get_mut(&to)?, 0, false);
+        for Item { serial, part, .. } in items {
+            route.catch_up(to, *serial, &mut self.backlog, &mut self.frames);
+            match part {
+                Part::Frame { bytes: frame, is_answer, quote } => {
+                    self.frames.extend_from_slice(&bytes[frame.clone()]);
+                    answers += u32::from(*is_answer);
+                    quote.iter().for_each(|quote| route.heard.push(quote.clone()));
+                }
+                Part::Ticket(ticket) => route.mailbox.keep_ticket(&bytes[ticket.clone()]),
+                Part::Close => {
+                    closes = true;
+                    break;
+                }
+            }
+        }
+        route.is_welcomed |= answers > 0;
+        Some(Parcel { to, frames: start..self.frames.len(), answers, closes })
+    }
+
+    /// Each write hides the wait for what the next few will need.
+    fn write_parcels(&mut self, parcels: &mut Vec<Parcel>) {
+        let write = |parcel: &Parcel| {
+            (&*self.routes[&parcel.to].mailbox, &self.frames[parcel.frames.clone()], parcel.answers)
+        };
+        let writes: Vec<_> = parcels.iter().map(write).collect();
+        for (index, &(mailbox, frames, answers)) in writes.iter().enumerate() {
+            if let [_, (next, ..), (after_next, its_frames, _), later, ..] = &writes[index..] {
+                prefetch(later);
+                prefetch(*after_next);
+                its_frames.last().inspect(|&byte| prefetch(byte));
+                next.prefetch();
+            }
+            mailbox.deliver(frames, answers);
+        }
+        for parcel in parcels.drain(..).filter(|parcel| parcel.closes) {
+            self.routes.remove(&parcel.to).inspect(|route| route.mailbox.close());
+        }
+        self.frames.clear();
+        self.frames.shrink_to(KEPT_BUFFER_BYTES);
     }
 
     fn serve_backlog(&mut self) {
@@ -241,7 +278,7 @@ impl Shard {
                     && route.next_serial <= share.serial
                 {
                     route.catch_up(id, self.next_serial, &mut self.backlog, &mut self.frames);
-                    route.write(&mut self.frames, 0);
+                    route.write(&mut self.frames);
                     writes += 1;
                 }
             }
@@ -255,7 +292,7 @@ impl Shard {
         for (&id, route) in self.routes.iter_mut().filter(|(_, route)| wants(route)) {
             route.catch_up(id, self.next_serial, &mut self.backlog, &mut self.frames);
             route.encoding.encode(message, &mut self.frames);
-            route.write(&mut self.frames, 0);
+            route.write(&mut self.frames);
         }
     }
 }

@@ -36,7 +36,8 @@ pub(in crate::store) fn write_batch(
     changes: &Changes,
     attempt: Attempt,
 ) -> Result<Committed, DbError> {
-    let row = params![number, at, FORMAT, changes.facts()];
+    let facts = changes.facts();
+    let row = params![number, at, FORMAT, facts];
     let is_new = match attempt {
         Attempt::First => {
             db.run("INSERT INTO journal VALUES (?1, ?2, ?3, ?4)", row).map(|()| true)?

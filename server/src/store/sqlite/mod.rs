@@ -77,15 +77,15 @@ fn estimate_pages(changes: &Changes) -> usize {
     /// Small commits write the same few pages again and again, and those are copied only once. Each
     /// page of a long record must be copied, and commits wait meanwhile.
     const WEIGHT_OF_NEW_PAGE: usize = 4;
-    let new_pages = |bytes: &[u8]| bytes.len() / PAGE_BYTES * WEIGHT_OF_NEW_PAGE;
+    let new_pages = |bytes: usize| bytes / PAGE_BYTES * WEIGHT_OF_NEW_PAGE;
     let pages = |write: &Write| match write {
         Write::Tournament(StoredTournament { bytes, .. })
         | Write::CheckpointPart { bytes, .. }
-        | Write::Checkpoint(Checkpoint { bytes, .. }) => 1 + new_pages(bytes),
+        | Write::Checkpoint(Checkpoint { bytes, .. }) => 1 + new_pages(bytes.len()),
         Write::Game(_) | Write::Claim { .. } | Write::Report(_) => 6,
         _ => 2,
     };
-    2 + new_pages(changes.facts()) + changes.writes().iter().map(pages).sum::<usize>()
+    2 + new_pages(changes.journal_bytes()) + changes.writes().iter().map(pages).sum::<usize>()
 }
 
 /// The last id that a table has given, even if that row has gone.
