@@ -6,8 +6,8 @@ use std::process::Command;
 use serde_json::Value;
 
 #[test]
-fn a_tiny_load_finishes_games_plain_and_over_tls() {
-    for transport in [&[][..], &["--tls"]] {
+fn a_tiny_load_finishes_games_on_every_transport() {
+    for transport in [&[][..], &["--tls"], &["--websocket"], &["--websocket", "--tls"]] {
         // A schedule fixes the number of moves, however slow the machine.
         let output = Command::new(env!("CARGO_BIN_EXE_portside-bench"))
             .args(["load", "--matches", "2", "--rate", "2000", "--seconds", "0.2", "--json"])
@@ -42,6 +42,18 @@ fn an_honest_pair_plays_beside_a_load() {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(report["acts_share"].as_f64().unwrap() > 0.0, "{report}");
+    assert_eq!(report["dropped"], 0.0);
+}
+
+#[test]
+fn an_honest_pair_plays_beside_loads_that_come_by_the_web() {
+    let output = Command::new(env!("CARGO_BIN_EXE_portside-bench"))
+        .args(["fairness", "--only", "web-fragments,api", "--seconds", "0.5", "--json"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(report["web_fragments_share"].as_f64().unwrap() > 0.0, "{report}");
     assert_eq!(report["dropped"], 0.0);
 }
 

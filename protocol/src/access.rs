@@ -17,11 +17,12 @@ pub const MAX_WEAK_SECRETS: usize = MAX_SECRETS / 2;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "AccessRequest"))]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Asks which gateways are open.
+    /// Asks how people with nothing installed can play here.
     Gateways,
     /// Makes a passcode for one use, in place of any that is still open.
     Passcode,
-    /// Drops every secret of your name but the one that this connection proved.
+    /// Cancels any unused passcode, and drops every secret except the one in this connection's
+    /// hello. It needs TLS, even on the server's own machine, and a secret that is not weak.
     Reset,
 }
 
@@ -31,16 +32,12 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reply {
+    /// The ways in that are open.
     Gateways(Box<Gateways>),
-    /// It is good for `seconds`.
-    Passcode {
-        code: Passcode,
-        seconds: u32,
-    },
+    /// It is good for that many seconds.
+    Passcode { code: Passcode, seconds: u32 },
     /// How many secrets were dropped.
-    Reset {
-        dropped: u32,
-    },
+    Reset { dropped: u32 },
 }
 
 /// How people with nothing installed can play on a server.
@@ -60,10 +57,12 @@ pub struct Gateways {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum PlainAccess {
+    /// Nobody.
     #[default]
     Off,
     /// Callers from loopback, private, link-local and shared (100.64/10) addresses.
     Local,
+    /// Everybody.
     Anywhere,
 }
 

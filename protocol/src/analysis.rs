@@ -10,13 +10,13 @@ use crate::battleships::GameId;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "AnalysisRequest"))]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Of the match that you are in.
+    /// Replies `charts`, for the match that you are in.
     Charts,
-    /// The odds for your next shot. It is only for a game against a built-in bot.
+    /// Replies `heat_map`, for your next shot. It is only for a game against a built-in bot.
     Hint,
-    /// The odds that `side` had once so many turns of a finished game had been played.
+    /// Replies `heat_map`, for that side once so many turns of a finished game had been played.
     HeatMap { game: GameId, side: Side, turns: u32 },
-    /// Judges what `side` fired in a finished game.
+    /// Replies `review`, for a finished game that is public or your own.
     Review { game: GameId, side: Side },
 }
 
@@ -26,9 +26,12 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reply {
+    /// For each side, the squares that it hit on which a sunken ship certainly lay, and the untried
+    /// ones that can hold no ship.
     Charts(Box<Charts>),
-    /// It answers `Hint` too.
+    /// Each untried square that could hold a ship, likeliest first.
     HeatMap(HeatMap),
+    /// Each shot beside the best that was open. `costliest` holds up to three indexes into `shots`.
     Review(Box<Review>),
 }
 

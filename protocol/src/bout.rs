@@ -13,16 +13,13 @@ use crate::{battleships::GameId, combat::Fighter};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "BoutRequest"))]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Once a round. The round's number keeps a late choice out of the next.
-    Choose {
-        round: u8,
-        choice: Move,
-    },
+    /// Chooses your move for this round. A choice for another round is `stale`, and a second choice
+    /// is `out_of_turn`.
+    Choose { round: u8, choice: Move },
+    /// Drops out.
     Resign,
-    /// Starts the next bout once every person has asked, perhaps as another type.
-    Rematch {
-        kind: Option<Kind>,
-    },
+    /// Starts the next bout once every player has asked. With `kind`, you fight it as that kind.
+    Rematch { kind: Option<Kind> },
 }
 
 /// What happens in a bout.
@@ -31,34 +28,21 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
+    /// At the start of each bout, and on entering or resuming.
     Snapshot(Box<View>),
-    /// A person has chosen. Nobody is told what, until the round is resolved.
-    Chosen {
-        seat: Seat,
-    },
-    /// A bot chose for those who are `late`.
-    Resolved {
-        report: Report,
-        late: Vec<Seat>,
-        now: Box<View>,
-    },
-    Withdrew {
-        seat: Seat,
-        timed_out: bool,
-        now: Box<View>,
-    },
+    /// A person has chosen. Nobody is told what until the round is resolved.
+    Chosen { seat: Seat },
+    /// A round was played. A bot chose for the seats that are `late`.
+    Resolved { report: Report, late: Vec<Seat>, now: Box<View> },
+    /// A fighter resigned, or was late twice in a row.
+    Withdrew { seat: Seat, timed_out: bool, now: Box<View> },
     /// The clock is about to run out for those who have not chosen.
-    Warned {
-        seconds: u32,
-    },
-    /// Somebody asks for a rematch or, having lost their connection, no longer does.
-    Offered {
-        seat: Seat,
-        stands: bool,
-    },
-    Left {
-        seat: Seat,
-    },
+    Warned { seconds: u32 },
+    /// A player asks for a rematch. If `stands` is false, they have lost their connection and the
+    /// offer has ended.
+    Offered { seat: Seat, stands: bool },
+    /// A seat was given up, so there will be no rematch.
+    Left { seat: Seat },
 }
 
 /// Where a bout stands.

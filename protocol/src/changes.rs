@@ -18,7 +18,7 @@ pub struct Change {
     pub reverts: Option<u64>,
     /// How many NPCs it touched.
     pub total: u32,
-    /// The first few of them, or the one that was asked about.
+    /// Up to ten of them, or the one that was asked about.
     pub npcs: Vec<NpcChange>,
 }
 

@@ -14,13 +14,14 @@ pub const MAX_ORDERS: usize = 200;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "CombatRequest"))]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Brings characters in as yours: all of them, or none.
+    /// Brings characters in as yours: all, or none.
     Spawn { characters: Vec<Profile> },
-    /// Carries out orders in one unbroken run: all of them, or none.
+    /// Carries out the orders with nobody else's in between. If one is refused, none is carried
+    /// out. Each actor must be yours, except for `display_health` in an arena.
     Act { orders: Vec<Order<Name>> },
-    /// Asks for the arena as it stands.
+    /// Asks for the arena as it stands. Replies `status`.
     Status,
-    /// Asks for the orders behind the transcript, from this index.
+    /// Replies `script`, starting at this line of the transcript, counted from 0.
     Script { from: u32 },
     /// Clears a named arena. For its maker only.
     Reset,
@@ -28,9 +29,9 @@ pub enum Request {
     #[doc(hidden)]
     #[serde(rename = "resign")]
     ResignTurnBasedBout,
-    /// Lets a player into a private arena that you made, or stops that.
+    /// Lets a player into your arena while it is private, or stops that.
     Share { name: PlayerName, allowed: bool },
-    /// Asks whom its maker shares it with.
+    /// Asks whom its maker shares it with. Replies `colleagues`.
     Colleagues,
 }
 
@@ -40,8 +41,12 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reply {
+    /// The arena as it stands.
     Status(Box<ArenaView>),
+    /// A page of the orders that produced the transcript. Line numbers stay valid while `clearings`
+    /// stays the same.
     Script { clearings: u32, orders: Vec<Order<Name>> },
+    /// Those whom its maker shares it with.
     Colleagues(Vec<PlayerName>),
 }
 
@@ -97,7 +102,7 @@ pub struct ArenaView {
     /// The lines in the transcript, and the most it can hold.
     pub length: u32,
     pub capacity: u32,
-    /// The transcript's last few lines.
+    /// The transcript's last 20 lines.
     pub recent: Vec<Line<Name>>,
 }
 
@@ -125,14 +130,12 @@ impl ArenaView {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ArenaEvent {
+    /// On entering or resuming.
     Snapshot(Box<ArenaView>),
-    Spawned {
-        owner: PlayerName,
-        profile: Profile,
-    },
+    /// One for each new character.
+    Spawned { owner: PlayerName, profile: Profile },
+    /// One for each order.
     Acted(Line<Name>),
     /// Every character and the transcript are gone.
-    Cleared {
-        clearings: u32,
-    },
+    Cleared { clearings: u32 },
 }

@@ -60,7 +60,8 @@ pub struct Welcome {
     pub limits: Limits,
 }
 
-/// Every client message after the hello. Each gets exactly one reply, with the same id.
+/// Every client message after the hello. Each gets exactly one reply, with the same id. Number them
+/// from 1.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Call {
@@ -73,21 +74,30 @@ pub struct Call {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Does nothing. It is answered at once, ahead of any reply that is still being stored.
+    /// Does nothing. It is answered as soon as it is read.
     Ping,
-    /// Speaks to your room, or to the hall.
+    /// Speaks to your room, or to the hall. Players do not hear spectators.
     Say(ChatLine),
+    /// Anywhere.
     Hall(hall::Request),
+    /// Asks about ratings and finished games, anywhere.
     Records(hall::Query),
+    /// In a match.
     Battleships(battleships::Request),
+    /// In an arena.
     Combat(combat::Request),
+    /// In a village.
     Village(village::Request),
-    /// Does nothing, in order: its reply follows every event caused before it.
+    /// Does nothing, but its reply comes after every event that was caused before it.
     Sync,
+    /// Anywhere.
     Access(access::Request),
+    /// In a bout.
     #[serde(rename = "melee")]
     Bout(bout::Request),
+    /// Asks for odds, a review, or what follows from the shots.
     Analysis(analysis::Request),
+    /// For a moderator. Anybody else gets `not_yours`.
     Moderation(moderation::Request),
 }
 
@@ -97,13 +107,19 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reply {
-    /// Its effects, if any, came as events before this reply.
+    /// For every request that names no other reply. Its effects, if any, came as events before it.
     Done,
+    /// For `hall` and `records`.
     Hall(hall::Reply),
+    /// For `combat`.
     Combat(combat::Reply),
+    /// For `village`.
     Village(village::Reply),
+    /// For `access`.
     Access(access::Reply),
+    /// For `analysis`.
     Analysis(analysis::Reply),
+    /// For `moderation`.
     Moderation(moderation::Reply),
 }
 
@@ -113,16 +129,23 @@ pub enum Reply {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
+    /// In any room, and chat in the hall.
     Room(RoomEvent),
+    /// Reaches you wherever you are.
     Hall(hall::Event),
+    /// In a match.
     Battleships(battleships::Event),
+    /// In an arena.
     Arena(combat::ArenaEvent),
+    /// Retired.
     #[doc(hidden)]
     #[serde(rename = "bout")]
     TurnBasedBout(crate::Retired),
+    /// In a village.
     Village(village::Event),
     /// Reaches you wherever you are.
     Notice(Notice),
+    /// In a bout.
     #[serde(rename = "melee")]
     Bout(bout::Event),
 }
@@ -147,29 +170,20 @@ impl Event {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum RoomEvent {
-    Said {
-        name: PlayerName,
-        text: ChatLine,
-    },
-    /// Someone without a seat came in. Crowded rooms do not say so.
-    Arrived {
-        name: PlayerName,
-    },
-    Departed {
-        name: PlayerName,
-    },
-    /// A seated player has no connection.
-    Away {
-        name: PlayerName,
-        for_seconds: u32,
-    },
-    Back {
-        name: PlayerName,
-    },
-    /// Its maker has closed or opened a village or an arena. It follows each snapshot of a private one too.
-    Privacy {
-        private: bool,
-    },
+    /// Chat, your own included.
+    Said { name: PlayerName, text: ChatLine },
+    /// Someone without a seat came in. Only the others without a seat are told, and only while
+    /// there are fewer than 20 of them.
+    Arrived { name: PlayerName },
+    /// Someone without a seat went out. Those who hear of arrivals are told.
+    Departed { name: PlayerName },
+    /// A seated player has had no connection for this long. It is sent again after each snapshot.
+    Away { name: PlayerName, for_seconds: u32 },
+    /// A player who was away, or had parked the game, has come back.
+    Back { name: PlayerName },
+    /// Its maker has closed or opened a village or an arena. It also follows each snapshot of a
+    /// private one.
+    Privacy { private: bool },
 }
 
 /// Everything that a server sends.
@@ -180,23 +194,19 @@ pub enum RoomEvent {
 pub enum ServerMessage {
     /// The last message of a connection. Its layout is the same in every version.
     Goodbye(Refusal),
+    /// The answer to a good hello.
     Welcome(Welcome),
-    /// The server has heard nothing for a while. Any request answers it.
+    /// The server has heard nothing from you for a while, or is keeping a request of yours waiting.
     Ping {},
-    Reply {
-        id: u64,
-        reply: Reply,
-    },
-    /// `id` is 0 if the request's own could not be read.
-    Refused {
-        id: u64,
-        refusal: Refusal,
-    },
+    /// The request was carried out.
+    Reply { id: u64, reply: Reply },
+    /// The request was refused, and nothing was changed. `id` is 0 if the server could not read
+    /// your call's id.
+    Refused { id: u64, refusal: Refusal },
+    /// Something happened.
     Event(Event),
-    /// The answer to an [`access::Redeem`]. A hello under this name comes next.
-    Redeemed {
-        name: PlayerName,
-    },
+    /// The answer to a good `Redeem`. A hello under this name comes next.
+    Redeemed { name: PlayerName },
 }
 
 macro_rules! envelopes {

@@ -14,23 +14,17 @@ use crate::listing::Listing;
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Asks for the oldest open reports, apart from any about a moderator.
+    /// Asks for the oldest open reports, apart from any about a moderator. Replies `reports`, where
+    /// every other request replies `acted`.
     Reports,
-    Resolve {
-        id: u64,
-    },
-    Kick {
-        name: PlayerName,
-    },
+    /// Closes a report.
+    Resolve { id: u64 },
+    /// Closes a player's connection.
+    Kick { name: PlayerName },
     /// With no `seconds`, it lasts until it is lifted.
-    Mute {
-        name: PlayerName,
-        seconds: Option<u32>,
-        reason: Option<ChatLine>,
-    },
-    Unmute {
-        name: PlayerName,
-    },
+    Mute { name: PlayerName, seconds: Option<u32>, reason: Option<ChatLine> },
+    /// Lifts a moderator's mute.
+    Unmute { name: PlayerName },
     /// With `address`, the one that they last came from is closed for a day too.
     Ban {
         name: PlayerName,
@@ -39,10 +33,8 @@ pub enum Request {
         #[serde(default)]
         address: bool,
     },
-    /// It opens any address of theirs that a moderator has closed, too.
-    Unban {
-        name: PlayerName,
-    },
+    /// Lifts a moderator's ban, and opens that address.
+    Unban { name: PlayerName },
 }
 
 /// The answers to a moderator.
@@ -51,6 +43,7 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reply {
+    /// Up to 20 open reports, the oldest first. `lines` are the reported player's.
     Reports(Listing<Report>),
     /// What was done, in a sentence.
     Acted(String),

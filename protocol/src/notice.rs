@@ -17,33 +17,38 @@ use crate::Refusal;
 pub enum Notice {
     /// The operator speaks to everyone.
     Announcement { text: ChatLine },
-    /// The server cannot store changes. Clocks stop, and changes are refused, until `Resumed`.
+    /// The server cannot store changes. Until `resumed`, clocks stop, and requests are refused or
+    /// wait.
     Paused { cause: String },
-    /// Every clock starts again in full.
+    /// The pause is over, and every clock starts again with its full time.
     Resumed,
-    /// Your room has closed. The hall's snapshot follows, as it does for the five below if you are there.
+    /// Your room has closed. The hall's `snapshot` follows.
     RoomClosed,
-    /// Your room had a fault that could not be mended.
+    /// Your room had a fault that could not be mended. The hall's `snapshot` follows.
     RoomFailed,
-    /// The player whose answer you were waiting for has disconnected.
+    /// The player whose answer you were waiting for has disconnected. Your wait is over.
     WentOffline { name: PlayerName },
-    /// The match that you asked to watch is over.
+    /// The match that you asked to watch is over, and so is your wait.
     MatchOver,
-    /// Nobody took up your invite in time.
+    /// Nobody took up your invite within 7 days, so your wait is over.
     InviteExpired,
-    /// The bout that you were waiting for could not be opened.
+    /// The bout that you were waiting for could not be opened, so your wait is over.
     BoutCancelled { refusal: Refusal },
-    /// You have left several games before they were under way, so your seek counts only later.
+    /// You have left several games before both sides had fired, so you will not be paired until
+    /// this long has passed.
     PairingDelayed { seconds: u32 },
     /// Your chat could not be kept for a player who is away.
     NotKept { refusal: Refusal },
-    /// The message of the day, which follows the first snapshot.
+    /// The message of the day, if there is one. It comes after the snapshot that follows each
+    /// welcome.
     Motd { text: ChatLine },
     /// The operator has just muted you. This is the refusal that your words will meet.
     Muted { refusal: Refusal },
-    /// The room that you were in is private, and not shared with you. The hall's snapshot follows.
+    /// The room that you were in is private, and is not shared with you. The hall's snapshot
+    /// follows.
     PutOut,
-    /// You have become a moderator, or ceased to be. A moderator hears it after each welcome too.
+    /// You have become a moderator, or have ceased to be one. A moderator also hears it after each
+    /// welcome.
     Moderator { appointed: bool },
 }
 

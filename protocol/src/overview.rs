@@ -20,10 +20,13 @@ pub const MAX_IGNORED: usize = 1_000;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Visibility {
+    /// Somebody may watch only if both players accept.
     #[default]
     Private,
+    /// Anybody may watch.
     Public,
-    /// Public, and rated.
+    /// Public, and rated. It needs a preset's rules and a clock, and a bot cannot offer one or be
+    /// challenged to one.
     Rated,
 }
 
@@ -47,7 +50,7 @@ pub struct Seek {
     pub terms: Terms,
 }
 
-/// A rating, rounded.
+/// A rating, rounded. It is provisional while its deviation is over 110.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rating {
@@ -85,9 +88,13 @@ pub struct OwnGame {
 pub enum GameState {
     /// To fire, or to place.
     YourTurn,
+    /// It is over, and you won.
     Won,
+    /// It is over, and you lost.
     Lost,
+    /// It is over, with no result.
     Aborted,
+    /// You are waiting for your opponent.
     TheirTurn,
 }
 

@@ -8,55 +8,61 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
-    /// The server does not speak the hello's version.
+    /// The hello's version is above the server's. It comes only in `goodbye`.
     Version,
-    /// The message could not be decoded.
+    /// The message could not be decoded, or holds a value that its type forbids.
     Malformed,
-    /// The message was longer than [`crate::MAX_MESSAGE_BYTES`].
+    /// The message was over 256 KiB. It comes only in `goodbye`.
     TooLarge,
-    /// This server takes only TLS from other machines.
+    /// This server takes only TLS from other machines, or this request needs it.
     TlsRequired,
-    /// The name belongs to another secret.
+    /// The name belongs to another secret, or is reserved. As a refusal, it is all that a stranger
+    /// is told of a private village or arena. It comes only in `goodbye`.
     NameTaken,
-    /// The name is connected already, and the hello did not ask to take over.
+    /// The name is connected already, with another `instance`. It comes only in `goodbye`.
     NameInUse,
-    /// A newer connection took over this name.
+    /// A newer connection took over. Do not reconnect, or the two will fight. It comes only in
+    /// `goodbye`.
     Replaced,
     /// The operator closed this connection.
     Kicked,
-    /// The operator has banned this name.
+    /// The operator has banned this name or this address. It comes only in `goodbye`.
     Banned,
-    /// The operator has muted this name.
+    /// The operator has barred this name from chat, and from writing or naming anything. It comes
+    /// only in `refused`.
     Muted,
-    /// The server is stopping. Games go on when it is back.
+    /// The server is stopping. Reconnect, and the game goes on. It comes only in `goodbye`.
     ShuttingDown,
-    /// The handshake or a heartbeat took too long.
+    /// The hello or a heartbeat took too long. It comes only in `goodbye`.
     TimedOut,
-    /// Too many requests. Nothing was done: wait, and send it again.
+    /// Too many requests. Wait, and send it again. It comes only in `refused`.
     RateLimited,
     /// Some other limit was reached. The message names it.
     Limit,
-    /// The server cannot store anything at present.
+    /// The server cannot store anything at present, and clocks are stopped. Try later.
     Storage,
-    /// A fault in the server. Nothing was done.
+    /// A fault in the server. Try again.
     Internal,
-    /// The request makes no sense where you are, or at this stage.
+    /// The request makes no sense where you are, or at this stage. It comes only in `refused`.
     WrongPlace,
-    /// No such player, code, game, character or NPC.
+    /// No such player, code, passcode, game, character or NPC.
     NotFound,
-    /// It belongs to someone else.
+    /// The seat, character, arena or NPC is someone else's. It comes only in `refused`.
     NotYours,
-    /// The name is in use by another character or NPC.
+    /// Another character or NPC has that name. It comes only in `refused`.
     Duplicate,
-    /// It is someone else's turn.
+    /// It is someone else's turn, or you have chosen already in this round of a bout. It comes only
+    /// in `refused`.
     OutOfTurn,
-    /// The rules forbid it.
+    /// The rules forbid it, or forbid that name.
     Illegal,
-    /// The move number is not the present one.
+    /// The shot's `number`, or the choice's `round`, is not the one that is due, or a copy of an
+    /// NPC is in conflict. It comes only in `refused`.
     Stale,
 }
 
-/// A "no", with its cause in words. A refused request changes nothing.
+/// A "no", with its cause in words. A refused request changes nothing. Act on the code, and show
+/// the message.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[error("{message}")]

@@ -26,29 +26,28 @@ use crate::{
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Short for `Hold`, with no options.
+    /// Short for `hold`, with no options.
     New {
         format: Format,
         #[serde(default)]
         terms: Terms,
     },
     /// Makes you a member who does not play.
-    Watch {
-        code: InviteCode,
-    },
+    Watch { code: InviteCode },
+    /// Replies `standings`.
     Standings,
-    /// Withdraws you. An organiser stays the organiser until it is over.
+    /// Withdraws you. An organiser stays a member until it is over.
     Leave,
-    /// This and the next two are for the organiser.
+    /// Draws the players and begins. For the organiser.
     Start,
-    Remove {
-        name: PlayerName,
-    },
+    /// Takes a member out, for good. For the organiser.
+    Remove { name: PlayerName },
+    /// Ends it with no winner, unless it is over. For the organiser.
     Cancel,
-    Say {
-        text: ChatLine,
-    },
-    /// Makes you the organiser of a new one. To play in it too, join it by its code.
+    /// Speaks to every member who is connected.
+    Say { text: ChatLine },
+    /// Makes you the organiser of a new tournament, whose code comes in the `member` event. To play
+    /// in it too, `join` with that code.
     Hold {
         format: Format,
         #[serde(default)]
@@ -57,19 +56,13 @@ pub enum Request {
         options: Options,
     },
     /// Gives a player their current or latest pairing. For the organiser.
-    Award {
-        name: PlayerName,
-    },
-    /// In a Swiss, leaves you out of the rounds to come, or brings you back.
-    Rest {
-        resting: bool,
-    },
-    /// As `Standings`, with the details.
+    Award { name: PlayerName },
+    /// Leaves you out of a Swiss's next rounds, or brings you back.
+    Rest { resting: bool },
+    /// As `Standings`, with the details. Replies `details`.
     Details,
-    /// Asks for all that is known of it, with a page of its pairings from this index.
-    Results {
-        from: u32,
-    },
+    /// Replies `results`, with the pairings from this index on.
+    Results { from: u32 },
     /// Makes a Swiss's present round its last. For the organiser.
     Finish,
 }
@@ -80,72 +73,45 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
-    /// You are a member. It follows the snapshot of every welcome too.
+    /// You are a member. It also follows the snapshot of every welcome.
     Member(Box<View>),
-    /// You no longer are.
-    Left {
-        removed: bool,
-    },
-    Entered {
-        who: Identity,
-    },
-    Withdrew {
-        name: PlayerName,
-    },
-    Started {
-        players: u8,
-    },
+    /// You are no longer a member. `removed` is true if the organiser took you out.
+    Left { removed: bool },
+    /// Somebody else has entered.
+    Entered { who: Identity },
+    /// A player has left, been removed, or missed two games.
+    Withdrew { name: PlayerName },
+    /// The draw is made.
+    Started { players: u8 },
     /// Your next game is about to start.
-    Paired {
-        round: u8,
-        opponent: PlayerName,
-    },
+    Paired { round: u8, opponent: PlayerName },
     /// Your next game cannot start without this player, who forfeits it after this long.
-    Delayed {
-        name: PlayerName,
-        seconds: u32,
-    },
-    /// A game has begun, or has been decided.
+    Delayed { name: PlayerName, seconds: u32 },
+    /// A game has begun or been decided, or a player has a bye.
     Game(Game),
-    Said {
-        name: PlayerName,
-        text: ChatLine,
-    },
-    /// See [`View::champion`]. A member who was away hears it after their next welcome.
+    /// A member speaks.
+    Said { name: PlayerName, text: ChatLine },
+    /// The tournament is over. A member who was away hears this after their next welcome. The
+    /// champion is the first in `players`, unless they have withdrawn from a knockout or a round
+    /// robin, nobody came to the final, or nobody won a game.
     Over(Box<View>),
     /// Nobody is a member any longer.
     Cancelled,
-    /// Follows `Member`, if the tournament has any.
+    /// Follows `member`, if the tournament has any.
     Options(Options),
-    /// A Swiss's round has been paired.
-    Round {
-        round: u8,
-        rounds: u8,
-    },
+    /// A round of a Swiss has been paired.
+    Round { round: u8, rounds: u8 },
     /// In a Swiss, a player has no opponent, and gets a point.
-    Bye {
-        round: u8,
-        name: PlayerName,
-    },
-    Resting {
-        name: PlayerName,
-        resting: bool,
-    },
-    /// A game of a best-of-N has been won. If that decides the pairing, `Game` follows.
-    Score {
-        round: u8,
-        players: [PlayerName; 2],
-        wins: [u8; 2],
-    },
-    /// The organiser has decided a pairing. `Game` follows.
-    Awarded {
-        round: u8,
-        name: PlayerName,
-    },
+    Bye { round: u8, name: PlayerName },
+    /// A player sits out, or is back.
+    Resting { name: PlayerName, resting: bool },
+    /// A game of a best-of-N has been won. If that decides the pairing, `game` follows.
+    Score { round: u8, players: [PlayerName; 2], wins: [u8; 2] },
+    /// The organiser has decided a pairing. `game` follows, even if the pairing had another result
+    /// before.
+    Awarded { round: u8, name: PlayerName },
     /// A Swiss has been cut short, and ends with this round.
-    Last {
-        round: u8,
-    },
+    Last { round: u8 },
 }
 
 /// A tournament as it stands.
@@ -190,7 +156,8 @@ pub struct Standing {
 pub struct Game {
     /// From 1.
     pub round: u8,
-    /// One who is missing from the first round is a bye. Later, they are not known yet.
+    /// One who is missing from the first round is a bye. Later, they are not known
+    /// yet or, if there is an outcome, nobody came through.
     pub players: [Option<PlayerName>; 2],
     pub playing: bool,
     pub outcome: Option<Outcome>,
@@ -199,7 +166,7 @@ pub struct Game {
 /// The most characters in a title.
 pub const MAX_TITLE_CHARS: usize = 60;
 
-/// What an organiser may choose, beside the format and the terms.
+/// What an organiser may choose, beside the format and the terms. A title has up to 60 characters.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(
     feature = "schema",
@@ -233,7 +200,7 @@ pub struct Details {
     pub open: bool,
     /// One for each of the players, in their order.
     pub rows: Vec<Row>,
-    /// The latest pairings that the organiser has decided.
+    /// The latest 50 pairings that the organiser has decided.
     pub awarded: Vec<Game>,
 }
 

@@ -38,95 +38,64 @@ pub fn is_full_page<'a>(npcs: impl ExactSizeIterator<Item = &'a Npc>) -> bool {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "VillageRequest"))]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Lists NPCs, oldest first, from this index.
-    List {
-        from: u32,
-        count: u16,
-    },
-    /// Looks an NPC up by name. Everything else takes its id.
-    Find {
-        name: Name,
-    },
-    Info {
-        id: NpcId,
-    },
-    Talk {
-        id: NpcId,
-    },
-    Walk {
-        id: NpcId,
-        heading: Heading,
-    },
-    Create {
-        npc: Npc,
-    },
-    /// Replaces all of it. For those who may change it.
-    Edit {
-        id: NpcId,
-        npc: Npc,
-    },
-    Remove {
-        id: NpcId,
-    },
+    /// Replies `page`, with up to `count` NPCs from index `from`. The oldest NPC has index 0.
+    List { from: u32, count: u16 },
+    /// Looks an NPC up by name. Everything else takes its id. Replies `npc`.
+    Find { name: Name },
+    /// Replies `npc`.
+    Info { id: NpcId },
+    /// The line comes in a `spoke` event.
+    Talk { id: NpcId },
+    /// One step.
+    Walk { id: NpcId, heading: Heading },
+    /// The id comes in a `created` event.
+    Create { npc: Npc },
+    /// Replaces the whole NPC, whatever has changed since you read it; `revise` is safer. You may
+    /// edit an NPC if you may remove it, or if its maker has used `share` to let you.
+    Edit { id: NpcId, npc: Npc },
+    /// Removes an NPC. Only its maker may do this, or the maker of the named village that it is in.
+    Remove { id: NpcId },
+    /// Replies `map`.
     Map,
-    /// Asks which of these names are in use, and how many more NPCs you may make.
-    Check {
-        names: Vec<Name>,
-    },
-    /// Creates those that are not here already: all of them, or none.
-    Import {
-        npcs: Vec<Npc>,
-    },
-    /// Asks for a page of whole NPCs with ids above `after`. An empty page is the end.
-    Export {
-        after: NpcId,
-    },
-    /// As `Find`, but some whole words of one name will do.
-    Match {
-        words: Name,
-    },
-    /// Changes only what the edits name: all of it, or none. With no edits, it only asks whether
-    /// you may.
-    Amend {
-        id: NpcId,
-        edits: Vec<Edit>,
-    },
-    /// Holds these NPCs against those of the same names. With `apply` it then changes those that
-    /// you may change and creates the new ones: all of them, or none.
-    Update {
-        npcs: Vec<Npc>,
-        apply: bool,
-    },
-    Search {
-        text: ChatLine,
-    },
-    /// Brings back the NPC that you last removed.
+    /// Asks which of these names are in use, and how many more NPCs you may make. Replies
+    /// `checked`.
+    Check { names: Vec<Name> },
+    /// Creates the NPCs whose names are not in use here. If one is refused, none is created.
+    /// Replies `imported`.
+    Import { npcs: Vec<Npc> },
+    /// Replies `exported`, with ids above `after`. Start from 0.
+    Export { after: NpcId },
+    /// Works like `find`, but some whole words of the name are enough if only one NPC has them.
+    Match { words: Name },
+    /// Makes up to 64 edits, and leaves the rest of the NPC as it is. If one is refused, none is
+    /// made. With no edits, it only checks that you may edit the NPC.
+    Amend { id: NpcId, edits: Vec<Edit> },
+    /// Compares these NPCs with those of the same names, and replies `compared`. With `apply`, it
+    /// also changes those that you may edit and creates the new ones. If one is refused, nothing
+    /// changes.
+    Update { npcs: Vec<Npc>, apply: bool },
+    /// Replies `found`.
+    Search { text: ChatLine },
+    /// Brings back the NPC that you last removed, under its old id. Replies `npc`.
     Restore,
-    /// Lets a player change your NPCs in this village, or stops that.
-    Share {
-        name: PlayerName,
-        allowed: bool,
-    },
-    /// Asks whom you share them with.
+    /// Lets a player edit your NPCs in this village, or stops that.
+    Share { name: PlayerName, allowed: bool },
+    /// Asks whom you share them with. Replies `colleagues`.
     Colleagues,
-    /// A map of those within `steps` of an NPC.
-    Around {
-        id: NpcId,
-        steps: u16,
-    },
-    /// As `Export`, with each NPC's revision.
-    Copy {
-        after: NpcId,
-    },
-    /// As `Update`, but only what was changed in each copy is applied. With `apply`, a conflict
-    /// refuses it all, unless `force` settles it for the copy.
+    /// Replies `map`, with the NPCs that are within `steps` of this one in both x and y.
+    Around { id: NpcId, steps: u16 },
+    /// Works like `export`, but replies `copies`.
+    Copy { after: NpcId },
+    /// Works like `update`, but applies only what has changed in each copy. With `apply`, a
+    /// conflict is refused as `stale`, unless `force` settles it for the copy.
     Merge {
         copies: Vec<NpcCopy>,
         apply: bool,
         #[serde(default)]
         force: bool,
     },
-    /// Makes the changes between `from` and `to`, and keeps any others made meanwhile.
+    /// Makes the changes between `from` and `to`, and keeps any others made meanwhile. A conflict
+    /// is treated as by `merge`.
     Revise {
         id: NpcId,
         from: Box<Npc>,
@@ -134,12 +103,9 @@ pub enum Request {
         #[serde(default)]
         force: bool,
     },
-    /// Lists changes, the newest first, from just below the number `before`.
-    Changes {
-        npc: Option<Name>,
-        before: Option<u64>,
-    },
-    /// Takes a change back, as a new one: all of it, or none. It is refused if that would undo a later
+    /// Replies `changes`, from just below the number `before`.
+    Changes { npc: Option<Name>, before: Option<u64> },
+    /// Takes a whole change back, as a new one. It is refused as `stale` if that would undo a later
     /// change too, unless `force` is set.
     Revert {
         number: u64,
@@ -154,37 +120,31 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reply {
+    /// Part of the list.
     Page(Page),
+    /// `maker` is absent for the NPCs that the public village starts with. `total_created` counts
+    /// all that were ever created in this village.
     Npc(Box<Details>),
+    /// A grid of up to 25 columns and 16 rows. `origin` is the x and y at which cell 0, 0 begins,
+    /// and `scale` is how many steps of x and of y each cell spans.
     Map(Map),
-    /// `taken` has one answer for each name asked about.
-    Checked {
-        taken: Vec<bool>,
-        room_for_you: u32,
-        room_in_village: u32,
-    },
-    Imported {
-        created: u32,
-    },
-    Exported {
-        npcs: Vec<Npc>,
-        last: NpcId,
-    },
-    /// One for each NPC of an `Update` or a `Merge`.
+    /// Which of the names are in use, how many more NPCs you may make, and how many more the
+    /// village can hold.
+    Checked { taken: Vec<bool>, room_for_you: u32, room_in_village: u32 },
+    /// How many were new.
+    Imported { created: u32 },
+    /// Pass `last` as the next `after`. An empty page is the end.
+    Exported { npcs: Vec<Npc>, last: NpcId },
+    /// One for each NPC of an `update` or a `merge`.
     Compared(Vec<Difference>),
-    Found {
-        total: u32,
-        items: Vec<Finding>,
-    },
+    /// Up to 30 NPCs, with those found by name first.
+    Found { total: u32, items: Vec<Finding> },
+    /// Those who may edit your NPCs.
     Colleagues(Vec<PlayerName>),
-    Copies {
-        copies: Vec<NpcCopy>,
-        last: NpcId,
-    },
-    Changes {
-        changes: Vec<Change>,
-        more: bool,
-    },
+    /// Works like `exported`.
+    Copies { copies: Vec<NpcCopy>, last: NpcId },
+    /// Up to ten, the newest first.
+    Changes { changes: Vec<Change>, more: bool },
 }
 
 /// How an NPC from a file differs from the village.
@@ -255,35 +215,18 @@ pub struct Details {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
+    /// On entering or resuming: the first 20 NPCs.
     Snapshot(Page),
-    Created {
-        by: PlayerName,
-        npcs: Vec<Entry>,
-    },
-    Spoke {
-        npc: Entry,
-        to: PlayerName,
-        line: DialogueLine,
-    },
-    Walked {
-        npc: Entry,
-        by: PlayerName,
-        heading: Heading,
-        to: Position,
-    },
-    Edited {
-        npc: Entry,
-        by: PlayerName,
-    },
+    /// After `create`, `import`, `update` or `restore`.
+    Created { by: PlayerName, npcs: Vec<Entry> },
+    /// After `talk`.
+    Spoke { npc: Entry, to: PlayerName, line: DialogueLine },
+    /// After `walk`.
+    Walked { npc: Entry, by: PlayerName, heading: Heading, to: Position },
+    /// After `edit`, `amend` or `update`.
+    Edited { npc: Entry, by: PlayerName },
     /// `by` is absent when the operator removed it.
-    Removed {
-        npc: Entry,
-        by: Option<PlayerName>,
-    },
+    Removed { npc: Entry, by: Option<PlayerName> },
     /// The snapshot of a named village.
-    NamedSnapshot {
-        name: Name,
-        maker: PlayerName,
-        page: Page,
-    },
+    NamedSnapshot { name: Name, maker: PlayerName, page: Page },
 }

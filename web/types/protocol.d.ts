@@ -1,295 +1,8 @@
 // Made from docs/protocol.schema.json by `npm run types`. Do not edit it.
 
-export type Abort = "unplaced" | "reset" | "left" | "idle";
-export type AccessReply =
-  | {
-      gateways: Gateways;
-    }
-  | {
-      passcode: {
-        code: Passcode;
-        seconds: number;
-      };
-    }
-  | {
-      reset: {
-        dropped: number;
-      };
-    };
-export type PlainAccess = ("off" | "anywhere") | "local";
-export type Passcode = string;
-export type AccessRequest = "gateways" | "passcode" | "reset";
-export type Action =
-  | ("speak" | "display_health" | "find_weapon" | "find_potion" | "use_potion")
-  | {
-      attack: Name;
-    };
-export type Name = string;
-export type AnalysisReply =
-  | {
-      charts: Charts;
-    }
-  | {
-      heat_map: HeatMap;
-    }
-  | {
-      review: Review;
-    };
-export type Square = string;
-export type Outcome =
-  | ("miss" | "hit")
-  | {
-      sunk: ShipId;
-    };
-export type ShipId = number;
-export type AnalysisRequest =
-  | "charts"
-  | "hint"
-  | {
-      heat_map: {
-        game: GameId;
-        side: Side;
-        turns: number;
-      };
-    }
-  | {
-      review: {
-        game: GameId;
-        side: Side;
-      };
-    };
-export type Side = number;
-export type ArenaEvent =
-  | {
-      snapshot: ArenaView;
-    }
-  | {
-      spawned: {
-        owner: PlayerName;
-        profile: Character;
-      };
-    }
-  | {
-      acted: Line;
-    }
-  | {
-      cleared: {
-        clearings: number;
-      };
-    };
 export type PlayerName = string;
-export type Kind = "basic" | "warrior" | "wizard" | "alien";
-export type Strength = number;
-export type Deed =
-  | (
-      | "is_silent"
-      | "collects_weapon"
-      | "collects_potion"
-      | "uses_potion"
-      | "is_dead"
-      | "has_no_potion"
-      | "cannot_carry_weapons"
-      | "cannot_carry_potions"
-    )
-  | {
-      speaks: Kind;
-    }
-  | {
-      shows_health: number;
-    }
-  | {
-      attacks: Name;
-    };
-export type BattleshipsEvent =
-  | {
-      snapshot: MatchView;
-    }
-  | {
-      arranged: {
-        ships: (Placement | null)[];
-      };
-    }
-  | {
-      readied: {
-        side: Side;
-      };
-    }
-  | {
-      started: {
-        /**
-         * @minItems 2
-         * @maxItems 2
-         */
-        commitments: [Bytes32, Bytes32];
-        due: Due;
-      };
-    }
-  | {
-      fired: {
-        due: Due | null;
-        turn: Turn;
-      };
-    }
-  | {
-      warned: {
-        seconds: number;
-        sides: Side[];
-      };
-    }
-  | {
-      offered: {
-        side: Side;
-      };
-    }
-  | {
-      revealed: {
-        /**
-         * @minItems 2
-         * @maxItems 2
-         */
-        fleets: [Reveal, Reveal];
-      };
-    }
-  | {
-      ended: {
-        ending: Ending;
-      };
-    }
-  | {
-      scored: {
-        rating: RatingChange | null;
-        score: Score;
-      };
-    }
-  | {
-      left: {
-        side: Side;
-      };
-    }
-  | {
-      series: {
-        games: BestOf;
-        /**
-         * @minItems 2
-         * @maxItems 2
-         */
-        wins: [number, number];
-      };
-    };
 export type Bytes32 = string;
-export type Stage =
-  | {
-      placing: {
-        /**
-         * @minItems 2
-         * @maxItems 2
-         */
-        ready: [boolean, boolean];
-      };
-    }
-  | {
-      battle: Due;
-    }
-  | {
-      over: Ending;
-    };
-export type Ending =
-  | {
-      won: {
-        by: Victory;
-        winner: Side;
-      };
-    }
-  | {
-      aborted: Abort;
-    };
-export type Victory = "fleet_sunk" | "resignation" | "time" | "abandonment";
-export type Placement = string;
-export type BestOf = number;
-export type BattleshipsRequest =
-  | ("clear" | "ready" | "resign")
-  | {
-      place: {
-        at: Placement;
-        ship: ShipId | null;
-      };
-    }
-  | "random"
-  | {
-      fire: {
-        number: number;
-        squares: Square[];
-      };
-    }
-  | "claim"
-  | "reset"
-  | "rematch";
-export type BoutSeat = number;
-export type Strike = ("attack" | "feint") | "counter";
-export type BoutEvent =
-  | {
-      snapshot: BoutView;
-    }
-  | {
-      chosen: {
-        seat: BoutSeat;
-      };
-    }
-  | {
-      resolved: {
-        late: BoutSeat[];
-        now: BoutView;
-        report: Report;
-      };
-    }
-  | {
-      withdrew: {
-        now: BoutView;
-        seat: BoutSeat;
-        timed_out: boolean;
-      };
-    }
-  | {
-      warned: {
-        seconds: number;
-      };
-    }
-  | {
-      offered: {
-        seat: BoutSeat;
-        stands: boolean;
-      };
-    }
-  | {
-      left: {
-        seat: BoutSeat;
-      };
-    };
-export type Move =
-  | {
-      attack: BoutSeat;
-    }
-  | {
-      feint: BoutSeat;
-    }
-  | "guard"
-  | "find"
-  | "drink"
-  | "speak";
-export type Win = "last_standing" | "on_points";
-export type BoutRequest =
-  | "resign"
-  | {
-      choose: {
-        choice: Move;
-        round: number;
-      };
-    }
-  | {
-      rematch: {
-        kind: Kind | null;
-      };
-    };
+export type Passcode = string;
 export type Request =
   | "ping"
   | {
@@ -325,7 +38,6 @@ export type Request =
     };
 export type Text500 = string;
 export type HallRequest =
-  | ("who" | "games" | "arenas" | "overview" | "own_games" | "villages")
   | {
       play: {
         terms: Terms;
@@ -375,18 +87,21 @@ export type HallRequest =
     }
   | {
       bout: {
-        bots: number | null;
         kind: Kind;
         seats: number | null;
+        bots: number | null;
       };
     }
   | "village"
   | "leave"
+  | "who"
+  | "games"
+  | "arenas"
   | {
       seek: {
+        terms: Terms;
         people: boolean;
         stay: boolean;
-        terms: Terms;
       };
     }
   | {
@@ -397,12 +112,14 @@ export type HallRequest =
       };
     }
   | "cancel"
+  | "overview"
   | "park"
   | {
       resume: {
         name: PlayerName | null;
       };
     }
+  | "own_games"
   | {
       tell: {
         name: PlayerName;
@@ -429,10 +146,10 @@ export type HallRequest =
     }
   | {
       melee: {
-        bots: number | null;
         kind: Kind;
-        private: boolean;
         seats: number | null;
+        bots: number | null;
+        private: boolean;
       };
     }
   | {
@@ -446,6 +163,7 @@ export type HallRequest =
         name: Name;
       };
     }
+  | "villages"
   | {
       report: {
         name: PlayerName;
@@ -474,10 +192,10 @@ export type HallRequest =
     }
   | {
       series: {
-        games: BestOf;
         name: PlayerName | null;
         terms: Terms;
         visibility: Visibility;
+        games: BestOf;
       };
     }
   | "tournaments"
@@ -504,9 +222,10 @@ export type Clock =
 export type First = "random" | "me" | "them";
 export type InviteCode = string;
 export type Level = "easy" | "normal" | "hard";
-export type Visibility = ("private" | "public") | "rated";
+export type Name = string;
+export type Kind = "basic" | "warrior" | "wizard" | "alien";
+export type Visibility = "private" | "public" | "rated";
 export type TournamentRequest =
-  | ("standings" | "cancel")
   | {
       new: {
         format: Format;
@@ -518,6 +237,7 @@ export type TournamentRequest =
         code: InviteCode;
       };
     }
+  | "standings"
   | "leave"
   | "start"
   | {
@@ -525,6 +245,7 @@ export type TournamentRequest =
         name: PlayerName;
       };
     }
+  | "cancel"
   | {
       say: {
         text: Text500;
@@ -533,8 +254,8 @@ export type TournamentRequest =
   | {
       hold: {
         format: Format;
-        options: TournamentOptions;
         terms: Terms;
+        options: TournamentOptions;
       };
     }
   | {
@@ -555,13 +276,14 @@ export type TournamentRequest =
     }
   | "finish";
 export type Format = "knockout" | "round_robin" | "swiss";
+export type BestOf = number;
 export type Query =
-  | "top"
   | {
       stats: {
         name: PlayerName | null;
       };
     }
+  | "top"
   | {
       history: {
         before: number | null;
@@ -579,14 +301,14 @@ export type Query =
     }
   | {
       history_of: {
-        before: number | null;
         name: PlayerName;
+        before: number | null;
       };
     }
   | {
       record_of: {
-        game: GameId;
         name: PlayerName;
+        game: GameId;
       };
     }
   | {
@@ -595,6 +317,29 @@ export type Query =
       };
     }
   | "top_bots";
+export type BattleshipsRequest =
+  | {
+      place: {
+        ship: ShipId | null;
+        at: Placement;
+      };
+    }
+  | "random"
+  | "clear"
+  | "ready"
+  | {
+      fire: {
+        number: number;
+        squares: Square[];
+      };
+    }
+  | "resign"
+  | "claim"
+  | "reset"
+  | "rematch";
+export type ShipId = number;
+export type Placement = string;
+export type Square = string;
 export type CombatRequest =
   | {
       spawn: {
@@ -616,17 +361,26 @@ export type CombatRequest =
   | "resign"
   | {
       share: {
-        allowed: boolean;
         name: PlayerName;
+        allowed: boolean;
       };
     }
   | "colleagues";
+export type Strength = number;
+export type Action =
+  | "speak"
+  | "display_health"
+  | {
+      attack: Name;
+    }
+  | "find_weapon"
+  | "find_potion"
+  | "use_potion";
 export type VillageRequest =
-  | "map"
   | {
       list: {
-        count: number;
         from: number;
+        count: number;
       };
     }
   | {
@@ -646,8 +400,8 @@ export type VillageRequest =
     }
   | {
       walk: {
-        heading: Heading;
         id: NpcId;
+        heading: Heading;
       };
     }
   | {
@@ -666,6 +420,7 @@ export type VillageRequest =
         id: NpcId;
       };
     }
+  | "map"
   | {
       check: {
         names: Name[];
@@ -688,14 +443,14 @@ export type VillageRequest =
     }
   | {
       amend: {
-        edits: Edit[];
         id: NpcId;
+        edits: Edit[];
       };
     }
   | {
       update: {
-        apply: boolean;
         npcs: Npc[];
+        apply: boolean;
       };
     }
   | {
@@ -706,8 +461,8 @@ export type VillageRequest =
   | "restore"
   | {
       share: {
-        allowed: boolean;
         name: PlayerName;
+        allowed: boolean;
       };
     }
   | "colleagues"
@@ -724,37 +479,37 @@ export type VillageRequest =
     }
   | {
       merge: {
-        apply: boolean;
         copies: NpcCopy[];
+        apply: boolean;
         force: boolean;
       };
     }
   | {
       revise: {
-        force: boolean;
-        from: Npc;
         id: NpcId;
+        from: Npc;
         to: Npc;
+        force: boolean;
       };
     }
   | {
       changes: {
-        before: number | null;
         npc: Name | null;
+        before: number | null;
       };
     }
   | {
       revert: {
-        force: boolean;
         number: number;
+        force: boolean;
       };
     };
 export type NpcId = number;
 export type Heading = "up" | "down" | "left" | "right";
+export type Text100 = string;
+export type DialogueOrder = "sequential" | "random";
 export type Text300 = string;
 export type Dialogue = Text300[];
-export type DialogueOrder = "sequential" | "random";
-export type Text100 = string;
 export type Edit =
   | {
       name: Name;
@@ -792,6 +547,49 @@ export type Edit =
       dialogue: Dialogue;
     };
 export type Revision = string;
+export type AccessRequest = "gateways" | "passcode" | "reset";
+export type BoutRequest =
+  | {
+      choose: {
+        round: number;
+        choice: Move;
+      };
+    }
+  | "resign"
+  | {
+      rematch: {
+        kind: Kind | null;
+      };
+    };
+export type Move =
+  | {
+      attack: BoutSeat;
+    }
+  | {
+      feint: BoutSeat;
+    }
+  | "guard"
+  | "find"
+  | "drink"
+  | "speak";
+export type BoutSeat = number;
+export type AnalysisRequest =
+  | "charts"
+  | "hint"
+  | {
+      heat_map: {
+        game: GameId;
+        side: Side;
+        turns: number;
+      };
+    }
+  | {
+      review: {
+        game: GameId;
+        side: Side;
+      };
+    };
+export type Side = number;
 export type ModerationRequest =
   | "reports"
   | {
@@ -807,8 +605,8 @@ export type ModerationRequest =
   | {
       mute: {
         name: PlayerName;
-        reason: Text500 | null;
         seconds: number | null;
+        reason: Text500 | null;
       };
     }
   | {
@@ -818,10 +616,10 @@ export type ModerationRequest =
     }
   | {
       ban: {
-        address: boolean;
         name: PlayerName;
-        reason: Text500 | null;
         seconds: number | null;
+        reason: Text500 | null;
+        address: boolean;
       };
     }
   | {
@@ -829,11 +627,35 @@ export type ModerationRequest =
         name: PlayerName;
       };
     };
-export type ChangeKind = "added" | "edited" | "removed";
-export type Field =
-  | ("name" | "race" | "position" | "order" | "dialogue" | "maker")
+export type ServerMessage =
   | {
-      line: number;
+      goodbye: Refusal;
+    }
+  | {
+      welcome: Welcome;
+    }
+  | {
+      ping: {};
+    }
+  | {
+      reply: {
+        id: number;
+        reply: Reply;
+      };
+    }
+  | {
+      refused: {
+        id: number;
+        refusal: Refusal;
+      };
+    }
+  | {
+      event: Event;
+    }
+  | {
+      redeemed: {
+        name: PlayerName;
+      };
     };
 export type Code =
   | "version"
@@ -859,6 +681,119 @@ export type Code =
   | "out_of_turn"
   | "illegal"
   | "stale";
+export type Reply =
+  | "done"
+  | {
+      hall: HallReply;
+    }
+  | {
+      combat: CombatReply;
+    }
+  | {
+      village: VillageReply;
+    }
+  | {
+      access: AccessReply;
+    }
+  | {
+      analysis: AnalysisReply;
+    }
+  | {
+      moderation: ModerationReply;
+    };
+export type HallReply =
+  | {
+      who: ListingOfPresence;
+    }
+  | {
+      games: ListingOfOpenGame;
+    }
+  | {
+      arenas: ListingOfOpenArena;
+    }
+  | {
+      stats: Stats;
+    }
+  | {
+      top: Stats[];
+    }
+  | {
+      history: PastGame[];
+    }
+  | {
+      score: Score;
+    }
+  | {
+      record: {
+        you: Side;
+        record: GameRecord;
+      };
+    }
+  | {
+      overview: Overview;
+    }
+  | {
+      own_games: OwnGame[];
+    }
+  | {
+      told: {
+        name: PlayerName;
+        kept: boolean;
+      };
+    }
+  | {
+      profile: Profile;
+    }
+  | {
+      standings: TournamentView;
+    }
+  | {
+      villages: OpenVillage[];
+    }
+  | {
+      tournaments: ListingOfOpenTournament;
+    }
+  | {
+      details: {
+        view: TournamentView;
+        details: TournamentDetails;
+      };
+    }
+  | {
+      results: {
+        tournament: Tournament;
+        total: number;
+      };
+    };
+export type Place = "hall" | "playing" | "watching" | "arena" | "bout" | "village";
+export type Ending =
+  | {
+      won: {
+        winner: Side;
+        by: Victory;
+      };
+    }
+  | {
+      aborted: Abort;
+    };
+export type Victory = "fleet_sunk" | "resignation" | "time" | "abandonment";
+export type Abort = "unplaced" | "reset" | "left" | "idle";
+export type Outcome =
+  | ("miss" | "hit")
+  | {
+      sunk: ShipId;
+    };
+export type GameState = "your_turn" | "won" | "lost" | "aborted" | "their_turn";
+export type TournamentStage = "open" | "running" | "over";
+export type PairingOutcome =
+  | {
+      won: Side;
+    }
+  | {
+      walkover: Side;
+    }
+  | "no_show";
+export type TournamentId = string;
 export type CombatReply =
   | {
       status: ArenaView;
@@ -871,6 +806,76 @@ export type CombatReply =
     }
   | {
       colleagues: PlayerName[];
+    };
+export type Deed =
+  | {
+      speaks: Kind;
+    }
+  | "is_silent"
+  | {
+      shows_health: number;
+    }
+  | {
+      attacks: Name;
+    }
+  | "collects_weapon"
+  | "collects_potion"
+  | "uses_potion"
+  | "is_dead"
+  | "has_no_potion"
+  | "cannot_carry_weapons"
+  | "cannot_carry_potions";
+export type VillageReply =
+  | {
+      page: Page;
+    }
+  | {
+      npc: Details;
+    }
+  | {
+      map: VillageMap;
+    }
+  | {
+      checked: {
+        taken: boolean[];
+        room_for_you: number;
+        room_in_village: number;
+      };
+    }
+  | {
+      imported: {
+        created: number;
+      };
+    }
+  | {
+      exported: {
+        npcs: Npc[];
+        last: NpcId;
+      };
+    }
+  | {
+      compared: Difference[];
+    }
+  | {
+      found: {
+        total: number;
+        items: Finding[];
+      };
+    }
+  | {
+      colleagues: PlayerName[];
+    }
+  | {
+      copies: {
+        copies: NpcCopy[];
+        last: NpcId;
+      };
+    }
+  | {
+      changes: {
+        changes: Change[];
+        more: boolean;
+      };
     };
 export type Difference =
   | ("same" | "new")
@@ -885,6 +890,50 @@ export type Difference =
   | "removed"
   | {
       conflict: Field[];
+    };
+export type Field =
+  | "name"
+  | "race"
+  | "position"
+  | "order"
+  | {
+      line: number;
+    }
+  | "dialogue"
+  | "maker";
+export type ChangeKind = "added" | "edited" | "removed";
+export type AccessReply =
+  | {
+      gateways: Gateways;
+    }
+  | {
+      passcode: {
+        code: Passcode;
+        seconds: number;
+      };
+    }
+  | {
+      reset: {
+        dropped: number;
+      };
+    };
+export type PlainAccess = "off" | "local" | "anywhere";
+export type AnalysisReply =
+  | {
+      charts: Charts;
+    }
+  | {
+      heat_map: HeatMap;
+    }
+  | {
+      review: Review;
+    };
+export type ModerationReply =
+  | {
+      reports: ListingOfPlayerReport;
+    }
+  | {
+      acted: string;
     };
 export type Event =
   | {
@@ -930,8 +979,8 @@ export type RoomEvent =
     }
   | {
       away: {
-        for_seconds: number;
         name: PlayerName;
+        for_seconds: number;
       };
     }
   | {
@@ -1013,9 +1062,9 @@ export type HallEvent =
   | {
       told: {
         from: PlayerName;
+        text: Text500;
         in_game: boolean;
         kept: Kept | null;
-        text: Text500;
       };
     }
   | {
@@ -1056,8 +1105,8 @@ export type Waiting =
     }
   | {
       fighters: {
-        bots_in_seconds: number | null;
         missing: number;
+        bots_in_seconds: number | null;
       };
     }
   | {
@@ -1066,7 +1115,6 @@ export type Waiting =
         missing: number;
       };
     };
-export type GameState = ("won" | "lost" | "aborted" | "their_turn") | "your_turn";
 export type TournamentEvent =
   | {
       member: TournamentView;
@@ -1093,8 +1141,8 @@ export type TournamentEvent =
     }
   | {
       paired: {
-        opponent: PlayerName;
         round: number;
+        opponent: PlayerName;
       };
     }
   | {
@@ -1127,8 +1175,8 @@ export type TournamentEvent =
     }
   | {
       bye: {
-        name: PlayerName;
         round: number;
+        name: PlayerName;
       };
     }
   | {
@@ -1139,12 +1187,12 @@ export type TournamentEvent =
     }
   | {
       score: {
+        round: number;
         /**
          * @minItems 2
          * @maxItems 2
          */
         players: [PlayerName, PlayerName];
-        round: number;
         /**
          * @minItems 2
          * @maxItems 2
@@ -1154,8 +1202,8 @@ export type TournamentEvent =
     }
   | {
       awarded: {
-        name: PlayerName;
         round: number;
+        name: PlayerName;
       };
     }
   | {
@@ -1163,15 +1211,116 @@ export type TournamentEvent =
         round: number;
       };
     };
-export type PairingOutcome =
+export type BattleshipsEvent =
   | {
-      won: Side;
+      snapshot: MatchView;
     }
   | {
-      walkover: Side;
+      arranged: {
+        ships: (Placement | null)[];
+      };
     }
-  | "no_show";
-export type TournamentStage = "open" | "running" | "over";
+  | {
+      readied: {
+        side: Side;
+      };
+    }
+  | {
+      started: {
+        /**
+         * @minItems 2
+         * @maxItems 2
+         */
+        commitments: [Bytes32, Bytes32];
+        due: Due;
+      };
+    }
+  | {
+      fired: {
+        turn: Turn;
+        due: Due | null;
+      };
+    }
+  | {
+      warned: {
+        sides: Side[];
+        seconds: number;
+      };
+    }
+  | {
+      offered: {
+        side: Side;
+      };
+    }
+  | {
+      revealed: {
+        /**
+         * @minItems 2
+         * @maxItems 2
+         */
+        fleets: [Reveal, Reveal];
+      };
+    }
+  | {
+      ended: {
+        ending: Ending;
+      };
+    }
+  | {
+      scored: {
+        score: Score;
+        rating: RatingChange | null;
+      };
+    }
+  | {
+      left: {
+        side: Side;
+      };
+    }
+  | {
+      series: {
+        games: BestOf;
+        /**
+         * @minItems 2
+         * @maxItems 2
+         */
+        wins: [number, number];
+      };
+    };
+export type Stage =
+  | {
+      placing: {
+        /**
+         * @minItems 2
+         * @maxItems 2
+         */
+        ready: [boolean, boolean];
+      };
+    }
+  | {
+      battle: Due;
+    }
+  | {
+      over: Ending;
+    };
+export type ArenaEvent =
+  | {
+      snapshot: ArenaView;
+    }
+  | {
+      spawned: {
+        owner: PlayerName;
+        profile: Character;
+      };
+    }
+  | {
+      acted: Line;
+    }
+  | {
+      cleared: {
+        clearings: number;
+      };
+    };
 export type VillageEvent =
   | {
       snapshot: Page;
@@ -1184,35 +1333,35 @@ export type VillageEvent =
     }
   | {
       spoke: {
-        line: Text300;
         npc: Entry;
         to: PlayerName;
+        line: Text300;
       };
     }
   | {
       walked: {
+        npc: Entry;
         by: PlayerName;
         heading: Heading;
-        npc: Entry;
         to: Position;
       };
     }
   | {
       edited: {
-        by: PlayerName;
         npc: Entry;
+        by: PlayerName;
       };
     }
   | {
       removed: {
-        by: PlayerName | null;
         npc: Entry;
+        by: PlayerName | null;
       };
     }
   | {
       named_snapshot: {
-        maker: PlayerName;
         name: Name;
+        maker: PlayerName;
         page: Page;
       };
     };
@@ -1268,89 +1417,64 @@ export type Notice =
         appointed: boolean;
       };
     };
+export type BoutEvent =
+  | {
+      snapshot: BoutView;
+    }
+  | {
+      chosen: {
+        seat: BoutSeat;
+      };
+    }
+  | {
+      resolved: {
+        report: Report;
+        late: BoutSeat[];
+        now: BoutView;
+      };
+    }
+  | {
+      withdrew: {
+        seat: BoutSeat;
+        timed_out: boolean;
+        now: BoutView;
+      };
+    }
+  | {
+      warned: {
+        seconds: number;
+      };
+    }
+  | {
+      offered: {
+        seat: BoutSeat;
+        stands: boolean;
+      };
+    }
+  | {
+      left: {
+        seat: BoutSeat;
+      };
+    };
+export type Win = "last_standing" | "on_points";
+export type Strike = ("attack" | "feint") | "counter";
 export type Game =
   | {
       running: {
-        charts: Charts;
         view: MatchView;
+        charts: Charts;
       };
     }
   | {
       finished: FinishedGame;
     };
-export type HallReply =
-  | {
-      who: ListingOfPresence;
-    }
-  | {
-      games: ListingOfOpenGame;
-    }
-  | {
-      arenas: ListingOfOpenArena;
-    }
-  | {
-      stats: Stats;
-    }
-  | {
-      top: Stats[];
-    }
-  | {
-      history: PastGame[];
-    }
-  | {
-      score: Score;
-    }
-  | {
-      record: {
-        record: GameRecord;
-        you: Side;
-      };
-    }
-  | {
-      overview: Overview;
-    }
-  | {
-      own_games: OwnGame[];
-    }
-  | {
-      told: {
-        kept: boolean;
-        name: PlayerName;
-      };
-    }
-  | {
-      profile: Profile;
-    }
-  | {
-      standings: TournamentView;
-    }
-  | {
-      villages: OpenVillage[];
-    }
-  | {
-      tournaments: ListingOfOpenTournament;
-    }
-  | {
-      details: {
-        details: TournamentDetails;
-        view: TournamentView;
-      };
-    }
-  | {
-      results: {
-        total: number;
-        tournament: Tournament;
-      };
-    };
-export type Place = "hall" | "playing" | "watching" | "arena" | "bout" | "village";
-export type TournamentId = string;
 export type Invitation =
   | {
       match: {
-        games: BestOf;
         host: Identity;
         terms: Terms;
         visibility: Visibility;
+        games: BestOf;
       };
     }
   | {
@@ -1359,417 +1483,307 @@ export type Invitation =
   | {
       tournament: Tournament;
     };
-export type ModerationReply =
-  | {
-      reports: ListingOfPlayerReport;
-    }
-  | {
-      acted: string;
-    };
-export type Reply =
-  | "done"
-  | {
-      hall: HallReply;
-    }
-  | {
-      combat: CombatReply;
-    }
-  | {
-      village: VillageReply;
-    }
-  | {
-      access: AccessReply;
-    }
-  | {
-      analysis: AnalysisReply;
-    }
-  | {
-      moderation: ModerationReply;
-    };
-export type VillageReply =
-  | {
-      page: Page;
-    }
-  | {
-      npc: Details;
-    }
-  | {
-      map: VillageMap;
-    }
-  | {
-      checked: {
-        room_for_you: number;
-        room_in_village: number;
-        taken: boolean[];
-      };
-    }
-  | {
-      imported: {
-        created: number;
-      };
-    }
-  | {
-      exported: {
-        last: NpcId;
-        npcs: Npc[];
-      };
-    }
-  | {
-      compared: Difference[];
-    }
-  | {
-      found: {
-        items: Finding[];
-        total: number;
-      };
-    }
-  | {
-      colleagues: PlayerName[];
-    }
-  | {
-      copies: {
-        copies: NpcCopy[];
-        last: NpcId;
-      };
-    }
-  | {
-      changes: {
-        changes: Change[];
-        more: boolean;
-      };
-    };
-export type ServerMessage =
-  | {
-      goodbye: Refusal;
-    }
-  | {
-      welcome: Welcome;
-    }
-  | {
-      ping: {};
-    }
-  | {
-      reply: {
-        id: number;
-        reply: Reply;
-      };
-    }
-  | {
-      refused: {
-        id: number;
-        refusal: Refusal;
-      };
-    }
-  | {
-      event: Event;
-    }
-  | {
-      redeemed: {
-        name: PlayerName;
-      };
-    };
 
 export interface Definitions {
-  Abort?: Abort;
-  AccessReply?: AccessReply;
-  AccessRequest?: AccessRequest;
-  Action?: Action;
-  AnalysisReply?: AnalysisReply;
-  AnalysisRequest?: AnalysisRequest;
-  ArenaEvent?: ArenaEvent;
-  ArenaView?: ArenaView;
-  BattleshipsEvent?: BattleshipsEvent;
-  BattleshipsRequest?: BattleshipsRequest;
-  BestOf?: BestOf;
-  Blow?: Blow;
-  BoutEvent?: BoutEvent;
-  BoutRequest?: BoutRequest;
-  BoutSeat?: BoutSeat;
-  BoutView?: BoutView;
-  Bytes32?: Bytes32;
-  Call?: Call;
-  Change?: Change;
-  ChangeKind?: ChangeKind;
-  Character?: Character;
-  Charts?: Charts;
-  Clock?: Clock;
-  Code?: Code;
-  CombatReply?: CombatReply;
-  CombatRequest?: CombatRequest;
-  Deed?: Deed;
-  Details?: Details;
-  Dialogue?: Dialogue;
-  DialogueOrder?: DialogueOrder;
-  Difference?: Difference;
-  Due?: Due;
-  Edit?: Edit;
-  Ending?: Ending;
-  Entry?: Entry;
-  Event?: Event;
-  Field?: Field;
-  Fighter?: Fighter;
-  Finding?: Finding;
-  FinishedGame?: FinishedGame;
-  First?: First;
-  Format?: Format;
-  Game?: Game;
-  GameId?: GameId;
-  GameRecord?: GameRecord;
-  GameState?: GameState;
-  Gateways?: Gateways;
-  Gathering?: Gathering;
-  HallEvent?: HallEvent;
-  HallReply?: HallReply;
-  HallRequest?: HallRequest;
-  Heading?: Heading;
-  HeatMap?: HeatMap;
   Hello?: Hello;
-  Identity?: Identity;
-  Invitation?: Invitation;
+  PlayerName?: PlayerName;
+  Bytes32?: Bytes32;
+  Redeem?: Redeem;
+  Passcode?: Passcode;
+  Call?: Call;
+  Request?: Request;
+  Text500?: Text500;
+  HallRequest?: HallRequest;
+  Terms?: Terms;
+  Ruleset?: Ruleset;
+  Clock?: Clock;
+  First?: First;
   InviteCode?: InviteCode;
-  Kept?: Kept;
-  Kind?: Kind;
   Level?: Level;
-  Limits?: Limits;
-  Line?: Line;
-  ListingOfIdentity?: ListingOfIdentity;
-  ListingOfLiveGame?: ListingOfLiveGame;
-  ListingOfOpenArena?: ListingOfOpenArena;
-  ListingOfOpenGame?: ListingOfOpenGame;
-  ListingOfOpenTournament?: ListingOfOpenTournament;
-  ListingOfPlayerReport?: ListingOfPlayerReport;
-  ListingOfPresence?: ListingOfPresence;
-  ListingOfSeek?: ListingOfSeek;
-  LiveGame?: LiveGame;
-  Mark?: Mark;
-  MatchView?: MatchView;
-  ModerationReply?: ModerationReply;
-  ModerationRequest?: ModerationRequest;
-  Move?: Move;
   Name?: Name;
-  Notice?: Notice;
-  Npc?: Npc;
-  NpcChange?: NpcChange;
-  NpcCopy?: NpcCopy;
-  NpcId?: NpcId;
-  OpenArena?: OpenArena;
-  OpenGame?: OpenGame;
-  OpenTournament?: OpenTournament;
-  OpenVillage?: OpenVillage;
+  Kind?: Kind;
+  Visibility?: Visibility;
+  TournamentRequest?: TournamentRequest;
+  Format?: Format;
+  TournamentOptions?: TournamentOptions;
+  BestOf?: BestOf;
+  GameId?: GameId;
+  Query?: Query;
+  BattleshipsRequest?: BattleshipsRequest;
+  ShipId?: ShipId;
+  Placement?: Placement;
+  Square?: Square;
+  CombatRequest?: CombatRequest;
+  Character?: Character;
+  Strength?: Strength;
   Order?: Order;
+  Action?: Action;
+  VillageRequest?: VillageRequest;
+  NpcId?: NpcId;
+  Heading?: Heading;
+  Npc?: Npc;
+  Text100?: Text100;
+  Position?: Position;
+  DialogueOrder?: DialogueOrder;
+  Dialogue?: Dialogue;
+  Text300?: Text300;
+  Edit?: Edit;
+  NpcCopy?: NpcCopy;
+  Revision?: Revision;
+  AccessRequest?: AccessRequest;
+  BoutRequest?: BoutRequest;
+  Move?: Move;
+  BoutSeat?: BoutSeat;
+  AnalysisRequest?: AnalysisRequest;
+  Side?: Side;
+  ModerationRequest?: ModerationRequest;
+  ServerMessage?: ServerMessage;
+  Refusal?: Refusal;
+  Code?: Code;
+  Welcome?: Welcome;
+  Identity?: Identity;
+  Limits?: Limits;
+  Reply?: Reply;
+  HallReply?: HallReply;
+  ListingOfPresence?: ListingOfPresence;
+  Presence?: Presence;
+  Place?: Place;
+  ListingOfOpenGame?: ListingOfOpenGame;
+  OpenGame?: OpenGame;
+  ListingOfOpenArena?: ListingOfOpenArena;
+  OpenArena?: OpenArena;
+  Stats?: Stats;
+  PastGame?: PastGame;
+  Ending?: Ending;
+  Victory?: Victory;
+  Abort?: Abort;
+  Score?: Score;
+  GameRecord?: GameRecord;
+  Turn?: Turn;
+  Shot?: Shot;
   Outcome?: Outcome;
+  Reveal?: Reveal;
   Overview?: Overview;
+  ListingOfIdentity?: ListingOfIdentity;
+  ListingOfSeek?: ListingOfSeek;
+  Seek?: Seek;
+  Rating?: Rating;
+  Gathering?: Gathering;
   OwnGame?: OwnGame;
-  Page?: Page;
+  GameState?: GameState;
+  Profile?: Profile;
+  TournamentView?: TournamentView;
+  TournamentStage?: TournamentStage;
+  Standing?: Standing;
   Pairing?: Pairing;
   PairingOutcome?: PairingOutcome;
-  Passcode?: Passcode;
-  PastGame?: PastGame;
-  Place?: Place;
-  Placement?: Placement;
+  OpenVillage?: OpenVillage;
+  ListingOfOpenTournament?: ListingOfOpenTournament;
+  OpenTournament?: OpenTournament;
+  TournamentDetails?: TournamentDetails;
+  TournamentRow?: TournamentRow;
+  Tournament?: Tournament;
+  TournamentId?: TournamentId;
+  TournamentGame?: TournamentGame;
+  CombatReply?: CombatReply;
+  ArenaView?: ArenaView;
+  Fighter?: Fighter;
+  Line?: Line;
+  Deed?: Deed;
+  VillageReply?: VillageReply;
+  Page?: Page;
+  Entry?: Entry;
+  Details?: Details;
+  VillageMap?: VillageMap;
+  Mark?: Mark;
+  Difference?: Difference;
+  Field?: Field;
+  Finding?: Finding;
+  Change?: Change;
+  NpcChange?: NpcChange;
+  ChangeKind?: ChangeKind;
+  Revised?: Revised;
+  AccessReply?: AccessReply;
+  Gateways?: Gateways;
   PlainAccess?: PlainAccess;
-  Player?: Player;
-  PlayerName?: PlayerName;
-  PlayerReport?: PlayerReport;
-  Position?: Position;
-  Presence?: Presence;
-  Profile?: Profile;
-  Query?: Query;
-  Ranked?: Ranked;
-  Rating?: Rating;
-  RatingChange?: RatingChange;
-  Redeem?: Redeem;
-  Refusal?: Refusal;
-  Reply?: Reply;
-  Report?: Report;
-  Request?: Request;
-  Retired?: Retired;
-  Reveal?: Reveal;
+  AnalysisReply?: AnalysisReply;
+  Charts?: Charts;
+  HeatMap?: HeatMap;
   Review?: Review;
   ReviewedShot?: ReviewedShot;
-  Revised?: Revised;
-  Revision?: Revision;
+  ModerationReply?: ModerationReply;
+  ListingOfPlayerReport?: ListingOfPlayerReport;
+  PlayerReport?: PlayerReport;
+  Event?: Event;
   RoomEvent?: RoomEvent;
-  Ruleset?: Ruleset;
-  Score?: Score;
-  Seat?: Seat;
-  SeatView?: SeatView;
-  Seek?: Seek;
-  ServerMessage?: ServerMessage;
-  Settings?: Settings;
-  Setup?: Setup;
-  ShipId?: ShipId;
-  Shot?: Shot;
-  Side?: Side;
-  Square?: Square;
-  Stage?: Stage;
-  Standing?: Standing;
-  Stats?: Stats;
-  Strength?: Strength;
-  Strike?: Strike;
-  Terms?: Terms;
-  Text100?: Text100;
-  Text300?: Text300;
-  Text500?: Text500;
-  Top?: Top;
-  Tournament?: Tournament;
-  TournamentDetails?: TournamentDetails;
-  TournamentEvent?: TournamentEvent;
-  TournamentGame?: TournamentGame;
-  TournamentId?: TournamentId;
-  TournamentOptions?: TournamentOptions;
-  TournamentRequest?: TournamentRequest;
-  TournamentRow?: TournamentRow;
-  TournamentStage?: TournamentStage;
-  TournamentView?: TournamentView;
-  Turn?: Turn;
-  UploadOfCharacter?: UploadOfCharacter;
-  UploadOfNpcCopy?: UploadOfNpcCopy;
-  UploadOfOrder?: UploadOfOrder;
-  Victory?: Victory;
-  VillageEvent?: VillageEvent;
-  VillageMap?: VillageMap;
-  VillageReply?: VillageReply;
-  VillageRequest?: VillageRequest;
-  Visibility?: Visibility;
+  HallEvent?: HallEvent;
   Waiting?: Waiting;
-  Welcome?: Welcome;
+  Retired?: Retired;
+  Kept?: Kept;
+  TournamentEvent?: TournamentEvent;
+  BattleshipsEvent?: BattleshipsEvent;
+  MatchView?: MatchView;
+  Stage?: Stage;
+  Due?: Due;
+  Seat?: Seat;
+  RatingChange?: RatingChange;
+  ArenaEvent?: ArenaEvent;
+  VillageEvent?: VillageEvent;
+  Notice?: Notice;
+  BoutEvent?: BoutEvent;
+  BoutView?: BoutView;
+  SeatView?: SeatView;
   Win?: Win;
+  Report?: Report;
+  Blow?: Blow;
+  Strike?: Strike;
+  Game?: Game;
+  FinishedGame?: FinishedGame;
+  ListingOfLiveGame?: ListingOfLiveGame;
+  LiveGame?: LiveGame;
+  Player?: Player;
+  Top?: Top;
+  Ranked?: Ranked;
+  Invitation?: Invitation;
+  Setup?: Setup;
+  Settings?: Settings;
+  UploadOfNpcCopy?: UploadOfNpcCopy;
+  UploadOfCharacter?: UploadOfCharacter;
+  UploadOfOrder?: UploadOfOrder;
 }
-export interface Gateways {
-  plain_access: PlainAccess;
-  public_address: string | null;
-  public_url: string | null;
-  ssh: boolean;
+export interface Hello {
+  version: number;
+  name: PlayerName;
+  secret: Bytes32;
+  bot: boolean;
+  instance: number;
+  take_over: boolean;
 }
-export interface Charts {
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  open_water: [Square[], Square[]];
-  ship_names: string[];
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  wrecks: [Square[], Square[]];
+export interface Redeem {
+  version: number;
+  passcode: Passcode;
+  secret: Bytes32;
 }
-export interface HeatMap {
-  chances: [Square, number][];
+export interface Call {
+  id: number;
+  request: Request;
 }
-export interface Review {
-  accuracy: number;
-  costliest: number[];
-  luck_tenths: number;
-  shots: ReviewedShot[];
+export interface Terms {
+  rules: Ruleset;
+  clock: Clock | null;
+  first: First;
 }
-export interface ReviewedShot {
-  best: Square;
-  best_chance: number;
-  chance: number;
-  shot: Shot;
+export interface Ruleset {
+  size: number;
+  fleet: number[];
+  touching: boolean;
+  again: boolean;
+  salvo: boolean;
 }
-export interface Shot {
-  outcome: Outcome;
-  square: Square;
+export interface TournamentOptions {
+  title: Text500 | null;
+  public: boolean;
+  games: BestOf;
+  rounds: number | null;
 }
 export interface GameId {
-  number: number;
   room: number;
-}
-export interface ArenaView {
-  capacity: number;
-  clearings: number;
-  fighters: Fighter[];
-  length: number;
-  maker: PlayerName | null;
-  name: Name | null;
-  recent: Line[];
-}
-export interface Fighter {
-  health: number;
-  owner: PlayerName | null;
-  potions: number;
-  profile: Character;
-  weapons: number;
+  number: number;
 }
 export interface Character {
   kind: Kind;
   name: Name;
   strength: Strength;
 }
-export interface Line {
+export interface Order {
   actor: Name;
-  deed: Deed;
+  action: Action;
 }
-export interface MatchView {
-  clock_seconds: number | null;
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  commitments: [Bytes32, Bytes32] | null;
-  first: Side;
-  game: GameId;
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  left: [boolean, boolean];
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  offered: [boolean, boolean];
+export interface Npc {
+  name: Name;
+  race: Text100;
+  position: Position;
+  order: DialogueOrder;
+  dialogue: Dialogue;
+}
+export interface Position {
+  x: number;
+  y: number;
+}
+export interface NpcCopy {
+  npc: Npc;
+  revision: Revision | null;
+}
+export interface Refusal {
+  code: Code;
+  message: string;
+}
+export interface Welcome {
+  version: number;
+  you: Identity;
+  limits: Limits;
+}
+export interface Identity {
+  name: PlayerName;
+  bot: boolean;
+}
+export interface Limits {
+  max_message_bytes: number;
+  requests_per_second: number;
+  request_burst: number;
+  silence_seconds: number;
+  away_seconds: number;
+}
+export interface ListingOfPresence {
+  total: number;
+  items: Presence[];
+}
+export interface Presence {
+  who: Identity;
+  place: Place;
+  here: boolean;
+}
+export interface ListingOfOpenGame {
+  total: number;
+  items: OpenGame[];
+}
+export interface OpenGame {
   /**
    * @minItems 2
    * @maxItems 2
    */
   players: [Identity, Identity];
-  rated: boolean;
   rules: Ruleset;
-  seconds_left: number | null;
-  stage: Stage;
-  turns: Turn[];
-  you: Seat | null;
+  turns: number;
 }
-export interface Identity {
-  bot: boolean;
-  name: PlayerName;
+export interface ListingOfOpenArena {
+  total: number;
+  items: OpenArena[];
 }
-export interface Ruleset {
-  again: boolean;
-  fleet: number[];
-  salvo: boolean;
-  size: number;
-  touching: boolean;
+export interface OpenArena {
+  name: Name | null;
+  characters: number;
+  present: number;
 }
-export interface Due {
-  number: number;
-  shots: number;
-  side: Side;
-}
-export interface Turn {
-  shots: Shot[];
-  side: Side;
-}
-export interface Seat {
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  revealed: [Reveal, Reveal] | null;
-  ships: (Placement | null)[];
-  side: Side;
-}
-export interface Reveal {
-  salt: Bytes32;
-  ships: Placement[];
-}
-export interface RatingChange {
-  change: number;
+export interface Stats {
+  who: Identity;
+  wins: number;
+  losses: number;
+  rated_games: number;
   rating: number;
+  deviation: number;
+  bouts: number;
+  bouts_won: number;
+}
+export interface PastGame {
+  serial: number;
+  game: GameId;
+  ended_unix_seconds: number;
+  you: Side;
+  opponent: Identity;
+  rules: Ruleset;
+  ending: Ending;
+  rating_change: number | null;
 }
 export interface Score {
   /**
@@ -1783,277 +1797,76 @@ export interface Score {
    */
   wins: [number, number];
 }
-export interface Blow {
-  by: BoutSeat;
-  damage: number;
-  on: BoutSeat;
-  strike: Strike;
-}
-export interface BoutView {
-  bout: GameId;
-  clock_seconds: number;
-  fighters: Fighter[];
-  round: number;
-  rounds: number;
-  seats: SeatView[];
-  seconds_left: number | null;
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  winner: [BoutSeat, Win] | null;
-  you: BoutSeat | null;
-}
-export interface SeatView {
-  chosen: boolean;
-  finds: number;
-  left: boolean;
-  moves: Move[];
-  offered: boolean;
-  withdrawn: boolean;
-}
-export interface Report {
-  blows: Blow[];
-  drunk: number[];
-  last_stand: boolean;
-  moves: (Move | null)[];
-  recovered: number[];
-  tired: boolean;
-}
-export interface Call {
-  id: number;
-  request: Request;
-}
-export interface Terms {
-  clock: Clock | null;
-  first: First;
-  rules: Ruleset;
-}
-export interface TournamentOptions {
-  games: BestOf;
-  public: boolean;
-  rounds: number | null;
-  title: Text500 | null;
-}
-export interface Order {
-  action: Action;
-  actor: Name;
-}
-export interface Npc {
-  dialogue: Dialogue;
-  name: Name;
-  order: DialogueOrder;
-  position: Position;
-  race: Text100;
-}
-export interface Position {
-  x: number;
-  y: number;
-}
-export interface NpcCopy {
-  npc: Npc;
-  revision: Revision | null;
-}
-export interface Change {
-  by: PlayerName;
-  npcs: NpcChange[];
-  number: number;
-  reverts: number | null;
-  total: number;
-  unix_seconds: number;
-}
-export interface NpcChange {
-  kind: ChangeKind;
-  name: Name;
-  parts: Revised[];
-}
-export interface Revised {
-  field: Field;
-  new: string | null;
-  old: string | null;
-}
-export interface Details {
-  id: NpcId;
-  maker: PlayerName | null;
-  npc: Npc;
-  total_created: number;
-}
-export interface Entry {
-  id: NpcId;
-  name: Name;
-}
-export interface Retired {
-  [k: string]: unknown;
-}
-export interface Seek {
-  rating: Rating;
-  terms: Terms;
-  who: Identity;
-}
-export interface Rating {
-  provisional: boolean;
-  value: number;
-}
-export interface Gathering {
-  bots: number | null;
-  fighters: Identity[];
-  seats: number;
-}
-export interface OwnGame {
-  game: GameId;
-  opponent: Identity;
-  parked: boolean;
-  rules: Ruleset;
-  state: GameState;
-  turns: number;
-}
-export interface Kept {
-  id: number;
-  sent_unix_seconds: number;
-}
-export interface TournamentView {
-  code: InviteCode;
-  format: Format;
-  games: Pairing[];
-  organiser: PlayerName;
-  players: Standing[];
-  stage: TournamentStage;
-  terms: Terms;
-}
-export interface Pairing {
-  outcome: PairingOutcome | null;
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  players: [PlayerName | null, PlayerName | null];
-  playing: boolean;
-  round: number;
-}
-export interface Standing {
-  beaten: number[];
-  losses: number;
-  who: Identity;
-  withdrawn: boolean;
-}
-export interface Page {
-  entries: Entry[];
-  from: number;
-  removed: number;
-  residents: number;
-}
-export interface Refusal {
-  code: Code;
-  message: string;
-}
-export interface Finding {
-  field: Field;
-  npc: Entry;
-  text: Text300;
-}
-export interface FinishedGame {
-  ended_unix_seconds: number;
-  game: GameId;
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  players: [Identity, Identity];
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  rating_changes: [number | null, number | null];
-  record: GameRecord;
-  ship_names: string[];
-  you: Side | null;
-}
 export interface GameRecord {
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  commitments: [Bytes32, Bytes32] | null;
-  ending: Ending;
-  first: Side;
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  fleets: [Reveal, Reveal] | null;
   /**
    * @minItems 2
    * @maxItems 2
    */
   players: [PlayerName, PlayerName];
   rules: Ruleset;
-  turns: Turn[];
-}
-export interface ListingOfPresence {
-  items: Presence[];
-  total: number;
-}
-export interface Presence {
-  here: boolean;
-  place: Place;
-  who: Identity;
-}
-export interface ListingOfOpenGame {
-  items: OpenGame[];
-  total: number;
-}
-export interface OpenGame {
+  first: Side;
   /**
    * @minItems 2
    * @maxItems 2
    */
-  players: [Identity, Identity];
-  rules: Ruleset;
-  turns: number;
-}
-export interface ListingOfOpenArena {
-  items: OpenArena[];
-  total: number;
-}
-export interface OpenArena {
-  characters: number;
-  name: Name | null;
-  present: number;
-}
-export interface Stats {
-  bouts: number;
-  bouts_won: number;
-  deviation: number;
-  losses: number;
-  rated_games: number;
-  rating: number;
-  who: Identity;
-  wins: number;
-}
-export interface PastGame {
-  ended_unix_seconds: number;
+  commitments: [Bytes32, Bytes32] | null;
+  turns: Turn[];
   ending: Ending;
-  game: GameId;
-  opponent: Identity;
-  rating_change: number | null;
-  rules: Ruleset;
-  serial: number;
-  you: Side;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  fleets: [Reveal, Reveal] | null;
+}
+export interface Turn {
+  side: Side;
+  shots: Shot[];
+}
+export interface Shot {
+  square: Square;
+  outcome: Outcome;
+}
+export interface Reveal {
+  salt: Bytes32;
+  ships: Placement[];
 }
 export interface Overview {
-  bouts: Gathering[];
   online: ListingOfIdentity;
   seeks: ListingOfSeek;
+  bouts: Gathering[];
 }
 export interface ListingOfIdentity {
-  items: Identity[];
   total: number;
+  items: Identity[];
 }
 export interface ListingOfSeek {
-  items: Seek[];
   total: number;
+  items: Seek[];
+}
+export interface Seek {
+  who: Identity;
+  rating: Rating;
+  terms: Terms;
+}
+export interface Rating {
+  value: number;
+  provisional: boolean;
+}
+export interface Gathering {
+  fighters: Identity[];
+  seats: number;
+  bots: number | null;
+}
+export interface OwnGame {
+  game: GameId;
+  opponent: Identity;
+  rules: Ruleset;
+  turns: number;
+  state: GameState;
+  parked: boolean;
 }
 export interface Profile {
+  stats: Stats;
   /**
    * @minItems 2
    * @maxItems 2
@@ -2061,127 +1874,122 @@ export interface Profile {
   against_bots: [number, number];
   ratings: number[];
   recent: [Side, GameRecord][];
-  stats: Stats;
+}
+export interface TournamentView {
+  code: InviteCode;
+  format: Format;
+  terms: Terms;
+  organiser: PlayerName;
+  stage: TournamentStage;
+  players: Standing[];
+  games: Pairing[];
+}
+export interface Standing {
+  who: Identity;
+  beaten: number[];
+  losses: number;
+  withdrawn: boolean;
+}
+export interface Pairing {
+  round: number;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  players: [PlayerName | null, PlayerName | null];
+  playing: boolean;
+  outcome: PairingOutcome | null;
 }
 export interface OpenVillage {
-  maker: PlayerName | null;
   name: Name | null;
+  maker: PlayerName | null;
   npcs: number;
   present: number;
 }
 export interface ListingOfOpenTournament {
-  items: OpenTournament[];
   total: number;
+  items: OpenTournament[];
 }
 export interface OpenTournament {
   code: InviteCode;
+  title: Text500 | null;
   format: Format;
-  open: boolean;
+  terms: Terms;
   organiser: PlayerName;
   players: number;
-  terms: Terms;
-  title: Text500 | null;
+  open: boolean;
 }
 export interface TournamentDetails {
-  awarded: Pairing[];
-  open: boolean;
   options: TournamentOptions;
   round: number;
+  open: boolean;
   rows: TournamentRow[];
+  awarded: Pairing[];
 }
 export interface TournamentRow {
-  opponents_points: number;
   points: number;
+  opponents_points: number;
   resting: boolean;
 }
 export interface Tournament {
-  champion: PlayerName | null;
-  details: TournamentDetails;
-  format: Format;
-  games: TournamentGame[];
   id: TournamentId;
-  organiser: PlayerName;
-  players: Standing[];
-  stage: TournamentStage;
+  format: Format;
   terms: Terms;
+  organiser: PlayerName;
+  stage: TournamentStage;
+  champion: PlayerName | null;
+  players: Standing[];
+  games: TournamentGame[];
+  details: TournamentDetails;
 }
 export interface TournamentGame {
-  awarded: boolean;
-  earlier_games: GameId[];
-  game: GameId | null;
   pairing: Pairing;
+  game: GameId | null;
+  earlier_games: GameId[];
   /**
    * @minItems 2
    * @maxItems 2
    */
   wins: [number, number];
+  awarded: boolean;
 }
-export interface Hello {
-  bot: boolean;
-  instance: number;
-  name: PlayerName;
-  secret: Bytes32;
-  take_over: boolean;
-  version: number;
+export interface ArenaView {
+  name: Name | null;
+  maker: PlayerName | null;
+  fighters: Fighter[];
+  clearings: number;
+  length: number;
+  capacity: number;
+  recent: Line[];
 }
-export interface Limits {
-  away_seconds: number;
-  max_message_bytes: number;
-  request_burst: number;
-  requests_per_second: number;
-  silence_seconds: number;
+export interface Fighter {
+  profile: Character;
+  health: number;
+  weapons: number;
+  potions: number;
+  owner: PlayerName | null;
 }
-export interface ListingOfLiveGame {
-  items: LiveGame[];
-  total: number;
+export interface Line {
+  actor: Name;
+  deed: Deed;
 }
-export interface LiveGame {
-  game: GameId;
-  summary: OpenGame;
+export interface Page {
+  from: number;
+  entries: Entry[];
+  residents: number;
+  removed: number;
 }
-export interface ListingOfPlayerReport {
-  items: PlayerReport[];
-  total: number;
-}
-export interface PlayerReport {
-  about: PlayerName;
-  by: PlayerName;
-  id: number;
-  lines: string[];
-  made_unix_seconds: number;
-  reason: Text500;
-}
-export interface Mark {
-  column: number;
-  count: number;
+export interface Entry {
+  id: NpcId;
   name: Name;
-  position: Position;
-  row: number;
 }
-export interface Player {
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  against_bots: [number, number];
-  games: PastGame[];
-  next: number | null;
-  rating: Rating;
-  score: Score | null;
-  stats: Stats;
-}
-export interface Ranked {
-  rated_games: number;
-  rating: Rating;
-  who: Identity;
-}
-export interface Redeem {
-  passcode: Passcode;
-  secret: Bytes32;
-  version: number;
+export interface Details {
+  id: NpcId;
+  npc: Npc;
+  maker: PlayerName | null;
+  total_created: number;
 }
 export interface VillageMap {
-  marks: Mark[];
   /**
    * @minItems 2
    * @maxItems 2
@@ -2192,35 +2000,242 @@ export interface VillageMap {
    * @maxItems 2
    */
   scale: [number, number];
+  marks: Mark[];
 }
-export interface Welcome {
-  limits: Limits;
-  version: number;
-  you: Identity;
+export interface Mark {
+  column: number;
+  row: number;
+  count: number;
+  name: Name;
+  position: Position;
 }
-export interface Settings {
-  again: boolean;
-  fleet: number[];
-  salvo: boolean;
-  size: number;
-  touching: boolean;
+export interface Finding {
+  npc: Entry;
+  field: Field;
+  text: Text300;
 }
-export interface Setup {
-  abilities: [Kind, string][];
-  max_upload_bytes: number;
-  names: PlayerName[];
-  presets: [string, Settings][];
+export interface Change {
+  number: number;
+  by: PlayerName;
+  unix_seconds: number;
+  reverts: number | null;
+  total: number;
+  npcs: NpcChange[];
+}
+export interface NpcChange {
+  name: Name;
+  kind: ChangeKind;
+  parts: Revised[];
+}
+export interface Revised {
+  field: Field;
+  old: string | null;
+  new: string | null;
+}
+export interface Gateways {
+  ssh: boolean;
+  plain_access: PlainAccess;
+  public_url: string | null;
+  public_address: string | null;
+}
+export interface Charts {
+  ship_names: string[];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  wrecks: [Square[], Square[]];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  open_water: [Square[], Square[]];
+}
+export interface HeatMap {
+  chances: [Square, number][];
+}
+export interface Review {
+  shots: ReviewedShot[];
+  accuracy: number;
+  luck_tenths: number;
+  costliest: number[];
+}
+export interface ReviewedShot {
+  shot: Shot;
+  chance: number;
+  best: Square;
+  best_chance: number;
+}
+export interface ListingOfPlayerReport {
+  total: number;
+  items: PlayerReport[];
+}
+export interface PlayerReport {
+  id: number;
+  made_unix_seconds: number;
+  by: PlayerName;
+  about: PlayerName;
+  reason: Text500;
+  lines: string[];
+}
+export interface Retired {
+  [k: string]: unknown;
+}
+export interface Kept {
+  id: number;
+  sent_unix_seconds: number;
+}
+export interface MatchView {
+  game: GameId;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  players: [Identity, Identity];
+  rules: Ruleset;
+  clock_seconds: number | null;
+  rated: boolean;
+  first: Side;
+  stage: Stage;
+  seconds_left: number | null;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  commitments: [Bytes32, Bytes32] | null;
+  turns: Turn[];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  offered: [boolean, boolean];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  left: [boolean, boolean];
+  you: Seat | null;
+}
+export interface Due {
+  number: number;
+  side: Side;
+  shots: number;
+}
+export interface Seat {
+  side: Side;
+  ships: (Placement | null)[];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  revealed: [Reveal, Reveal] | null;
+}
+export interface RatingChange {
+  rating: number;
+  change: number;
+}
+export interface BoutView {
+  bout: GameId;
+  fighters: Fighter[];
+  seats: SeatView[];
+  round: number;
+  rounds: number;
+  clock_seconds: number;
+  seconds_left: number | null;
+  you: BoutSeat | null;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  winner: [BoutSeat, Win] | null;
+}
+export interface SeatView {
+  finds: number;
+  withdrawn: boolean;
+  chosen: boolean;
+  moves: Move[];
+  offered: boolean;
+  left: boolean;
+}
+export interface Report {
+  moves: (Move | null)[];
+  blows: Blow[];
+  drunk: number[];
+  recovered: number[];
+  tired: boolean;
+  last_stand: boolean;
+}
+export interface Blow {
+  by: BoutSeat;
+  on: BoutSeat;
+  strike: Strike;
+  damage: number;
+}
+export interface FinishedGame {
+  game: GameId;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  players: [Identity, Identity];
+  you: Side | null;
+  ended_unix_seconds: number;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  rating_changes: [number | null, number | null];
+  ship_names: string[];
+  record: GameRecord;
+}
+export interface ListingOfLiveGame {
+  total: number;
+  items: LiveGame[];
+}
+export interface LiveGame {
+  game: GameId;
+  summary: OpenGame;
+}
+export interface Player {
+  stats: Stats;
+  rating: Rating;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  against_bots: [number, number];
+  score: Score | null;
+  games: PastGame[];
+  next: number | null;
 }
 export interface Top {
-  bots: Ranked[];
   people: Ranked[];
+  bots: Ranked[];
 }
-export interface UploadOfCharacter {
-  items: Character[];
-  notes: string[];
+export interface Ranked {
+  who: Identity;
+  rating: Rating;
+  rated_games: number;
+}
+export interface Setup {
+  names: PlayerName[];
+  presets: [string, Settings][];
+  abilities: [Kind, string][];
+  max_upload_bytes: number;
+}
+export interface Settings {
+  size: number;
+  fleet: number[];
+  touching: boolean;
+  again: boolean;
+  salvo: boolean;
 }
 export interface UploadOfNpcCopy {
   items: NpcCopy[];
+  notes: string[];
+}
+export interface UploadOfCharacter {
+  items: Character[];
   notes: string[];
 }
 export interface UploadOfOrder {

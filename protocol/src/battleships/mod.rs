@@ -21,26 +21,27 @@ pub use view::{Due, GameId, GameIdError, Seat, Stage, View};
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// Places or moves a ship. With none named, takes an unplaced one of that length.
-    Place {
-        ship: Option<ShipId>,
-        at: Placement,
-    },
-    /// Places what is left, or deals again when all are placed.
+    /// Places or moves a ship. Without `ship`, it takes an unplaced ship that is as long as `at`.
+    Place { ship: Option<ShipId>, at: Placement },
+    /// Places your remaining ships at random or, if all are placed, places them all afresh.
     Random,
+    /// Takes every ship off.
     Clear,
+    /// Fixes your fleet, which must be fully placed.
     Ready,
-    /// Sending the same `number` and squares again is safe: the shot is fired once.
-    Fire {
-        number: u32,
-        squares: Vec<Square>,
-    },
+    /// Takes your turn. Send the `Due`'s `number`, and as many squares as its `shots`. If you
+    /// repeat one of your turns of this game exactly, the reply is `done` and nothing is fired.
+    Fire { number: u32, squares: Vec<Square> },
+    /// Loses the game.
     Resign,
-    /// Takes the win from an opponent who has been away too long.
+    /// Wins a game that has a clock, once the opponent has been away for `away_seconds`. It works
+    /// while ships are being placed too, even if you are not ready. The win changes ratings only if
+    /// both sides have fired.
     Claim,
-    /// Starts the game again, once both have asked.
+    /// Offers to abort the running game and start another, which happens once both sides have
+    /// asked. Your next shot withdraws the offer.
     Reset,
-    /// Starts the next game, once both have asked.
+    /// Offers another game once this one is over. It starts when both sides have asked.
     Rematch,
 }
 
@@ -51,56 +52,34 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
-    /// On entering, on resuming, and at the start of each new game.
+    /// Comes on entering, on resuming, at the start of each game, and when an offer ends because
+    /// its maker has gone.
     Snapshot(Box<View>),
-    /// Your own ships, in the fleet's order.
-    Arranged {
-        ships: Vec<Option<Placement>>,
-    },
-    Readied {
-        side: Side,
-    },
-    /// Both fleets are fixed, and these are the commitments to them.
-    Started {
-        commitments: [Bytes32; 2],
-        due: Due,
-    },
-    /// `due` is absent after the winning shot.
-    Fired {
-        turn: Turn,
-        due: Option<Due>,
-    },
+    /// Your own ships, in the fleet's order. Sent to you alone.
+    Arranged { ships: Vec<Option<Placement>> },
+    /// This side's fleet is fixed.
+    Readied { side: Side },
+    /// Both fleets are fixed, and these are the commitments to them. The battle begins.
+    Started { commitments: [Bytes32; 2], due: Due },
+    /// A turn was played. `due` is absent after the winning shot.
+    Fired { turn: Turn, due: Option<Due> },
     /// The clock is about to run out for these sides.
-    Warned {
-        sides: Vec<Side>,
-        seconds: u32,
-    },
-    /// A side asks for a reset or, once the game is over, a rematch.
-    Offered {
-        side: Side,
-    },
-    /// Both fleets. Sent to the players alone, just before `Ended`.
-    Revealed {
-        fleets: Box<[Reveal; 2]>,
-    },
-    Ended {
-        ending: Ending,
-    },
-    /// Follows `Ended` when the game had a winner.
-    Scored {
-        score: Score,
-        rating: Option<RatingChange>,
-    },
-    /// A player has given up their seat, so there will be no rematch.
-    Left {
-        side: Side,
-    },
-    /// In a best-of-N, it follows each snapshot and each win. Until one side has won most of the games,
-    /// the next starts by itself.
-    Series {
-        games: BestOf,
-        wins: [u8; 2],
-    },
+    Warned { sides: Vec<Side>, seconds: u32 },
+    /// A side asks for a reset or a rematch.
+    Offered { side: Side },
+    /// Shows both fleets to the players alone, just before `ended`. It is not sent if the game ends
+    /// during placing.
+    Revealed { fleets: Box<[Reveal; 2]> },
+    /// You keep your seat until you go elsewhere, or until the room closes after an idle hour.
+    Ended { ending: Ending },
+    /// Follows an `ended` that has a winner. `rating` is absent for a spectator, and if the game
+    /// changed no rating.
+    Scored { score: Score, rating: Option<RatingChange> },
+    /// A seat was given up, so there will be no rematch.
+    Left { side: Side },
+    /// In a best-of-N outside a tournament, it follows each snapshot and each win. Until a side has
+    /// won most of the games, the next one's `snapshot` comes unasked.
+    Series { games: BestOf, wins: [u8; 2] },
 }
 
 /// Your rating after a rated game.
@@ -111,7 +90,8 @@ pub struct RatingChange {
     pub change: i32,
 }
 
-/// Games won between two players, ever. A player's own count comes first.
+/// Games won between two players, ever. A player's own count comes first. For a spectator, side 0
+/// does.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Score {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct Terms {
     pub rules: Ruleset,
-    /// Left out, it is 60 seconds from `play` and off otherwise.
+    /// Left out, it is 60 seconds for a seek, a rated offer and a tournament, and off otherwise.
     pub clock: Option<Clock>,
     pub first: First,
 }
@@ -33,7 +33,8 @@ impl Clock {
     }
 }
 
-/// Who fires first in the first game, as the player who sets the terms sees it.
+/// Who fires first in the first game, as the player who sets the terms sees it. A seek, a rated
+/// offer and a tournament take only `random`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]

@@ -17,13 +17,13 @@ const MAX_SHIPS: usize = 50;
 pub struct Settings {
     /// Rows and columns, 5 to 26.
     pub size: u8,
-    /// The length of each ship.
+    /// The lengths of 1 to 50 ships, which are sorted with the longest first.
     pub fleet: Vec<u8>,
     /// Whether ships may touch, at corners too.
     pub touching: bool,
     /// Whether a hit earns another shot.
     pub again: bool,
-    /// Whether a turn is one shot for each of your floating ships.
+    /// Whether a turn is one shot for each of your floating ships. It cannot go with `again`.
     pub salvo: bool,
 }
 
@@ -131,7 +131,7 @@ impl Ruleset {
         self.0.size
     }
 
-    /// The length of each ship, longest first.
+    /// The lengths of 1 to 50 ships, which are sorted with the longest first. longest first.
     pub fn lengths(&self) -> &[u8] {
         &self.0.fleet
     }

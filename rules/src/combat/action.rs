@@ -7,11 +7,16 @@ use crate::text::{did_you_mean, excerpt, fold};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Action"))]
 #[serde(rename_all = "snake_case")]
 pub enum Action<T> {
+    /// Says its line.
     Speak,
+    /// Works for the dead too.
     DisplayHealth,
     Attack(T),
+    /// For a warrior.
     FindWeapon,
+    /// For a wizard or an alien.
     FindPotion,
+    /// Restores all of its health.
     UsePotion,
 }
 
@@ -83,7 +88,7 @@ impl<T> Action<T> {
     }
 }
 
-/// Who is to do what: one row of a script.
+/// Who is to do what: one row of a script. Names match in any letter case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Order"))]
 pub struct Order<T> {

@@ -12,15 +12,23 @@ use super::{Character, Kind};
 #[serde(rename_all = "snake_case")]
 pub enum Deed<T> {
     Speaks(Kind),
+    /// A dead character tries to speak.
     IsSilent,
     ShowsHealth(u8),
     Attacks(T),
+    /// It adds to every attack.
     CollectsWeapon,
+    /// It is kept until it is used.
     CollectsPotion,
+    /// Its health is full again.
     UsesPotion,
+    /// And so cannot act.
     IsDead,
+    /// And so cannot use one.
     HasNoPotion,
+    /// It is no warrior.
     CannotCarryWeapons,
+    /// It is no wizard or alien.
     CannotCarryPotions,
 }
 

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{fold::ignore_key, search::Search};
 
-/// One trimmed line of 1 to `MAX` characters, none of which can steer a terminal.
+/// One trimmed line, of as many characters as its name says or fewer. None can steer a terminal.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Text{MAX}"))]
 #[serde(try_from = "String")]

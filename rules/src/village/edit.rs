@@ -39,12 +39,18 @@ pub enum Edit {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Field {
+    /// Its name.
     Name,
+    /// Its race.
     Race,
+    /// Its x and y.
     Position,
+    /// The order in which it speaks.
     Order,
     Line(u8),
+    /// All of its lines. A list of changes has this in place of more than ten.
     Dialogue,
+    /// Who made it.
     Maker,
 }
 

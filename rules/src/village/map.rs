@@ -22,7 +22,7 @@ pub struct Mark {
     pub column: u8,
     pub row: u8,
     pub count: u32,
-    /// The oldest NPC in the cell.
+    /// The oldest NPC in the cell, or the one that the map is around.
     pub name: Name,
     pub position: Position,
 }

@@ -17,7 +17,7 @@ pub struct Fingerprint {
     pub(super) lines: Vec<u32>,
 }
 
-/// One NPC of one village, as it once was. It is written as one word.
+/// One NPC of one village, as it once was. It is written as one word. Send it back as it came.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]

@@ -15,7 +15,6 @@ use tokio::{
 /// A socket that tries `send` first, and turns to tokio only when it is full.
 ///
 /// That spares nearly every write a look at tokio's record of readiness, which is a cache miss.
-
 pub(crate) struct DirectWrite<S>(pub(crate) S);
 
 pub(crate) trait Socket: AsyncWrite + Unpin {

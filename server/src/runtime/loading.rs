@@ -1,15 +1,23 @@
 //! Bringing back a room or a tournament that is only in the store.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
 
 use portside_engine::{
     common::origin::Tenant,
     idle::{Fetched, IdleId, Load},
 };
-use portside_protocol::{Code, Refusal};
-use tokio::task::spawn_blocking;
+use portside_protocol::Refusal;
 
-use super::Runtime;
+use super::{Runtime, pool::Finished};
+
+/// As a multiple of what the load took.
+const PAUSE_AFTER_LOAD: u32 = 5;
+/// One that takes longer has been held up.
+const LONGEST_LOAD: Duration = Duration::from_millis(50);
 
 impl Runtime {
     /// Does nothing for one that is not idle.
@@ -33,19 +41,23 @@ impl Runtime {
         self.read(tenant, |reader| load.fetch(reader)).await
     }
 
-    /// It takes the hall's lock, so it runs at the usual priority and not in the pool.
+    /// It takes the hall's lock, so it runs at the usual priority. Moves get their share of the core
+    /// from a pause between one load and the next.
     pub(crate) async fn take_in(
         self: &Arc<Self>,
         fetched: Fetched,
         tenant: Tenant,
     ) -> Result<(), Refusal> {
         let runtime = self.clone();
-        let work = spawn_blocking(move || {
+        let work = self.loader.run(tenant, move |free_at| {
+            thread::sleep(free_at.saturating_duration_since(Instant::now()));
             let started = Instant::now();
             let outcome = runtime.with_engine(|engine, cx| engine.load(fetched, cx));
-            runtime.node.budgets.charge(tenant, started.elapsed(), runtime.now());
+            *free_at = Instant::now() + PAUSE_AFTER_LOAD * started.elapsed().min(LONGEST_LOAD);
             outcome
         });
-        work.await.map_err(|error| Code::Internal.because(error))?
+        let Finished { result, cpu_time } = work.await?;
+        self.node.budgets.charge(tenant, cpu_time, self.now());
+        result
     }
 }

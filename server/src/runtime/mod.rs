@@ -38,7 +38,7 @@ pub(crate) mod throttle;
 mod timers;
 mod wakeups;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use portside_engine::{
     Engine,
@@ -70,6 +70,8 @@ pub(crate) struct Runtime {
     /// Cancelled once nothing more will be stored, as when the store says that another node leads.
     pub(crate) ended: CancellationToken,
     readers: Pool<Box<dyn Reader>>,
+    /// One thread, which knows when it may next load something that was idle.
+    loader: Pool<Instant>,
 }
 
 pub(crate) fn stopping() -> Refusal {

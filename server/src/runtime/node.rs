@@ -22,7 +22,7 @@ use portside_engine::{
     peer::Gateway,
 };
 use portside_protocol::{Code, Refusal};
-use tokio::time::sleep;
+use tokio::{sync::Semaphore, time::sleep};
 
 use super::{
     budgets::Budgets,
@@ -48,6 +48,8 @@ pub(crate) struct Node {
     refusal_log: RefusalLog,
     /// For work that needs only a processor. Its threads give way to all others.
     pub(super) computations: Pool<()>,
+    /// One for each core.
+    pub(super) hosted_turns: Arc<Semaphore>,
     /// When the process was last known to be running.
     last_tick: AtomicI64,
 }
@@ -63,6 +65,7 @@ impl Node {
             refusal_log: RefusalLog::new(),
             // One more than the cores, so that a quick job need not wait for a long one to end.
             computations: Pool::start("jobs", Priority::Background, vec![(); cores + 1])?,
+            hosted_turns: Semaphore::new(cores).into(),
             last_tick: clock.now().0.into(),
             config: ArcSwap::from_pointee(config),
             environment,

@@ -85,6 +85,8 @@ impl Tasks {
         let is_shared = node.config().is_clustered();
         let runtime = Arc::new(Runtime {
             readers: Pool::start("queries", Priority::Normal, readers).map_err(no_thread)?,
+            loader: Pool::start("loader", Priority::Normal, vec![Instant::now().into_std()])
+                .map_err(no_thread)?,
             fronts_heard: watch::Sender::new(Moment(i64::MAX)),
             ended: CancellationToken::new(),
             node,

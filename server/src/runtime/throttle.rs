@@ -1,13 +1,22 @@
 //! Charging a hosted player's address for all that is done on their behalf outside requests:
 //! encryption, editing and drawing.
 
-use std::{future::poll_fn, pin::pin, task::Poll, time::Duration};
+use std::{
+    future::poll_fn,
+    pin::pin,
+    task::{Poll, ready},
+    time::Duration,
+};
 
 use portside_engine::common::{
     origin::Tenant,
     rate::{Bucket, Rate},
 };
-use tokio::time::{Instant, sleep};
+use tokio::{
+    task::yield_now,
+    time::{Instant, sleep},
+};
+use tokio_util::sync::PollSemaphore;
 
 use super::{caller::LONGEST_STRETCH, node::Node};
 
@@ -19,17 +28,29 @@ const LONGEST_FREE_PAUSE: Duration = Duration::from_secs(1);
 /// Less is not worth taking a shared lock for.
 const LEAST_CHARGE: Duration = Duration::from_micros(500);
 
+/// After a turn this long, the next hosted player waits until moves have had theirs. Charging comes
+/// too late to stop a few hundred consoles that all start to draw at once.
+const LONG_TURN: Duration = Duration::from_micros(100);
+
 impl Node {
     /// Runs `work`, and holds it back whenever it has had more than its tenant's share.
     pub(crate) async fn throttle<F: Future>(&self, tenant: Tenant, work: F) -> F::Output {
         let mut work = pin!(work);
-        let mut allowance = Bucket::default();
+        let (mut allowance, mut turns) =
+            (Bucket::default(), PollSemaphore::new(self.hosted_turns.clone()));
         loop {
             let mut spent = Duration::ZERO;
             let stretch = poll_fn(|cx| {
-                let started = Instant::now();
+                let (turn, started) = (ready!(turns.poll_acquire(cx)), Instant::now());
                 let polled = work.as_mut().poll(cx);
-                spent += started.elapsed().min(LONGEST_STRETCH);
+                let took = started.elapsed();
+                spent += took.min(LONGEST_STRETCH);
+                if took >= LONG_TURN {
+                    tokio::spawn(async move {
+                        yield_now().await;
+                        drop(turn);
+                    });
+                }
                 match polled {
                     Poll::Ready(output) => Poll::Ready(Some(output)),
                     Poll::Pending if spent >= LEAST_CHARGE => Poll::Ready(None),
@@ -46,7 +67,7 @@ impl Node {
                 budgets.charge(tenant, spent, now).max(budgets.charge_shared(spent, now))
             };
             if pause.is_zero() {
-                tokio::task::yield_now().await;
+                yield_now().await;
             } else {
                 sleep(pause).await;
             }

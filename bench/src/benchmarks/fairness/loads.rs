@@ -74,7 +74,7 @@ pub(super) enum Load {
     WebReviews,
     /// 250 WebSockets each pipeline 300 `overview`
     WebRequests,
-    /// 250 WebSockets send each request in fragments of one byte, and pings between them
+    /// 250 WebSockets send each request as 10,000 fragments, with pings among them
     WebFragments,
     /// 250 HTTP connections read games, players and rankings from the API
     Api,

@@ -1,4 +1,7 @@
-//! Prints the JSON Schema that is kept in `docs/protocol.schema.json`.
+//! Prints the JSON Schema that is kept in `docs/protocol.schema.json` or, with `--markdown`, the
+//! tables that are kept in `docs/messages.md`.
+
+mod markdown;
 
 use portside_protocol::{Call, Hello, ServerMessage, access::Redeem, api, hall::Listing};
 use portside_rules::{
@@ -35,5 +38,9 @@ fn main() {
         "anyOf": messages,
         "$defs": generator.take_definitions(true),
     });
-    println!("{:#}", schema.as_value());
+    if std::env::args().any(|argument| argument == "--markdown") {
+        print!("{}", markdown::page(&schema.as_value()["$defs"]));
+    } else {
+        println!("{:#}", schema.as_value());
+    }
 }
