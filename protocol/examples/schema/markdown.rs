@@ -5,7 +5,7 @@ use serde_json::Value;
 const INTRODUCTION: &str = "# Messages
 
 These tables are generated from the Rust types. [The protocol](protocol.md#encodings) explains their notation, in which
-`#` is a variant's number in bincode. The last few types belong to [the web API](web.md#the-api).
+`#` is a variant's number in bincode. The last few types belong to [the web API](api.md).
 ";
 
 pub(crate) fn page(definitions: &Value) -> String {

@@ -132,7 +132,7 @@ async fn metrics_count_what_happens_and_are_all_in_the_manual() {
     {
         assert!(daemon.metric(name).await >= least, "{name}");
     }
-    let manual = include_str!("../../../docs/operating.md");
+    let manual = include_str!("../../../docs/settings.md");
     for family in page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()) {
         assert!(family.starts_with("portside_") && manual.contains(family), "{family}");
     }

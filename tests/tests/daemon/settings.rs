@@ -129,7 +129,7 @@ async fn the_example_is_valid_as_it_is_and_with_every_key_switched_on() {
     let file = site.write("p.toml", "zzzzzz = 1");
     let complaint = check_config().arg("--config").arg(file).output().await.unwrap().stderr;
     let complaint = String::from_utf8(complaint).unwrap();
-    let manual = include_str!("../../../docs/operating.md");
+    let manual = include_str!("../../../docs/settings.md");
     for key in complaint.trim().split_once("they are ").unwrap().1.split(", ") {
         assert!(settings.iter().any(|line| line.starts_with(&format!("{key} = "))), "{key}");
         assert!(manual.contains(&format!("`{key}`")), "{key}");

@@ -23,6 +23,23 @@ fn without_hashes(json: &str) -> String {
 }
 
 #[tokio::test]
+async fn the_first_screens_lines_can_be_pasted_at_once_and_fire_a_shot() {
+    let server = TestServer::start().await;
+    let mut wire = Wire::open(server.address(), Encoding::Json).await.unwrap();
+    let pasted: String = block("json-session").flat_map(|line| [line, "\n"]).collect();
+    wire.send_bytes(pasted.as_bytes()).await.unwrap();
+    loop {
+        match wire.receive().await.unwrap() {
+            ServerMessage::Refused { refusal, .. } => panic!("{refusal}"),
+            ServerMessage::Event(Event::Battleships(battleships::Event::Fired {
+                turn, ..
+            })) => return assert_eq!(turn.squares(), ["B7".parse().unwrap()]),
+            _ => {}
+        }
+    }
+}
+
+#[tokio::test]
 async fn the_json_game_is_what_a_server_says() {
     let server = TestServer::start().await;
     let open = || async { Wire::open(server.address(), Encoding::Json).await.unwrap() };
