@@ -19,7 +19,7 @@ use crate::{
     battleships::{FairPlay, Match, Preview},
     bout::Bout,
     clock::ClockChange,
-    commands,
+    command_table,
     context::{CommandError, Context, Outcome, Scope, Step},
     fighters,
     figure::Panel,
@@ -311,7 +311,7 @@ impl Console {
     fn read_command(&mut self, line: &str) -> Outcome {
         let (word, rest) = words::first(line);
         let is_order = fighters::is_file_form(self.place.fighters(), line);
-        match commands::find(word, self.cx.scope) {
+        match command_table::find(word, self.cx.scope) {
             _ if word.is_empty() => Ok(Step::Done),
             Ok(command) if command.yields && is_order => self.place.give_order(&mut self.cx, line),
             Ok(command) => {
@@ -362,7 +362,9 @@ impl Console {
                     &topic,
                     self.place.game().is_some_and(Match::is_playing),
                 ),
-                outcome => return outcome.map_err(|error| error.with_example(commands::example)),
+                outcome => {
+                    return outcome.map_err(|error| error.with_example(command_table::example));
+                }
             };
         }
     }

@@ -5,7 +5,7 @@ use portside_rules::combat::Kind;
 use crate::{
     bout,
     command::{Choices, Command, texts},
-    commands::{self, GROUPS, Group, PRIVACY, STARTING},
+    command_table::{self, GROUPS, Group, PRIVACY, STARTING},
     context::{CommandError, Context, Outcome, Scope, Step},
     hall::Hall,
     input::terms,
@@ -31,12 +31,12 @@ pub(crate) fn help(cx: &mut Context, topic: &str, is_playing: bool) -> Outcome {
         }
         name => {
             let elsewhere = |error| {
-                commands::all()
+                command_table::all()
                     .map(|(_, command)| command)
                     .find(|command| command.name() == name)
                     .ok_or(error)
             };
-            let command = commands::find(name, cx.scope).or_else(elsewhere)?;
+            let command = command_table::find(name, cx.scope).or_else(elsewhere)?;
             if !is_offered(cx, command) {
                 return Err(CommandError::no_files());
             }
@@ -83,7 +83,7 @@ fn explain<'a>(cx: &mut Context, groups: impl IntoIterator<Item = &'a Group>) {
 fn command_names(cx: &Context) -> impl Iterator<Item = &'static str> {
     let works =
         |(group, command): &(&Group, &Command)| group.works_in(cx.scope) && is_listed(cx, command);
-    commands::all().filter(works).map(|(_, command)| command.name())
+    command_table::all().filter(works).map(|(_, command)| command.name())
 }
 
 /// What could follow `line`: where the last argument starts, and each way to write it.
@@ -109,7 +109,7 @@ pub(crate) fn complete(
     };
     let arguments = line.len() - rest.trim_start().len();
     let before = line.get(arguments..last_word).unwrap_or_default().trim();
-    let words = match commands::find(word, cx.scope)
+    let words = match command_table::find(word, cx.scope)
         .map_or(Choices::None, |command| (command.complete)(before))
     {
         Choices::None => Vec::new(),

@@ -15,7 +15,7 @@
 //! |---|---|
 //! | `session` | The loop, and its traits |
 //! | `console` | The shell, which routes lines and events to the features |
-//! | `commands`, `help`, `place`, `memory`, `interactive` | What is put together from all the features |
+//! | `command_table`, `help`, `place`, `memory`, `interactive` | What is put together from all the features |
 //! | `hall`, `tournament`, `battleships`, `review`, `history`, `arena`, `bout`, `fighting`, `village`, `messages`, `moderating`, `passcodes`, `privacy` | One feature each: its state, commands, help and drawing |
 //! | `command`, `input`, `fighters`, `clock` | What features share |
 //! | `context` | What every feature is handed, and the steps that a command can take |
@@ -26,7 +26,7 @@ mod battleships;
 mod bout;
 mod clock;
 mod command;
-mod commands;
+mod command_table;
 mod console;
 mod context;
 mod directions;
@@ -62,7 +62,7 @@ mod wrap;
 
 pub use self::{
     battleships::Preview,
-    commands::is_command,
+    command_table::is_command,
     console::Console,
     context::CommandError,
     hosting::{PasscodeOrder, TunnelNews},

@@ -9,7 +9,7 @@ use portside_rules::battleships::{Fleet, Outcome, Settings, Shot, Side, Turn};
 use rand::{SeedableRng, rngs::SmallRng};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Console, Interactive, Style, commands, context::Step};
+use super::{Console, Interactive, Style, command_table, context::Step};
 use crate::fuzz;
 
 fn player(name: &str) -> Identity {
@@ -181,7 +181,7 @@ fn colour_and_width_are_applied_only_as_the_text_is_shown() {
 #[test]
 fn every_command_has_help_with_an_example_of_itself() {
     let [mut hall, ..] = everywhere();
-    for (_, command) in commands::all() {
+    for (_, command) in command_table::all() {
         hall.read(&format!("help {}", command.name())).unwrap();
         assert!(shown(&mut hall)[2].starts_with(&format!("  Example: {}", command.name())));
     }
@@ -220,7 +220,7 @@ fn fuzzed_commands_never_panic_or_print_a_control_character() {
         "/cancel",
         "play fleet=3,2 touching=no",
     ];
-    let samples: Vec<_> = commands::all()
+    let samples: Vec<_> = command_table::all()
         .map(|(_, command)| command.example)
         .chain(shorthand)
         .map(str::as_bytes)

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     common::{ids::Player, time::Moment},
-    hall::{Case, Generation},
+    hall::{Generation, ModerationRequest},
     store::{Account, DbError, NamedKind, PrivateMessage, Reader, account_named},
 };
 
@@ -35,7 +35,7 @@ pub enum LookupResult {
     Seek(SeekRequest, Rating),
     Tell(Addressee, PrivateMessage),
     Share { kind: NamedKind, colleague: Addressee, is_allowed: bool },
-    Moderate(Box<Case>),
+    Moderate(Box<ModerationRequest>),
 }
 
 impl Lookup {
@@ -62,7 +62,7 @@ impl Lookup {
             }
             Self::Moderate(request, generation) => {
                 return Ok(Ok(LookupResult::Moderate(
-                    Case::read(request, generation, me, reader, now)?.into(),
+                    ModerationRequest::read(request, generation, me, reader, now)?.into(),
                 )));
             }
             Self::Tell { name, text } => (name, text),

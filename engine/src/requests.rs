@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 
 use portside_protocol::{
     Code, Limit, Policy, Refusal, Reply, Request, ServerMessage, access, analysis, combat, hall,
-    village,
+    tournament, village,
 };
 use portside_rules::text::{ChatLine, PlayerName};
 
@@ -74,7 +74,7 @@ pub enum Next {
     /// Fetch this and give it to [`Engine::load`]. Then give the request to [`RequestHandler::handle`] again.
     Load(Box<(Load, Request)>),
     /// Store this, and give the answer to [`RequestHandler::answer`].
-    Report(Box<Complaint>),
+    Report(Box<NewReport>),
 }
 
 /// A change to a name's secrets, which only the store knows.
@@ -86,7 +86,7 @@ pub enum AccountTask {
 
 /// A report, before the lines that go with it are added.
 #[derive(Debug)]
-pub struct Complaint {
+pub struct NewReport {
     pub about: PlayerName,
     pub reason: ChatLine,
 }
@@ -149,6 +149,11 @@ impl RequestHandler {
         }
         let peer = self.peer.clone();
         match (self.room(engine), request) {
+            (_, Request::Hall(hall::Request::Tournament(tournament::Request::Say { text }))) => {
+                engine.with_hall(cx, |hall, cx| {
+                    hall.book_tournament_chat(&peer, pacing::chat_bytes(text), cx.now)
+                })
+            }
             (Some(room), _) => room.lock().book_output(&peer, request, cx.now),
             (None, Request::Say(text)) => engine.with_hall(cx, |hall, cx| {
                 hall.messages().book_chat(&peer, pacing::chat_bytes(text), cx.now)
@@ -189,7 +194,7 @@ impl RequestHandler {
                 self.answer(id, Ok(gateways.into()), cx)
             }
             Request::Hall(hall::Request::Report { name, reason }) => {
-                Next::Report(Box::new(Complaint { about: name, reason }))
+                Next::Report(Box::new(NewReport { about: name, reason }))
             }
             Request::Ping | Request::Sync => self.answer(id, Ok(Reply::Done), cx),
             Request::Hall(hall::Request::Games) => {

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// The most orders in one [`Request::Act`] or one page of a script.
 pub const MAX_ORDERS: usize = 200;
+/// The most lines in an arena's transcript.
+pub const MAX_TRANSCRIPT_LINES: usize = 50_000;
 
 /// What can be asked in an arena.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -118,7 +118,7 @@ impl Request {
                     T::Hold { options, .. }               => (Anywhere, Basic,      options.title.is_some(), N, N, Y),
                     T::Details | T::Results { .. }        => (Anywhere, LongAnswer, N,   N,    Y,     N),
                     T::Award { .. } | T::Rest { .. } | T::Finish      => (Anywhere, Chat,       N,   N,    N,     N),
-                    T::Say { .. }                         => (Anywhere, Chat,       Y,   N,    N,     N),
+                    T::Say { .. }                         => (Anywhere, RoomChat,   Y,   N,    N,     N),
                     T::Leave                              => (Anywhere, Chat,       N,   N,    N,     N),
                     T::Watch { .. } | T::Standings | T::Start | T::Remove { .. } | T::Cancel
                                                           => (Anywhere, Basic,      N,   N,    N,     N),

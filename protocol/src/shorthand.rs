@@ -5,7 +5,7 @@ use portside_rules::text::PlayerName;
 use crate::{
     Code, Refusal, Request, combat,
     hall::{self, Query, Visibility, public_room},
-    tournament,
+    tournament, village,
 };
 
 impl Request {
@@ -26,6 +26,13 @@ impl Request {
                 Series { name: Some(name), terms, visibility, games }.into()
             }
             Self::Hall(Village) => NamedVillage { name: public_room() }.into(),
+            Self::Hall(hall::Request::Arena { name: None }) => {
+                hall::Request::Arena { name: Some(public_room()) }.into()
+            }
+            Self::Village(village::Request::Update { npcs, apply }) => {
+                let copies = npcs.into_iter().map(Into::into).collect();
+                village::Request::Merge { copies, apply, force: true }.into()
+            }
             Self::Records(Query::History { before }) => {
                 Query::HistoryOf { name: caller.clone(), before }.into()
             }

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `world`, `habits` | One server: what goes wrong around it, and what its players ask |
 //! | `cluster` | Three nodes, with faults between them |
+//! | `milestones` | What must have happened, for the checks to mean anything |
 //! | `audit`, `mail`, `results` | Holding what players were told against what is stored |
 //! | `rig`, `jobs`, `network`, `line`, `place` | Stand-ins for the runtime, the sockets and a client |
 //! | `scenarios` | Tests that need a clock which can jump, or a fault on cue |
@@ -19,6 +20,7 @@ mod habits;
 mod jobs;
 mod line;
 mod mail;
+mod milestones;
 mod network;
 mod place;
 mod results;
@@ -67,7 +69,7 @@ impl Simulation {
     /// Without these, the checks would pass for want of anything to check.
     pub fn milestones(self) -> &'static [&'static str] {
         match self {
-            Self::Server => world::MUST_HAPPEN,
+            Self::Server => milestones::MUST_HAPPEN,
             Self::Cluster => cluster::MUST_HAPPEN,
         }
     }

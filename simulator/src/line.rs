@@ -111,6 +111,17 @@ impl Line {
         engine.disconnect(&self.handler.peer, None, cx);
     }
 
+    /// How long a request would be held back.
+    #[cfg(test)]
+    pub(crate) fn wait_for(
+        &mut self,
+        engine: &Engine,
+        request: &Request,
+        cx: &mut Context<'_>,
+    ) -> std::time::Duration {
+        self.handler.admit(engine, request, cx).unwrap()
+    }
+
     pub(crate) fn has_job(&self) -> bool {
         self.job.is_some()
     }

@@ -10,11 +10,7 @@ use portside_engine::{
     compaction::Progress,
     store::{Account, Sanction},
 };
-use portside_protocol::{Event, Notice, Request, battleships, bout, hall, tournament, village};
-use portside_rules::{
-    battleships::{Abort, Ending, Victory},
-    tournament::Outcome,
-};
+use portside_protocol::{Event, Request, battleships, hall, tournament};
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
@@ -22,6 +18,7 @@ use super::{
     habits::{Habits, PEST},
     line::Line,
     mail::Mail,
+    milestones::milestone,
     place::Place,
     results::Results,
     rig::{Fate, Rig},
@@ -30,54 +27,13 @@ use crate::Tally;
 
 const NAMES: [&str; 7] = ["ann", "bob", "cat", "dan", "eve", "fay", "gus"];
 
-pub(crate) const MUST_HAPPEN: &[&str] = &[
-    "a bout won",
-    "a bout rematch",
-    "a bout watched",
-    "a named village",
-    "something idle",
-    "a purge",
-    "an erasure",
-    "a tournament game played",
-    "a walkover",
-    "a tournament won",
-    "a Swiss round",
-    "a series game won",
-    "an award",
-    "a guest put out",
-    "a moderator's mute",
-    "a game parked",
-    "a call to a parked game",
-    "a wait given up",
-    "a message kept",
-    "chat passed on",
-    "a rating changed",
-    "a hung commit",
-    "a pause",
-    "a job overtaken",
-    "a compaction finished",
-    "a notice",
-    "a fleet sunk",
-    "a loss on time",
-    "a win claimed",
-    "placing timed out",
-    "a shot watched",
-    "an arena line",
-    "a village event",
-    "a refusal checked",
-    "a room fault",
-    "a stall ended",
-    "a restart",
-    "a restart with the store ahead",
-];
-
 pub(crate) struct World {
     rig: Rig,
     players: Vec<Player>,
     /// Each player's connection, if they have one.
     lines: Vec<Option<Line>>,
     /// Connections that their clients have given up on, and the server has not.
-    ghosts: Vec<Line>,
+    half_open: Vec<Line>,
     up_since: Moment,
     ledger: Ledger,
     mail: Mail,
@@ -100,7 +56,7 @@ impl World {
         Self {
             lines: players.iter().map(|_| None).collect(),
             players,
-            ghosts: Vec::new(),
+            half_open: Vec::new(),
             up_since: rig.now,
             ledger: Ledger::default(),
             mail: Mail::default(),
@@ -150,8 +106,8 @@ impl World {
             962..965 => self.pause(),
             965..970 => _ = self.rig.take_batch(),
             970..977 => self.connect(who),
-            977..985 => self.ghosts.extend(self.lines[who].take()),
-            985..996 => self.lay_ghost(),
+            977..985 => self.half_open.extend(self.lines[who].take()),
+            985..996 => self.close_half_open(),
             996 => self.purge(),
             _ => self.crash(),
         }
@@ -162,7 +118,7 @@ impl World {
     }
 
     fn choose(&mut self, who: usize) -> Option<Request> {
-        let invites = self.lines.iter().flatten().chain(&self.ghosts).filter_map(|line| {
+        let invites = self.lines.iter().flatten().chain(&self.half_open).filter_map(|line| {
             if let Some(Place::Hall { invite }) = &line.place { invite.clone() } else { None }
         });
         let line = self.lines[who].as_ref().filter(|line| line.is_welcomed)?;
@@ -240,7 +196,7 @@ impl World {
             self.rig.deliver_messages(&line);
         }
 
-        self.ghosts.extend(self.lines[who].replace(line));
+        self.half_open.extend(self.lines[who].replace(line));
         if gets_messages {
             self.listen();
             self.mail.check(&self.players[who].name);
@@ -275,13 +231,13 @@ impl World {
     }
 
     /// The server notices a dead connection, perhaps after a last request from it.
-    fn lay_ghost(&mut self) {
-        let Some(mut ghost) = self.ghosts.pop() else { return };
+    fn close_half_open(&mut self) {
+        let Some(mut line) = self.half_open.pop() else { return };
         let last_words = [battleships::Request::Resign.into(), Request::Hall(hall::Request::Leave)];
         if let Some(request) = last_words.get(self.rig.rng.random_range(0..8)) {
-            self.rig.send(&mut ghost, request.clone());
+            self.rig.send(&mut line, request.clone());
         }
-        self.rig.with_engine(|engine, cx| ghost.close(engine, cx));
+        self.rig.with_engine(|engine, cx| line.close(engine, cx));
     }
 
     fn commit(&mut self, fate: Fate) {
@@ -370,7 +326,7 @@ impl World {
         self.up_since = self.rig.now;
         self.ledger.forget_rooms_after(self.rig.last_stored_room());
         self.lines.fill_with(|| None);
-        self.ghosts.clear();
+        self.half_open.clear();
     }
 
     fn settle(&mut self) {
@@ -452,51 +408,4 @@ impl World {
             self.count(what);
         }
     }
-}
-
-fn milestone(event: &Event, place: &Place) -> Option<&'static str> {
-    Some(match event {
-        Event::Battleships(battleships::Event::Ended { ending }) => match ending {
-            Ending::Won { by: Victory::FleetSunk, .. } => "a fleet sunk",
-            Ending::Won { by: Victory::Time, .. } => "a loss on time",
-            Ending::Won { by: Victory::Abandonment, .. } => "a win claimed",
-            Ending::Aborted(Abort::Unplaced) => "placing timed out",
-            _ => "another ending",
-        },
-        Event::Battleships(battleships::Event::Fired { .. }) if place.game()?.you.is_none() => {
-            "a shot watched"
-        }
-
-        Event::Bout(bout::Event::Resolved { now, .. }) if now.you.is_none() => "a bout watched",
-        Event::Bout(bout::Event::Resolved { now, .. }) if now.winner.is_some() => "a bout won",
-        Event::Bout(bout::Event::Snapshot(view)) if view.bout.number > 1 => "a bout rematch",
-        Event::Village(village::Event::NamedSnapshot { .. }) => "a named village",
-
-        Event::Hall(hall::Event::Tournament(tournament::Event::Over(_))) => "a tournament won",
-        Event::Hall(hall::Event::Tournament(tournament::Event::Game(game))) => {
-            match game.outcome? {
-                Outcome::Won(_) => "a tournament game played",
-                _ => "a walkover",
-            }
-        }
-        Event::Hall(hall::Event::Tournament(tournament::Event::Round { .. })) => "a Swiss round",
-        Event::Hall(hall::Event::Tournament(tournament::Event::Awarded { .. })) => "an award",
-        Event::Battleships(battleships::Event::Series { wins, .. }) if *wins != [0; 2] => {
-            "a series game won"
-        }
-        Event::Notice(Notice::PutOut) => "a guest put out",
-        Event::Notice(Notice::Muted { .. }) => "a moderator's mute",
-        Event::Hall(hall::Event::Parked { .. }) => "a game parked",
-        Event::Hall(hall::Event::Called(_)) => "a call to a parked game",
-        Event::Hall(hall::Event::GaveUp { .. }) => "a wait given up",
-        Event::Hall(hall::Event::Told { in_game: true, .. }) => "chat passed on",
-        Event::Hall(hall::Event::Told { kept: Some(_), .. }) => "a message kept",
-        Event::Battleships(battleships::Event::Scored { rating: Some(_), .. }) => {
-            "a rating changed"
-        }
-        Event::Notice(_) => "a notice",
-        Event::Arena(_) if !event.is_snapshot() => "an arena line",
-        Event::Village(_) if !event.is_snapshot() => "a village event",
-        _ => return None,
-    })
 }

@@ -2,11 +2,12 @@
 
 use std::net::SocketAddr;
 
-use futures::{SinkExt, StreamExt};
+use futures::{SinkExt, StreamExt, future::join};
+use portside_protocol::Encoding;
 use portside_rules::Bytes32;
 use serde_json::{Value, json};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, duplex, split},
     net::TcpStream,
 };
 use tokio_tungstenite::{
@@ -14,7 +15,7 @@ use tokio_tungstenite::{
     tungstenite::{Error, Message, client::IntoClientRequest},
 };
 
-use crate::process::in_time;
+use crate::{Wire, process::in_time};
 
 /// It sends its headers with every request, and keeps the cookies that it is given.
 #[derive(Clone)]
@@ -114,6 +115,30 @@ impl Browser {
             Err(Error::Http(response)) => Err(response.status().as_u16()),
             Err(error) => panic!("{error}"),
         }
+    }
+
+    /// A WebSocket for a typed [`Client`](crate::Client): a task turns each line into a message, and back.
+    pub async fn wire(&self) -> Wire {
+        let (near, far) = duplex(1 << 20);
+        let (mut sink, mut messages) = self.open_socket().await.unwrap().0.split();
+        let (reader, mut writer) = split(far);
+        let up = async move {
+            let mut lines = BufReader::new(reader).lines();
+            while let Ok(Some(line)) = lines.next_line().await {
+                // What has come already is still to be read.
+                let _ = sink.send(Message::text(line)).await;
+            }
+        };
+        let down = async move {
+            while let Some(Ok(Message::Text(text))) = messages.next().await {
+                if writer.write_all(format!("{}\n", text.trim_end()).as_bytes()).await.is_err() {
+                    break;
+                }
+            }
+            let _ = writer.shutdown().await;
+        };
+        tokio::spawn(join(up, down));
+        Wire::over(near, Encoding::Json)
     }
 
     /// Says hello with no secret. Returns the first answer.

@@ -7,7 +7,7 @@ use std::{
 use portside_protocol::{Encoding, Framing, Refusal, ServerMessage};
 use serde::Serialize;
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     net::{TcpSocket, TcpStream},
     time::timeout,
 };
@@ -29,9 +29,13 @@ impl From<io::Error> for Lost {
     }
 }
 
-/// A plain TCP connection that knows frames but no manners, and keeps every byte.
+trait Stream: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
+
+impl<S: AsyncRead + AsyncWrite + Unpin + Send + Sync> Stream for S {}
+
+/// A plain connection that knows frames but no manners, and keeps every byte.
 pub struct Wire {
-    stream: TcpStream,
+    stream: Box<dyn Stream>,
     encoding: Encoding,
     framing: Framing,
     unread: BytesMut,
@@ -59,16 +63,22 @@ impl Wire {
 
     fn on(stream: TcpStream, encoding: Encoding) -> Result<Self, Lost> {
         stream.set_nodelay(true)?;
-        let (framing, unread) = (Framing::new(encoding), BytesMut::new());
-        Ok(Self {
-            stream,
+        Ok(Self::over(stream, encoding))
+    }
+
+    pub(crate) fn over(
+        stream: impl AsyncRead + AsyncWrite + Unpin + Send + Sync + 'static,
+        encoding: Encoding,
+    ) -> Self {
+        Self {
+            stream: Box::new(stream),
             encoding,
-            framing,
-            unread,
+            framing: Framing::new(encoding),
+            unread: BytesMut::new(),
             silence: None,
             sent: Vec::new(),
             received: Vec::new(),
-        })
+        }
     }
 
     pub async fn send(&mut self, message: &impl Serialize) -> Result<(), Lost> {

@@ -21,6 +21,9 @@ pub const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-s
     img-src 'self'; connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; \
     frame-ancestors 'none'";
 
+/// The files in `app/styles`, in the order in which they are joined. A later one overrides.
+const STYLES: [&str; 6] = ["base", "frame", "controls", "hall", "board", "rooms"];
+
 static APP: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/app");
 static ASSETS: LazyLock<BTreeMap<String, Asset>> = LazyLock::new(assets);
 
@@ -78,7 +81,6 @@ fn assets() -> BTreeMap<String, Asset> {
     });
     let others = files().filter_map(|(path, file)| {
         let media_type = match path.rsplit_once('.')?.1 {
-            "css" => "text/css; charset=utf-8",
             "svg" => "image/svg+xml",
             "png" => "image/png",
             "webmanifest" => "application/manifest+json",
@@ -86,7 +88,10 @@ fn assets() -> BTreeMap<String, Asset> {
         };
         Some((path, asset(media_type, file.contents().into())))
     });
-    scripts.chain(others).collect()
+    let sheets = STYLES.iter().filter_map(|name| APP.get_file(format!("styles/{name}.css")));
+    let styles = sheets.flat_map(File::contents).copied().collect();
+    let styles = ("styles.css".into(), asset("text/css; charset=utf-8", styles));
+    scripts.chain(others).chain([styles]).collect()
 }
 
 impl Asset {

@@ -19,7 +19,7 @@ pub use self::traits::{
     Arrival, Display, Files, MemoryKey, Notes, OrderCheck, ServerLink, Update, Workspace,
 };
 use crate::{
-    commands,
+    command_table,
     console::Console,
     context::{CommandError, FileTask, Finish, Outcome, Step},
     hosting::{self, PasscodeOrder},
@@ -251,7 +251,7 @@ impl<L: ServerLink, W: Workspace> Session<L, W> {
     fn is_quit(&self, line: &str) -> bool {
         let console = self.console();
         !console.is_in_form()
-            && commands::find(line.trim(), console.cx.scope)
+            && command_table::find(line.trim(), console.cx.scope)
                 .is_ok_and(|command| command.name() == "quit")
     }
 
@@ -286,7 +286,7 @@ impl<L: ServerLink, W: Workspace> Session<L, W> {
                 Ok(Step::Done) => break Verdict::Done,
                 Ok(Step::Quit) => break Verdict::Quit,
                 Err(error) => {
-                    self.console().cx.screen.error(error.with_example(commands::example));
+                    self.console().cx.screen.error(error.with_example(command_table::example));
                     break Verdict::Refused;
                 }
                 Ok(Step::Ask(request, then)) => {

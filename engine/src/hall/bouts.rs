@@ -128,3 +128,13 @@ pub(super) fn gathering(seating: &Seating, format: &BoutFormat) -> Gathering {
     let fighters = fighters.filter_map(|&(id, _)| Some(fighter(seating, id)?.identity()));
     Gathering { fighters: fighters.collect(), seats: format.seats, bots: format.bots }
 }
+
+/// Gives up on those who have been away too long, and starts the bouts that have waited long enough.
+pub(super) fn start_due(seating: &mut Seating, most: usize, cx: &mut HallContext<'_>) {
+    for absent in seating.waits.bout_queues.overdue(cx.now, most) {
+        seating.waits.cancel(absent, &seating.presence, cx);
+    }
+    for format in seating.waits.bout_queues.due(cx.now) {
+        start_bout_or_cancel(seating, &format, cx);
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use portside_protocol::Refusal;
 
-use super::named::{Idle, Named, key_of};
+use super::named_index::{Idle, Named, key_of};
 use crate::{
     common::{
         ids::{PlayerId, RoomId},

@@ -1,7 +1,7 @@
 //! Matches with somebody in particular: an invite, a challenge and the bot.
 
 use portside_protocol::{
-    Code, Refusal,
+    Code, Notice, Refusal,
     battleships::{BestOf, Clock, Terms},
     hall::{Event, InviteCode, Visibility},
 };
@@ -167,4 +167,10 @@ fn enter_match(
         seating.leave_for_elsewhere(peer, cx)?;
     }
     seating.start_match((opening, games), waiter.as_slice(), peer.origin.digest(), cx).map(drop)
+}
+
+pub(super) fn expire_due(seating: &mut Seating, most: usize, cx: &mut HallContext<'_>) {
+    for host in seating.waits.invites.expired(cx.now, most) {
+        seating.waits.end_with(host, &seating.presence, Notice::InviteExpired, cx);
+    }
 }

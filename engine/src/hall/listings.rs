@@ -16,8 +16,8 @@ use portside_rules::{
 };
 
 use super::{
-    bouts::gathering, connections::Returning, directory::RoomInfo, matchmaking::Seek, named::Named,
-    seating::Seating, seeking::listed, tournaments::Tournaments,
+    bouts::gathering, connections::Returning, directory::RoomInfo, matchmaking::Seek,
+    named_index::Named, seating::Seating, seeking::listed, tournaments::Tournaments,
 };
 use crate::{
     common::{
@@ -213,12 +213,7 @@ impl<'a> Listings<'a> {
 
 /// The game in a room, if it is a match that is being played.
 pub fn running_game(room: &SharedRoom) -> Option<LiveGame> {
-    match room.lock().summary() {
-        Summary::Match(summary) if summary.is_running() => {
-            Some(LiveGame { game: summary.id, summary: summary.game })
-        }
-        _ => None,
-    }
+    running(room)?.game
 }
 
 /// A game that is being played, as the operator sees it.

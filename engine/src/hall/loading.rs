@@ -19,7 +19,7 @@ pub(crate) enum Loaded {
 /// What a request is about, if that could be idle.
 pub(super) fn subject(seating: &Seating, request: &Request) -> Option<IdleId> {
     match request {
-        Request::Arena { name: Some(_) }
+        Request::Arena { .. }
         | Request::PrivateArena { .. }
         | Request::NamedVillage { .. }
         | Request::PrivateVillage { .. }
@@ -31,8 +31,7 @@ pub(super) fn subject(seating: &Seating, request: &Request) -> Option<IdleId> {
         {
             Some(IdleId::RoomList)
         }
-        Request::Arena { name } => seating.directory.arenas.get(name.as_ref()).map(IdleId::Room),
-        Request::PrivateArena { name } => {
+        Request::Arena { name: Some(name) } | Request::PrivateArena { name } => {
             seating.directory.arenas.get(Some(name)).map(IdleId::Room)
         }
         Request::NamedVillage { name } | Request::PrivateVillage { name } => {

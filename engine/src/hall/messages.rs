@@ -44,6 +44,12 @@ fn event_of(StoredMessage { id, sent, message }: StoredMessage) -> Event {
     }
 }
 
+/// Only what this connection has been sent can have been read.
+pub(super) fn drop_read(peer: &Peer, last: u64, cx: &mut HallContext<'_>) {
+    let last = last.min(peer.mail.told_up_to());
+    cx.transaction.changes.write(Write::DropMessages(peer.player.id, last));
+}
+
 /// What has been said lately, as far as the limits need to know.
 pub(super) struct MessageCounts {
     kept_by: Buckets<Tenant>,

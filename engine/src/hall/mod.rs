@@ -10,7 +10,7 @@
 //! | `seeking`, `invitations`, `bouts`, `spectating`, `parking`, `named_rooms`, `tournaments`, `messages` | One feature each |
 //! | `seating` | Opening rooms, and moving players |
 //! | `matchmaking`, `announcements` | What each player waits for |
-//! | `presence`, `directory`, `named`, `terms` | Who is connected, and what rooms there are |
+//! | `presence`, `directory`, `named_index`, `terms` | Who is connected, and what rooms there are |
 
 mod announcements;
 mod answers;
@@ -26,7 +26,7 @@ mod matchmaking;
 mod messages;
 mod moderation;
 mod moderators;
-mod named;
+mod named_index;
 mod named_rooms;
 mod parking;
 mod presence;
@@ -36,6 +36,8 @@ mod seeking;
 mod spectating;
 mod terms;
 mod tournaments;
+
+use std::time::Duration;
 
 use portside_protocol::{
     Code, Notice, Refusal, Reply,
@@ -62,7 +64,7 @@ pub use self::{
     matchmaking::{Invite, Ticket},
     messages::{Addressee, Messages},
     moderation::{Moderation, Purged},
-    moderators::Case,
+    moderators::ModerationRequest,
     seeking::SeekRequest,
     tournaments::published as published_tournament,
 };
@@ -250,14 +252,9 @@ impl Hall {
                 |room| self.tournaments.may_watch(me, room),
                 cx,
             ),
-            Request::Arena { name } => named_rooms::enter(
-                seating,
-                peer,
-                NamedKind::Arena,
-                name.unwrap_or_else(hall::public_room),
-                false,
-                cx,
-            ),
+            Request::Arena { name: Some(name) } => {
+                named_rooms::enter(seating, peer, NamedKind::Arena, name, false, cx)
+            }
             Request::NamedVillage { name } => {
                 named_rooms::enter(seating, peer, NamedKind::Village, name, false, cx)
             }
@@ -295,9 +292,7 @@ impl Hall {
                 bouts::join_bout(&mut self.seating, peer, &code, Some(kind), cx)
             }
             Request::Read { id } => {
-                cx.transaction
-                    .changes
-                    .write(Write::DropMessages(me, id.min(peer.mail.told_up_to())));
+                messages::drop_read(peer, id, cx);
                 Ok(())
             }
             Request::Ignore { ref name } | Request::Unignore { ref name } => {
@@ -349,6 +344,16 @@ impl Hall {
             Request::Say { text } => self.tournaments(peer).say(&text, cx),
         }
         .map(|()| Reply::Done)
+    }
+
+    /// Books a line of chat for the members of a player's tournament. Returns how long it must wait.
+    pub(crate) fn book_tournament_chat(
+        &mut self,
+        talker: &Peer,
+        bytes: usize,
+        now: Moment,
+    ) -> Result<Duration, Refusal> {
+        self.tournaments.book_chat(talker, bytes, now)
     }
 
     fn tournaments<'a>(&'a mut self, peer: &'a Peer) -> tournaments::Requests<'a> {
@@ -419,23 +424,9 @@ impl Hall {
         const AT_ONCE: usize = 100;
         self.timer.cancel(TimerKey::Hall, &cx.services.timers);
         let seating = &mut self.seating;
-        for host in seating.waits.invites.expired(cx.now, AT_ONCE) {
-            seating.waits.end_with(host, &seating.presence, Notice::InviteExpired, cx);
-        }
-        for absent in seating.waits.bout_queues.overdue(cx.now, AT_ONCE) {
-            seating.waits.cancel(absent, &seating.presence, cx);
-        }
-        for format in seating.waits.bout_queues.due(cx.now) {
-            bouts::start_bout_or_cancel(seating, &format, cx);
-        }
-        for _ in 0..AT_ONCE {
-            let Some((_, seeker)) =
-                seating.waits.seeks.next_retry().filter(|&(at, _)| at <= cx.now)
-            else {
-                break;
-            };
-            seeking::try_to_pair(seating, seeker, cx);
-        }
+        invitations::expire_due(seating, AT_ONCE, cx);
+        bouts::start_due(seating, AT_ONCE, cx);
+        seeking::pair_due(seating, AT_ONCE, cx);
         tournaments::advance_due(&mut self.tournaments, seating, cx);
     }
 

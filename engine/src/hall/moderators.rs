@@ -29,7 +29,7 @@ const REPORTS_BYTES: usize = 64 * 1024;
 
 /// A moderator's request, with what the store said of those whom it concerns.
 #[derive(Debug)]
-pub struct Case {
+pub struct ModerationRequest {
     pub(crate) request: Request,
     /// From before the store was asked.
     pub(crate) generation: Generation,
@@ -48,7 +48,7 @@ fn no_such_report(id: u64) -> Refusal {
     Code::NotFound.because(format_args!("no open report has the number {id}"))
 }
 
-impl Case {
+impl ModerationRequest {
     pub(crate) fn read(
         request: Request,
         generation: Generation,

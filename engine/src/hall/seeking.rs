@@ -141,3 +141,14 @@ pub(super) fn try_to_pair(seating: &mut Seating, id: PlayerId, cx: &mut HallCont
     }
     seating.waits.seeks.set_retry(id, seating.waits.seeks.of(id).map(|_| at));
 }
+
+/// Tries again for those who have waited long enough to take a wider match.
+pub(super) fn pair_due(seating: &mut Seating, most: usize, cx: &mut HallContext<'_>) {
+    for _ in 0..most {
+        let Some((_, seeker)) = seating.waits.seeks.next_retry().filter(|&(at, _)| at <= cx.now)
+        else {
+            break;
+        };
+        try_to_pair(seating, seeker, cx);
+    }
+}

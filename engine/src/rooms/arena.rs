@@ -5,7 +5,7 @@ use std::{collections::VecDeque, mem::take, sync::Arc, time::Duration};
 use portside_protocol::{
     Code, Event, Refusal, Request, RoomEvent,
     combat::{
-        ArenaEvent, ArenaView, Fighter, MAX_ORDERS, {self as wire},
+        ArenaEvent, ArenaView, Fighter, MAX_ORDERS, MAX_TRANSCRIPT_LINES, {self as wire},
     },
 };
 use portside_rules::{
@@ -34,7 +34,7 @@ use crate::{
 const MAX_CHARACTERS: usize = 400;
 /// In the public arena, so that one player cannot force it to clear.
 const MAX_PUBLIC_CHARACTERS_EACH: usize = 50;
-const MAX_LINES: usize = 50_000;
+
 const RECENT_LINES: usize = 20;
 
 /// The public arena has neither a name nor a maker.
@@ -211,9 +211,9 @@ impl Arena {
             return Err(Code::Limit
                 .because(format_args!("the limit is {MAX_ORDERS} orders in one request")));
         }
-        if !self.is_public() && self.script.len() + orders > MAX_LINES {
+        if !self.is_public() && self.script.len() + orders > MAX_TRANSCRIPT_LINES {
             return Err(Code::Limit.because(format_args!(
-                "a transcript's limit is {MAX_LINES} lines; export it, and reset"
+                "a transcript's limit is {MAX_TRANSCRIPT_LINES} lines; export it, and reset"
             )));
         }
         Ok(())
@@ -268,7 +268,7 @@ impl Arena {
             fighters: fighters.collect(),
             clearings: self.opening.clearings,
             length: self.script.len() as u32,
-            capacity: MAX_LINES as u32,
+            capacity: MAX_TRANSCRIPT_LINES as u32,
             recent: self.recent.iter().map(|line| self.named(line)).collect(),
         })
     }
@@ -416,7 +416,7 @@ impl Room for Arena {
     }
 
     fn deadline(&self) -> Option<Deadline> {
-        (self.is_public() && self.script.len() >= MAX_LINES).then_some(Deadline::Now)
+        (self.is_public() && self.script.len() >= MAX_TRANSCRIPT_LINES).then_some(Deadline::Now)
     }
 
     /// The public arena is a scratch pad. A named one goes only while it is empty.

@@ -7,6 +7,7 @@ mod arena;
 mod audience;
 mod battleships;
 mod bout;
+mod built_in_bots;
 mod countdown;
 mod dyn_room;
 mod phrases;
@@ -28,9 +29,9 @@ pub use self::{
     arena::{Arena, Fact as ArenaFact, Opening as ArenaOpening},
     battleships::{
         Access, Fact as MatchFact, Match, Opening as MatchOpening, PLACING_TURNS, Series,
-        built_in_bot, is_built_in_bot,
     },
     bout::{BoutRoom, Contestant, Opening as BoutOpening},
+    built_in_bots::{built_in_bot, is_built_in_bot},
     dyn_room::{Answer, DynRoom},
     phrases::{check_phrase, check_unreserved},
     privacy::name_taken,
@@ -64,7 +65,8 @@ pub(super) fn recover_or_set_aside(
     cx: &mut Context<'_>,
 ) -> Option<SharedRoom> {
     recover(stored, cx).unwrap_or_else(|fault| {
-tracing::error!(room = stored.id.0, %fault, "closing a room that cannot be recovered; its facts are kept");
+let room = stored.id.0;
+tracing::error!(room, %fault, "closing a room that cannot be recovered; its facts are kept");
 cx.transaction.changes.write(Write::Quarantine(Box::new(stored.clone())));
 cx.transaction.changes.write(Write::CloseRoom(stored.id));
 None

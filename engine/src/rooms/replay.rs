@@ -81,6 +81,9 @@ pub(super) fn replay<R: Room>(stored: &StoredRoom, now: Moment) -> Result<Replay
 
 impl<R: Room> Replayed<R> {
     fn apply(&mut self, fact: Result<R::Fact, Unreadable>, now: Moment) -> Result<(), Fault> {
+        if fact.is_err() {
+            self.room.note_lost_fact();
+        }
         match fact.map_err(Fault::new).and_then(|fact| self.room.apply(&fact, now)) {
             Err(_) if R::SURVIVES_GAPS => self.has_gaps = true,
             outcome => outcome?,

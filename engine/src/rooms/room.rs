@@ -86,6 +86,9 @@ pub trait Room: Sized + Send + 'static {
         None
     }
 
+    /// Called where a fact cannot be read, if the room [survives gaps](Self::SURVIVES_GAPS).
+    fn note_lost_fact(&mut self) {}
+
     /// Whether a request could add to [`Self::stored_bytes`].
     fn may_grow(_request: &Request) -> bool {
         false

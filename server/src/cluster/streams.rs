@@ -223,7 +223,7 @@ impl Streams {
         let Some(stream) = self.streams.get_mut(&id) else { return };
         let encoding = stream.encoding;
         let Some(call) = stream.call.take_if(|call| !is_repeatable(encoding, call)) else { return };
-        if stream.opening.request.gateway == Gateway::Native {
+        if matches!(stream.opening.request.gateway, Gateway::Native | Gateway::Web) {
             return self.end(id, None);
         }
         let cause = "the server changed machines just then, and may not have done that; \
@@ -250,5 +250,42 @@ impl Streams {
         if self.is_linked {
             frames::encode(header, body, &mut self.to_leader);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::Ipv4Addr;
+
+    use portside_engine::{common::origin::Origin, peer::Security};
+    use portside_rules::Bytes32;
+
+    use super::*;
+    use crate::store::Credential;
+
+    #[test]
+    fn a_call_in_doubt_is_refused_only_to_a_person() {
+        let is_closed = |gateway| {
+            let request = LoginRequest {
+                version: 2,
+                name: "ann".parse().unwrap(),
+                credential: Credential::secret(Bytes32::sha256("ann")),
+                bot: false,
+                instance: 0,
+                take_over: false,
+                origin: Origin::stranger(Ipv4Addr::LOCALHOST.into()),
+                security: Security::Encrypted,
+                gateway,
+            };
+            let mut streams = Streams::default();
+            streams.link_up();
+            let id = streams.open(request, Encoding::Json);
+            streams.receive(ToFront::Data(id, 1), Bytes::new());
+            streams.call(id, br#"{"id":1,"request":{"say":"hello"}}"#);
+            streams.link_down();
+            matches!(streams.outputs.last(), Some((_, Output::Close)))
+        };
+        let gateways = [Gateway::Native, Gateway::Web, Gateway::Ssh, Gateway::Telnet];
+        assert_eq!(gateways.map(is_closed), [true, true, false, false]);
     }
 }

@@ -8,12 +8,12 @@
 //! | `terminal` | What SSH and telnet share: keys, lines, the editor, and asking for a name |
 //! | `visitor`, `link` | A hosted console, and its connection to the engine |
 //! | `directions` | The ways in that work, for whoever tries another |
-//! | `backlog` | Output that the caller has not taken yet |
+//! | `output_queue` | Output that the caller has not taken yet |
 
-mod backlog;
 mod directions;
 mod link;
 mod opening;
+mod output_queue;
 mod router;
 mod ssh;
 mod telnet;

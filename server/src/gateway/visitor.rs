@@ -26,8 +26,8 @@ use tokio::{
 };
 
 use super::{
-    backlog::Backlog,
     link::{Connected, HostedLink},
+    output_queue::OutputQueue,
 };
 use crate::{
     config::Config,
@@ -238,12 +238,12 @@ fn goodbye(ended: Ended) -> Refusal {
 }
 
 /// Runs the three parts of a visit together. `read` and `write` return when the caller has
-/// gone, and `write` also once `backlog` is closed and empty.
+/// gone, and `write` also once `output_queue` is closed and empty.
 ///
 /// Returns what `play` did, unless the caller went first. They are borrowed, since a future that is
 /// moved into another takes up its room twice.
 pub(super) async fn attend<T, E>(
-    backlog: &Backlog,
+    output_queue: &OutputQueue,
     play: Pin<&mut impl Future<Output = Result<T, E>>>,
     mut read: Pin<&mut impl Future<Output = ()>>,
     mut write: Pin<&mut impl Future<Output = ()>>,
@@ -254,7 +254,7 @@ pub(super) async fn attend<T, E>(
         outcome = play => outcome,
         () = &mut write => return None,
     };
-    backlog.close();
+    output_queue.close();
     let last_words = async {
         tokio::select! {
             () = write => {}

@@ -16,11 +16,14 @@ use portside_engine::{
 use portside_protocol::{Code, Encoding, Hello, Refusal};
 use portside_rules::text::PlayerName;
 use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
 
 use super::{Runtime, caller::Caller};
 use crate::store::{
     Account, Credential, CredentialId, CredentialKind, Sanction, SeenAddress, Write,
 };
+
+const RETRY_MESSAGES_AFTER: Duration = Duration::from_secs(1);
 
 /// How long a name that has only passcodes is kept unused, if it has made and played nothing.
 const PROVISIONAL_TIME: Duration = DAY.saturating_mul(30);
@@ -132,15 +135,28 @@ impl Runtime {
         Ok(self.authenticate(request).await?.0.player.name)
     }
 
-    /// If they cannot be read now, they wait for the next login.
-    pub(super) async fn deliver_messages(&self, peer: Arc<Peer>) {
-        let player = peer.player.id;
-        if self.stored().await.is_ok()
-            && let Ok(messages) =
-                self.read(peer.tenant(), move |reader| reader.messages(player)).await
-        {
-            self.with_hall(|hall, cx| hall.messages().deliver(&peer, messages, cx));
+    /// Later messages are held back until these are out, so after a failure a task goes on trying.
+    pub(super) async fn deliver_messages(self: &Arc<Self>, peer: Arc<Peer>) {
+        if self.try_to_deliver_messages(&peer).await.is_ok() {
+            return;
         }
+        let runtime = self.clone();
+        tokio::spawn(self.ended.clone().run_until_cancelled_owned(async move {
+            loop {
+                sleep(RETRY_MESSAGES_AFTER).await;
+                if peer.is_dismissed() || runtime.try_to_deliver_messages(&peer).await.is_ok() {
+                    break;
+                }
+            }
+        }));
+    }
+
+    async fn try_to_deliver_messages(&self, peer: &Peer) -> Result<(), Refusal> {
+        let player = peer.player.id;
+        self.stored().await?;
+        let messages = self.read(peer.tenant(), move |reader| reader.messages(player)).await?;
+        self.with_hall(|hall, cx| hall.messages().deliver(peer, messages, cx));
+        Ok(())
     }
 
     async fn authenticate(

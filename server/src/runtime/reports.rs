@@ -1,6 +1,6 @@
 //! Taking a player's report for the operator.
 
-use portside_engine::{peer::Peer, requests::Complaint, store::account_named};
+use portside_engine::{peer::Peer, requests::NewReport, store::account_named};
 use portside_protocol::{Code, Refusal};
 
 use super::Runtime;
@@ -8,8 +8,8 @@ use crate::store::{Report, Write};
 
 impl Runtime {
     /// The lines come from what the server sent, so a reporter cannot make them up.
-    pub(super) async fn report(&self, peer: &Peer, complaint: Complaint) -> Result<(), Refusal> {
-        let Complaint { about, reason } = complaint;
+    pub(super) async fn report(&self, peer: &Peer, report: NewReport) -> Result<(), Refusal> {
+        let NewReport { about, reason } = report;
         let found = self.read_for(peer, move |reader| account_named(reader, &about)).await?;
         let about = found.result?.player;
         if about.id == peer.player.id {

@@ -2,7 +2,7 @@
 
 use portside_engine::{common::time::DAY, compaction::Progress, store::Write};
 use portside_protocol::{
-    Reply, combat,
+    Code, Event, Notice, Reply, combat,
     hall::{self, Request as Hall},
     village,
 };
@@ -30,6 +30,17 @@ impl Rig {
         self.ask(maker, Hall::Leave).unwrap();
         self.wait(1_000 * DAY);
         assert_eq!(self.count_rooms(), 0);
+    }
+
+    /// Ann's private village, with her NPCs in it and Bob as her colleague.
+    fn share_village(&mut self) -> [Line; 2] {
+        let [mut ann, mut bob] = self.gather(["ann", "bob"]);
+        self.ask(&mut ann, Hall::PrivateVillage { name: dock() }).unwrap();
+        self.ask(&mut ann, village::Request::Import { npcs: founders() }).unwrap();
+        let name = bob.player().name.clone();
+        self.ask(&mut ann, village::Request::Share { name, allowed: true }).unwrap();
+        self.ask(&mut bob, Hall::NamedVillage { name: dock() }).unwrap();
+        [ann, bob]
     }
 
     /// The population of each named village.
@@ -137,4 +148,24 @@ fn the_same_facts_are_never_checkpointed_twice() {
     assert_eq!(parts_written(&mut rig), 0);
     rig.restart(DAY);
     assert_eq!(parts_written(&mut rig), 0, "a crash among them would leave parts of both");
+}
+
+#[test]
+fn a_colleague_cannot_remove_npcs_by_reverting() {
+    let mut rig = Rig::new(1);
+    let [mut ann, mut bob] = rig.share_village();
+    let revert = village::Request::Revert { number: 1, force: true };
+    assert_eq!(rig.ask(&mut bob, revert.clone()).unwrap_err().code, Code::NotYours);
+    rig.ask(&mut ann, revert).unwrap();
+}
+
+#[test]
+fn a_purged_guest_is_put_out_of_a_private_village() {
+    let mut rig = Rig::new(1);
+    let [_ann, mut bob] = rig.share_village();
+    let guest = bob.player().clone();
+    rig.with_engine(|engine, cx| {
+        engine.with_hall(cx, |hall, cx| hall.moderation().purge(&guest, cx))
+    });
+    assert!(rig.hear(&mut bob).contains(&Event::Notice(Notice::PutOut)));
 }

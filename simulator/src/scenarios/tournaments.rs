@@ -1,5 +1,7 @@
 //! Stories of tournaments: absence, withdrawal, rights and restarts.
 
+use std::time::Duration;
+
 use portside_engine::{common::time::DAY, rooms::Command, store::Sanction};
 use portside_protocol::{
     Event, Reply,
@@ -217,4 +219,18 @@ fn a_result_stands_even_if_its_winner_leaves_before_the_hall_has_heard_of_it() {
     });
     rig.ask(&mut ann, Request::Leave).unwrap();
     assert_eq!(rig.winner(&mut org).unwrap(), "ann");
+}
+
+#[test]
+fn chat_to_many_members_waits_its_turn() {
+    let mut rig = Rig::new(1);
+    let [mut org, mut players @ ..] = rig.gather(["org", "ann"]);
+    rig.organise(&mut org, Format::Knockout, &mut players);
+    let line = Request::Say { text: "🚢".repeat(200).parse().unwrap() }.into();
+    // Each new connection has a chat allowance of its own.
+    let is_slowed = (0..200).any(|_| {
+        let mut talker = rig.come_back(&org);
+        rig.with_engine(|engine, cx| talker.wait_for(engine, &line, cx)) > Duration::ZERO
+    });
+    assert!(is_slowed);
 }

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { follow, mustChoose } from "../../../web/app/bout/view.js";
 import { sentence } from "../../../web/app/core/text.js";
-import { termsOf, termsSentence } from "../../../web/app/lobby/terms.js";
+import { termsOf, termsSentence } from "../../../web/app/hall/terms.js";
 import { receiptFor, withMessage } from "../../../web/app/messages/conversations.js";
 import { ratingLine } from "../../../web/app/records/ratings.js";
 import { inPages, inPieces } from "../../../web/app/village/differences.js";

@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use portside_engine::store::frame;
 use portside_protocol::{
-    Reply, battleships,
+    Code, Event, Reply, battleships,
     hall::{self, Query},
     village,
 };
@@ -215,6 +216,54 @@ async fn an_idle_village_loses_only_its_damaged_npc_and_an_erasure_reaches_into_
             assert_in_no_file(site, text);
         }
         assert_eq!(npcs(&mut enter_dock(daemon, "alice").await).await, written[..3]);
+    }
+}
+
+#[tokio::test]
+async fn no_damaged_frame_opens_a_private_village() {
+    let site = Site::new();
+    let daemon = site.start().await;
+    let mut alice = daemon.client("alice").await;
+    alice.must(hall::Request::PrivateVillage { name: parsed("Dock") }).await;
+    alice.must(village::Request::Create { npc: npc("Clerk", &["Hush"]) }).await;
+    alice.must(hall::Request::Leave).await;
+    eventually(async || daemon.metric("rooms").await == 0.0).await;
+    daemon.stop().await;
+    let db = Connection::open(site.database()).unwrap();
+    let read = |row: &rusqlite::Row<'_>| row.get::<_, Vec<u8>>(0);
+    let sound = db.query_row("SELECT checkpoint FROM rooms", [], read).unwrap();
+    drop(db);
+
+    // The first frame names the village, which is lost whole without it.
+    let frames: Vec<_> = frame::all(&sound).skip(1).map(Result::unwrap).collect();
+    assert!(frames.len() >= 3);
+    for frame in frames {
+        let (site, at) =
+            (Site::restored_from(&site.database()), frame.as_ptr().addr() - sound.as_ptr().addr());
+        spoil(&site, "rooms", "checkpoint", "TRUE", |bytes| bytes[at] ^= 1);
+        let daemon = site.start().await;
+        let enter = hall::Request::NamedVillage { name: parsed("Dock") };
+        assert_eq!(daemon.client("bob").await.refused(enter).await, Code::NameTaken);
+        assert_reported(&site, &daemon).await;
+    }
+}
+
+#[tokio::test]
+async fn messages_come_after_a_read_that_failed_at_login() {
+    let site = Site::new();
+    let daemon = site.start().await;
+    let (mut alice, bob) = daemon.alice_and_bob().await;
+    drop(bob);
+    let tell = |text| hall::Request::Tell { name: parsed("bob"), text: parsed(text) };
+    alice.must(tell("first")).await;
+    let db = Connection::open(site.database()).unwrap();
+    db.execute("ALTER TABLE letters RENAME COLUMN id TO hidden", []).unwrap();
+    let mut bob = daemon.client("bob").await;
+    daemon.logged("cannot read the records").await;
+    db.execute("ALTER TABLE letters RENAME COLUMN hidden TO id", []).unwrap();
+    alice.must(tell("second")).await;
+    for expected in ["first", "second"] {
+        bob.event(|event| matches!(event, Event::Hall(hall::Event::Told { text, .. }) if text.as_str() == expected)).await;
     }
 }
 

@@ -23,7 +23,7 @@ function secretFor(purpose) {
  * Whether some text is the start of a passcode. It must never become a name, for all to see.
  * @param {string} text
  */
-export const isPartOfPasscode = (text) =>
+const isPartOfPasscode = (text) =>
   /^[0-9A-HJKMNP-TV-Z]{5}([- ][0-9A-HJKMNP-TV-Z]{5}){1,3}([- ].*)?$/i.test(text) && /\d/.test(text);
 
 /**

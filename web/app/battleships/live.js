@@ -9,7 +9,7 @@ import { secondsUntil } from "../core/redraw.js";
 import { href } from "../core/router.js";
 import { counted, minutes, nameOf, signed } from "../core/text.js";
 import { gameKey, held } from "../core/variants.js";
-import { rulesName, termsSentence } from "../lobby/terms.js";
+import { rulesName, termsSentence } from "../hall/terms.js";
 import { chatView } from "../messages/chat.js";
 import { absenceView, endedActions, runningActions } from "./actions.js";
 import { aimAt, aimed, openWater } from "./aiming.js";

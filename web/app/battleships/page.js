@@ -13,7 +13,7 @@ import { route as currentRoute } from "../core/router.js";
 import { ask, connect, listen, placeOf, request, session } from "../core/session.js";
 import { complain } from "../core/toasts.js";
 import { gameKey, held } from "../core/variants.js";
-import { hasSeatIn } from "../lobby/own-games.js";
+import { hasSeatIn } from "../hall/own-games.js";
 import { liveView } from "./live.js";
 import { match, watchGame } from "./match.js";
 

@@ -8,7 +8,7 @@ import { select } from "../core/controls.js";
 import { closeDialog, openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { capital } from "../core/text.js";
-import { startWaiting } from "../lobby/wait.js";
+import { startWaiting } from "../hall/wait.js";
 
 /** @param {Kind} [chosen] */
 export function kindField(chosen = "warrior") {

@@ -8,7 +8,7 @@ import { h } from "../core/dom.js";
 import { go, href } from "../core/router.js";
 import { session } from "../core/session.js";
 import { dateOf, folded } from "../core/text.js";
-import { offerGame } from "../lobby/offers.js";
+import { offerGame } from "../hall/offers.js";
 import { logView, messageForm } from "./chat.js";
 import { conversationsOf } from "./conversations.js";
 import { markRead, messages, tell } from "./mailbox.js";

@@ -18,7 +18,7 @@ import { href } from "../core/router.js";
 import { session } from "../core/session.js";
 import { dateOf, nameOf, sentence, signed } from "../core/text.js";
 import { gameKey } from "../core/variants.js";
-import { rulesName, termsSentence } from "../lobby/terms.js";
+import { rulesName, termsSentence } from "../hall/terms.js";
 
 /** Browsers refuse to rewrite a URL many times a second. */
 const URL_PAUSE_MS = 400;

@@ -7,7 +7,7 @@ import { go, href, route } from "../core/router.js";
 import { ask, listen, placeKey, placeOf, session } from "../core/session.js";
 import { tab } from "../core/storage.js";
 import { held } from "../core/variants.js";
-import { wish } from "../lobby/wait.js";
+import { wish } from "../hall/wait.js";
 
 let hasRunningSeat = false;
 let hasSeat = false;

@@ -8,7 +8,7 @@ import { h } from "../core/dom.js";
 import { href, route } from "../core/router.js";
 import { connect, connection, session } from "../core/session.js";
 import { sentence } from "../core/text.js";
-import { wait } from "../lobby/wait.js";
+import { wait } from "../hall/wait.js";
 import { messages } from "../messages/mailbox.js";
 import { role } from "../moderation/role.js";
 

@@ -13,7 +13,7 @@ import { ignores } from "../messages/ignoring.js";
 
 export const PAGE = 20;
 /** How far the close view reaches. */
-export const NEAR_STEPS = 7;
+const NEAR_STEPS = 7;
 
 const fresh = () => ({
   /** Empty in the public village. */

@@ -72,6 +72,11 @@ impl Presence {
         self.ignoring.remove(player, name);
     }
 
+    /// Those of these players who are connected.
+    pub(super) fn crowd_of(&self, players: impl Iterator<Item = PlayerId>) -> Crowd {
+        players.filter_map(|player| Some(self.get(player)?.connection)).collect()
+    }
+
     /// Tells a player something, if they are connected.
     pub(super) fn tell(&self, player: PlayerId, event: impl Into<Event>, cx: &mut Context<'_>) {
         if let Some(peer) = self.get(player) {

@@ -1,6 +1,9 @@
 //! All tournaments: by code, by member, by game, and by when each is next due.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    time::Duration,
+};
 
 use portside_protocol::{
     Code, Refusal,
@@ -23,7 +26,6 @@ use crate::{
     job::Paired,
     peer::Peer,
     quota::{Quota, Usage},
-    recipients::Crowd,
     store::{RecordKind, StoredTournament, Write},
 };
 
@@ -90,6 +92,18 @@ impl Tournaments {
         self.announce(&of.code, presence, cx, |tournament, _| {
             tournament.add_round(&of.field, round)
         });
+    }
+
+    pub(crate) fn book_chat(
+        &mut self,
+        talker: &Peer,
+        bytes: usize,
+        now: Moment,
+    ) -> Result<Duration, Refusal> {
+        let own = self.by_member.get(&talker.player.id).and_then(|code| self.by_code.get_mut(code));
+        own.map_or(Ok(Duration::ZERO), |(own, _)| {
+            own.members.book_chat(talker.tenant(), bytes, now)
+        })
     }
 
     pub(crate) fn unfinished(&self) -> usize {
@@ -329,11 +343,7 @@ pub(super) fn tell_members(
     presence: &Presence,
     cx: &mut Context<'_>,
 ) {
-    let crowd: Crowd = tournament
-        .members
-        .iter()
-        .filter_map(|member| Some(presence.get(member)?.connection))
-        .collect();
+    let crowd = presence.crowd_of(tournament.members.iter());
     for event in news {
         if matches!(event, Event::Over(_)) {
             tournament.members.untold = tournament

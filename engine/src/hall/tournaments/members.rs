@@ -1,10 +1,14 @@
 //! Who hears of a tournament.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
+use portside_protocol::Refusal;
 use serde::{Deserialize, Serialize};
 
-use crate::common::ids::PlayerId;
+use crate::{
+    common::{ids::PlayerId, origin::Tenant, time::Moment},
+    pacing::Pacing,
+};
 
 /// Past this, a removal no longer keeps its player from coming back.
 const MAX_BARRED: usize = 256;
@@ -19,11 +23,28 @@ pub(super) struct Members {
     /// Those who were away when it ended. They are stored after the rest of the tournament.
     #[serde(skip)]
     pub(super) untold: BTreeSet<PlayerId>,
+    #[serde(skip)]
+    chat: Pacing,
 }
 
 impl Members {
     pub(super) fn new(organiser: PlayerId) -> Self {
-        Self { present: [organiser].into(), barred: BTreeSet::new(), untold: BTreeSet::new() }
+        Self {
+            present: [organiser].into(),
+            barred: BTreeSet::new(),
+            untold: BTreeSet::new(),
+            chat: Pacing::default(),
+        }
+    }
+
+    /// Books a line of chat for all of them. Returns how long it must wait.
+    pub(super) fn book_chat(
+        &mut self,
+        talker: Tenant,
+        bytes: usize,
+        now: Moment,
+    ) -> Result<Duration, Refusal> {
+        self.chat.book(talker, bytes, self.present.len(), now)
     }
 
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = PlayerId> {

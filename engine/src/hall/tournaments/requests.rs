@@ -111,17 +111,20 @@ impl<'a> Requests<'a> {
         enter: impl FnOnce(&mut Tournament, &Player) -> Vec<Event>,
     ) -> Result<(), Refusal> {
         let (tournament, me) = (self.with_code(code)?, &self.peer.player);
-        if !tournament.members.contains(me.id) {
+        let is_new = !tournament.members.contains(me.id);
+        if is_new {
             let is_ignored =
                 self.presence.ignoring().ignores(tournament.setup.organiser.id, &me.name);
             tournament.check_admission(me.id, is_ignored, plays)?;
             drop_old_membership(self.all, me.id, cx)?;
         }
-        self.all.change(code, cx, |tournament, cx| {
-            let news = enter(tournament, me);
-            tell_members(tournament, news, self.presence, cx);
-            tournament.members.add(me.id);
-        });
+        if is_new || plays {
+            self.all.change(code, cx, |tournament, cx| {
+                let news = enter(tournament, me);
+                tell_members(tournament, news, self.presence, cx);
+                tournament.members.add(me.id);
+            });
+        }
         self.all.show_to(self.peer, cx);
         if let Some(over) = self.all.get(code).filter(|one| one.stage() == Stage::Over) {
             self.presence.tell(me.id, Event::Over(over.table().view()), cx);
@@ -259,15 +262,10 @@ impl<'a> Requests<'a> {
         cx: &mut HallContext<'_>,
     ) -> Result<(), Refusal> {
         let name = &self.peer.player.name;
-        for member in self.own()?.members.iter() {
-            if !self.presence.ignoring().ignores(member, name) {
-                self.presence.tell(
-                    member,
-                    Event::Said { name: name.clone(), text: text.clone() },
-                    cx,
-                );
-            }
-        }
+        let listens = |&member: &PlayerId| !self.presence.ignoring().ignores(member, name);
+        let listeners = self.own()?.members.iter().filter(listens);
+        let said = Event::Said { name: name.clone(), text: text.clone() };
+        cx.transaction.tell(&self.presence.crowd_of(listeners), said);
         Ok(())
     }
 

@@ -1,28 +1,27 @@
 //! A Battleships match: a series of games between two seats.
 
 mod decide;
+mod facts;
+mod result;
 mod series;
 mod tell;
 
-use std::{num::NonZeroU16, time::Duration};
+use std::time::Duration;
 
 use portside_protocol::{
     Event,
-    battleships::{
-        Due, GameId, {self as wire},
-    },
+    battleships::{self as wire, Due, GameId},
     hall::{self, GameState, OpenGame},
 };
 use portside_rules::{
     Bytes32,
-    battleships::{
-        Abort, Chart, Ending, Fleet, Game, Level, Placement, Reveal, Ruleset, Side, Square,
-    },
-    tournament::Outcome,
+    battleships::{Abort, Chart, Ending, Game, Level, Reveal, Side},
 };
-use serde::{Deserialize, Serialize};
 
-pub use self::series::Series;
+pub use self::{
+    facts::{Access, Fact, Opening},
+    series::Series,
+};
 use super::{
     countdown::Countdown,
     room::{Command, Deadline, DecideContext, Decided, Decision, Room, Viewer},
@@ -30,12 +29,12 @@ use super::{
 };
 use crate::{
     common::{
-        ids::{Player, PlayerId, RoomId},
+        ids::{Player, RoomId},
         time::{DAY, Moment},
     },
     fault::Fault,
     job::Computation,
-    store::{FinishedGame, Write, format},
+    store::Write,
     transaction::{Effect, TellStanding},
 };
 
@@ -47,61 +46,6 @@ const IDLE_TIMEOUT_WHEN_OVER: Duration = Duration::from_secs(60 * 60);
 
 /// Time for a person to see how one game of a series ended.
 const SERIES_BREAK: Duration = Duration::from_secs(5);
-
-/// How the match came about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Access {
-    /// Rated, if its players and its terms allow that.
-    Public,
-    Private,
-    /// Side B is the built-in bot.
-    Bot(Level),
-    /// Public, and never rated.
-    Casual,
-    /// One game, which the members of its tournament may watch.
-    Tournament,
-}
-
-/// The match, and the game of it that is being played.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Opening {
-    pub players: [Player; 2],
-    pub rules: Ruleset,
-    pub clock_seconds: Option<NonZeroU16>,
-    pub access: Access,
-    pub first: Side,
-    pub earlier_games: u32,
-    pub earlier_moves: u32,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Fact {
-    Arranged(Side, Vec<Option<Placement>>),
-    Readied {
-        side: Side,
-        salt: Bytes32,
-    },
-    Fired(Side, Vec<Square>),
-    Offered(Side),
-    Ended(Ending),
-    /// The next game.
-    Begun,
-    Left(Side),
-    Closed,
-    Warned,
-    /// The built-in bot says that it is ready. Its fleet is dealt once its opponent is too.
-    BotDeclaredReady,
-    Parked(Side),
-    Resumed(Side),
-    /// An offer no longer stands.
-    Withdrew(Side),
-    /// A player has become a bot. It counts from the next game, so that it escapes no loss.
-    BecameBot(Side),
-    /// This side is to blame that the game ends before it is under way.
-    Dodged(Side),
-    /// The match is a best-of-N, which stands so.
-    Series(Series),
-}
 
 pub struct Match {
     id: RoomId,
@@ -119,16 +63,6 @@ pub struct Match {
     countdown: Countdown,
 }
 
-/// A built-in bot. Each has a row of its own, which also keeps its name from being claimed.
-pub fn built_in_bot(level: Level) -> Player {
-    let name = format!("{level}-bot").parse().expect("a level is one word");
-    Player { id: PlayerId(1 + level as i64), name, bot: true }
-}
-
-pub fn is_built_in_bot(player: &Player) -> bool {
-    Level::ALL.into_iter().any(|level| built_in_bot(level).id == player.id)
-}
-
 impl Match {
     fn game_id(&self) -> GameId {
         GameId { room: self.id.0 as u64, number: self.opening.earlier_games + 1 }
@@ -136,25 +70,6 @@ impl Match {
 
     fn is_private(&self) -> bool {
         matches!(self.opening.access, Access::Private | Access::Tournament)
-    }
-
-    /// What an ending means to a tournament. Whoever has not placed their fleet has not come.
-    fn outcome(&self, ending: Ending) -> Outcome {
-        match (ending.winner(), Side::BOTH.map(|side| self.is_ready(side))) {
-            (Some(winner), _) => Outcome::Won(winner),
-            (None, [true, false]) => Outcome::Walkover(Side::A),
-            (None, [false, true]) => Outcome::Walkover(Side::B),
-            (None, _) => Outcome::NoShow,
-        }
-    }
-
-    /// People and bots are rated apart, so a game between the two counts for neither.
-    fn is_rated(&self) -> bool {
-        let Opening { players, rules, clock_seconds, access, .. } = &self.opening;
-        *access == Access::Public
-            && players[Side::A].bot == players[Side::B].bot
-            && clock_seconds.is_some()
-            && rules.is_preset()
     }
 
     /// Whether each side has fired. Until then, nothing changes a rating.
@@ -238,19 +153,6 @@ impl Match {
         };
         Some([seal(Side::A)?, seal(Side::B)?])
     }
-
-    fn begin_next_game(&mut self) {
-        self.opening.earlier_moves = self.next_move() - 1;
-        self.opening.earlier_games += 1;
-        self.opening.first = self.opening.first.other();
-        self.game = Game::new(&self.opening.rules, self.opening.first);
-        (self.salts, self.ending, self.offered) = ([None; 2], None, [false; 2]);
-        self.has_bot_declared = false;
-        self.series.iter_mut().for_each(Series::begin_game);
-        for side in Side::BOTH {
-            self.opening.players[side].bot |= std::mem::take(&mut self.became_bot[side]);
-        }
-    }
 }
 
 impl Room for Match {
@@ -282,50 +184,7 @@ impl Room for Match {
     }
 
     fn apply(&mut self, fact: &Fact, now: Moment) -> Result<(), Fault> {
-        match *fact {
-            Fact::Arranged(side, ref ships) => {
-                self.game.arrange(side, ships).map_err(Fault::new)?
-            }
-            Fact::Readied { side, salt } => {
-                let ships: Vec<_> =
-                    self.game.player(side).placements().into_iter().flatten().collect();
-                self.game
-                    .launch(side, &Fleet::new(&self.opening.rules, &ships).map_err(Fault::new)?);
-                self.salts[side] = Some(salt);
-                if self.is_sealed(side.other()) {
-                    self.restart_clock(now);
-                }
-            }
-            Fact::Fired(side, ref squares) => {
-                self.game.fire(side, squares).map_err(Fault::new)?;
-                // The offer lapses, so that the opponent cannot save it up to escape a defeat.
-                self.offered[side] = false;
-                self.restart_clock(now);
-            }
-            Fact::Offered(side) => self.offered[side] = true,
-            Fact::Ended(ending) => {
-                (self.ending, self.offered) = (Some(ending), [false; 2]);
-                if let Some((series, winner)) = self.series.as_mut().zip(ending.winner()) {
-                    series.add_win(winner);
-                    self.restart_clock(now);
-                }
-            }
-            Fact::Series(series) => self.series = Some(series),
-            Fact::Begun => {
-                self.begin_next_game();
-                self.restart_clock(now);
-            }
-            Fact::Left(side) => (self.left[side], self.offered) = (true, [false; 2]),
-            Fact::Parked(side) => self.parked[side] = true,
-            Fact::Resumed(side) => self.parked[side] = false,
-            Fact::Withdrew(side) => self.offered[side] = false,
-            Fact::BecameBot(side) => self.became_bot[side] = true,
-            Fact::Dodged(_) => {}
-            Fact::Closed => self.is_closed = true,
-            Fact::Warned => self.countdown.note_warning(),
-            Fact::BotDeclaredReady => self.has_bot_declared = true,
-        }
-        Ok(())
+        self.change(fact, now)
     }
 
     fn tell(&self, viewer: Viewer, fact: &Fact, now: Moment, say: &mut dyn FnMut(Event)) {
@@ -347,21 +206,7 @@ impl Room for Match {
     }
 
     fn checkpoint(&self) -> (Opening, Vec<Fact>) {
-        let mut facts = Vec::new();
-        for side in Side::BOTH {
-            facts.push(Fact::Arranged(side, self.game.player(side).placements()));
-            facts.extend(self.salts[side].map(|salt| Fact::Readied { side, salt }));
-        }
-        facts.extend(self.game.turns().map(|turn| Fact::Fired(turn.side, turn.squares())));
-        facts.extend(self.ending.map(Fact::Ended));
-        facts.extend(self.series.map(Fact::Series));
-        facts.extend(Side::BOTH.into_iter().filter(|&side| self.left[side]).map(Fact::Left));
-        facts.extend(Side::BOTH.into_iter().filter(|&side| self.offered[side]).map(Fact::Offered));
-        facts.extend(Side::BOTH.into_iter().filter(|&side| self.parked[side]).map(Fact::Parked));
-        facts.extend(
-            Side::BOTH.into_iter().filter(|&side| self.became_bot[side]).map(Fact::BecameBot),
-        );
-        (self.opening.clone(), facts)
+        (self.opening.clone(), self.facts())
     }
 
     fn summary(&self) -> Summary {
@@ -420,18 +265,7 @@ impl Room for Match {
 
     fn result(&self, fact: &Fact) -> Option<Write> {
         let Fact::Ended(ending) = fact else { return None };
-        let record = self.snapshot(Some(Side::A), Moment::default()).record()?;
-        // A game given up before it started is not worth a line of anyone's history.
-        (ending.winner().is_some() || record.fleets.is_some()).then(|| {
-            Write::Game(Box::new(FinishedGame {
-                id: self.game_id(),
-                players: self.opening.players.clone(),
-                winner: ending.winner().map(u8::from),
-                rated: self.is_rated() && self.is_under_way(),
-                is_public: !self.is_private(),
-                record: format::encode(&record),
-            }))
-        })
+        self.finished_game(*ending).map(|game| Write::Game(game.into()))
     }
 
     fn tell_standing(&self, viewer: Viewer) -> Option<TellStanding> {

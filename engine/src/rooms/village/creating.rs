@@ -1,7 +1,10 @@
 //! Moving new NPCs in.
 
 use portside_protocol::Refusal;
-use portside_rules::{text::NameForms, village::Npc};
+use portside_rules::{
+    text::NameForms,
+    village::{Npc, NpcId},
+};
 
 use super::{
     Fact, VillageRoom,
@@ -27,6 +30,10 @@ impl Newcomer {
 }
 
 impl VillageRoom {
+    pub(super) fn numbered(&self, npcs: Vec<Npc>) -> Vec<(NpcId, Npc)> {
+        (self.village.created() + 1..).map(NpcId).zip(npcs).collect()
+    }
+
     pub(super) fn create(
         &self,
         maker: Player,

@@ -48,7 +48,8 @@ impl VillageRoom {
         cx: &mut DecideContext<'_>,
     ) -> Decided<Self> {
         // Its maker may fill a named village, whose whole size counts against their address.
-        let author = Author { id: player.id, address: address.filter(|_| !self.is_owner(&player)) };
+        let author =
+            Author { id: player.id, address: address.filter(|_| !self.rights.is_owner(&player)) };
         match request {
             Request::List { from, count } => Decision::reply(Reply::Page(self.page(from, count))),
             Request::Find { name } => self.find(name),
@@ -95,15 +96,6 @@ impl VillageRoom {
                     },
                 )
             }
-            Request::Update { npcs, apply } => {
-                check_page(npcs.len())?;
-                Self::merge_copies(
-                    player,
-                    author,
-                    npcs.into_iter().map(Into::into).collect(),
-                    Merging { apply, force: true },
-                )
-            }
             Request::Merge { copies, apply, force } => {
                 check_page(copies.len())?;
                 Self::merge_copies(player, author, copies, Merging { apply, force })
@@ -122,7 +114,7 @@ impl VillageRoom {
             Request::Copy { after } => self.copy(after, cx),
             Request::Remove { id } => {
                 let resident = self.resident(id)?;
-                self.check_may_remove(resident, &player)?;
+                self.rights.check_may_remove(&resident.npc().name, resident.maker(), &player)?;
                 let removed = Fact::Removed {
                     id,
                     name: resident.npc().name.clone(),
@@ -137,7 +129,7 @@ impl VillageRoom {
             Request::Search { text } => self.search(text),
             Request::Around { id, steps } => self.map_around(id, steps),
             Request::Colleagues => Decision::reply(Reply::Colleagues(
-                self.colleagues_of(player.id).map(|one| one.name.clone()).collect(),
+                self.rights.colleagues_of(player.id).map(|one| one.name.clone()).collect(),
             )),
             Request::Map => {
                 let npcs = self.village.residents().iter().map(Resident::npc);
@@ -154,6 +146,14 @@ impl VillageRoom {
             Request::Export { after } => self.export(after),
             _ => Err(Code::WrongPlace.because("that cannot be done in the village")),
         }
+    }
+
+    pub(super) fn check_may_edit(
+        &self,
+        resident: &Resident<Player>,
+        player: &Player,
+    ) -> Result<(), Refusal> {
+        self.rights.check_may_edit(&resident.npc().name, resident.maker(), player)
     }
 
     fn walk(&self, by: Player, id: NpcId, heading: Heading) -> Decided<Self> {

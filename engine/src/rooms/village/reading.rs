@@ -3,7 +3,7 @@
 use portside_protocol::{
     Code, Refusal,
     village::{
-        Details, Entry, Finding, Reply, {self as wire},
+        Details, Entry, Finding, MAX_PAGE, Page, Reply, {self as wire},
     },
 };
 use portside_rules::{
@@ -41,7 +41,22 @@ fn first_finding(
     Some(Finding { npc: Entry { id, name: npc.name.clone() }, field, text: text.parse().ok()? })
 }
 
+pub(super) fn entry(resident: &Resident<Player>) -> Entry {
+    Entry { id: resident.id(), name: resident.npc().name.clone() }
+}
+
 impl VillageRoom {
+    pub(super) fn page(&self, from: u32, count: u16) -> Page {
+        let residents = self.village.residents();
+        let entries = residents
+            .iter()
+            .skip(from as usize)
+            .take(count.min(MAX_PAGE).into())
+            .map(entry)
+            .collect();
+        Page { from, entries, residents: residents.len() as u32, removed: self.removed }
+    }
+
     pub(super) fn resident(&self, id: NpcId) -> Result<&Resident<Player>, Refusal> {
         self.village.get(id).map_err(refuse)
     }

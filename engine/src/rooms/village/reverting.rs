@@ -150,8 +150,11 @@ impl VillageRoom {
             let Some(name) = current.or(item.before.as_ref()).map(|npc| &npc.name) else {
                 continue;
             };
-            self.check_may_change(name, item.maker.as_ref(), by)?;
             let (wanted, is_overtaken) = taken_back(&item, current);
+            match wanted {
+                Some(_) => self.rights.check_may_edit(name, item.maker.as_ref(), by)?,
+                None => self.rights.check_may_remove(name, item.maker.as_ref(), by)?,
+            }
             if is_overtaken && !force {
                 return Err(overtaken(name, number));
             }

@@ -1,35 +1,34 @@
-//! Who may change what in a village.
+//! Who may enter a village, and change what in it.
+
+use std::collections::BTreeMap;
 
 use portside_protocol::{Code, Refusal};
-use portside_rules::{text::Name, village::Resident};
+use portside_rules::text::Name;
 
-use super::{Fact, VillageRoom};
 use crate::{
     common::ids::{Player, PlayerId},
-    rooms::{
-        privacy::{MAX_COLLEAGUES, too_many_colleagues},
-        room::{Decided, Decision},
-    },
+    rooms::privacy::{MAX_COLLEAGUES, too_many_colleagues},
 };
 
 /// For all makers together.
 const MAX_SHARES: usize = 5_000;
 
-impl VillageRoom {
+#[derive(Default)]
+pub(super) struct Rights {
+    /// The village's name and its owner. The public one has neither.
+    pub(super) named: Option<(Name, Player)>,
+    pub(super) is_private: bool,
+    /// By maker and colleague.
+    colleagues: BTreeMap<(PlayerId, PlayerId), Player>,
+}
+
+impl Rights {
     pub(super) fn is_owner(&self, player: &Player) -> bool {
         self.named.as_ref().is_some_and(|(_, owner)| owner.id == player.id)
     }
 
     /// An NPC's maker may, and so may the maker of a named village.
     pub(super) fn check_may_remove(
-        &self,
-        resident: &Resident<Player>,
-        player: &Player,
-    ) -> Result<(), Refusal> {
-        self.check_is_own(&resident.npc().name, resident.maker(), player)
-    }
-
-    fn check_is_own(
         &self,
         name: &Name,
         maker: Option<&Player>,
@@ -54,15 +53,6 @@ impl VillageRoom {
     /// Whoever may remove an NPC may, and so may its maker's colleagues.
     pub(super) fn check_may_edit(
         &self,
-        resident: &Resident<Player>,
-        player: &Player,
-    ) -> Result<(), Refusal> {
-        self.check_may_change(&resident.npc().name, resident.maker(), player)
-    }
-
-    /// [`Self::check_may_edit`], for an NPC that may have been removed.
-    pub(super) fn check_may_change(
-        &self,
         name: &Name,
         maker: Option<&Player>,
         player: &Player,
@@ -70,7 +60,7 @@ impl VillageRoom {
         if maker.is_some_and(|maker| self.colleagues.contains_key(&(maker.id, player.id))) {
             return Ok(());
         }
-        self.check_is_own(name, maker, player)
+        self.check_may_remove(name, maker, player)
     }
 
     pub(super) fn colleagues_of(&self, maker: PlayerId) -> impl Iterator<Item = &Player> {
@@ -79,17 +69,29 @@ impl VillageRoom {
             .map(|(_, colleague)| colleague)
     }
 
-    pub(super) fn share(
+    /// Who may come in, if not everybody.
+    pub(super) fn guests(&self) -> Option<Vec<PlayerId>> {
+        let (_, owner) = self.named.as_ref().filter(|_| self.is_private)?;
+        Some(self.colleagues_of(owner.id).chain([owner]).map(|guest| guest.id).collect())
+    }
+
+    /// Each maker with each of their colleagues.
+    pub(super) fn shares(&self) -> impl Iterator<Item = (PlayerId, &Player)> {
+        self.colleagues.iter().map(|(&(maker, _), colleague)| (maker, colleague))
+    }
+
+    /// Returns whether it would change anything.
+    pub(super) fn check_share(
         &self,
         maker: &Player,
-        colleague: Player,
+        colleague: &Player,
         is_allowed: bool,
-    ) -> Decided<Self> {
+    ) -> Result<bool, Refusal> {
         match (is_allowed, self.colleagues.contains_key(&(maker.id, colleague.id))) {
             (true, _) if colleague.id == maker.id => {
                 Err(Code::Illegal.because("you may change your own NPCs already"))
             }
-            (true, true) => Decision::facts([]),
+            (true, true) => Ok(false),
             (true, _) if self.colleagues_of(maker.id).count() >= MAX_COLLEAGUES => {
                 Err(too_many_colleagues())
             }
@@ -98,7 +100,25 @@ impl VillageRoom {
             }
             (false, false) => Err(Code::NotFound
                 .because(format_args!("you do not share your NPCs with {}", colleague.name))),
-            _ => Decision::facts([Fact::Shared { maker: maker.id, colleague, is_allowed }]),
+            _ => Ok(true),
         }
+    }
+
+    pub(super) fn share(&mut self, maker: PlayerId, colleague: &Player, is_allowed: bool) {
+        if is_allowed {
+            self.colleagues.insert((maker, colleague.id), colleague.clone());
+        } else {
+            self.colleagues.remove(&(maker, colleague.id));
+        }
+    }
+
+    pub(super) fn forget(&mut self, player: PlayerId) {
+        self.colleagues.retain(|&(maker, colleague), _| maker != player && colleague != player);
+    }
+
+    /// For when a fact is lost, which may be the one that shut somebody out.
+    pub(super) fn distrust(&mut self) {
+        self.is_private = self.named.is_some();
+        self.colleagues.clear();
     }
 }

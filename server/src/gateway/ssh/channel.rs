@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     gateway::{
-        backlog::written_within,
+        output_queue::written_within,
         terminal::{
             LineSender, RemoteTerminal,
             dialogue::{self, Introduction},
@@ -107,7 +107,7 @@ impl Started {
         let (sender, lines) = mpsc::channel(1);
         let play = pin!(dialogue::converse(visitor, &terminal, introduction, lines));
         let write = pin!(async {
-            while let Some(bytes) = terminal.backlog.next().await {
+            while let Some(bytes) = terminal.output_queue.next().await {
                 let write = Box::pin(self.writer.data_bytes(bytes));
                 if !written_within(visitor.config.silence_seconds, write).await {
                     return;
@@ -120,7 +120,7 @@ impl Started {
                 () = terminal.animate() => {}
             }
         });
-        match attend(&terminal.backlog, play, read, write).await {
+        match attend(&terminal.output_queue, play, read, write).await {
             Some(Ok(())) => Exit::Done,
             Some(Err(refusal)) if refusal.code == Code::ShuttingDown => Exit::TryAgain,
             Some(Err(_)) | None => Exit::Failed,

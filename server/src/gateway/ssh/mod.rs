@@ -20,7 +20,7 @@ use self::{
     handler::{Authenticated, Handler},
 };
 use super::{
-    backlog::written_within,
+    output_queue::written_within,
     visitor::{CallerStream, Visitor, time_to_console},
 };
 use crate::{

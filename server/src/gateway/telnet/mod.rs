@@ -14,7 +14,7 @@ use tokio::{
 
 use self::filter::Filter;
 use super::{
-    backlog::written_within,
+    output_queue::written_within,
     terminal::{
         LineSender, Mode, RemoteTerminal,
         dialogue::{self, Introduction},
@@ -45,7 +45,7 @@ async fn talk(
     let terminal =
         RemoteTerminal::new(Some(Mode::Telnet), Style { is_interactive: true, ..Style::default() });
     let mut filter = Filter::default();
-    if negotiates && terminal.backlog.push(&filter.negotiate()).is_err() {
+    if negotiates && terminal.output_queue.push(&filter.negotiate()).is_err() {
         return;
     }
     let (sender, lines) = mpsc::channel(1);
@@ -60,7 +60,7 @@ async fn talk(
         }
     });
     let write = pin!(async {
-        while let Some(bytes) = terminal.backlog.next().await {
+        while let Some(bytes) = terminal.output_queue.next().await {
             let write = async {
                 sink.write_all(&bytes).await?;
                 sink.flush().await
@@ -70,7 +70,7 @@ async fn talk(
             }
         }
     });
-    attend(&terminal.backlog, play, read, write).await;
+    attend(&terminal.output_queue, play, read, write).await;
 }
 
 async fn read(
@@ -88,10 +88,10 @@ async fn read(
             terminal.resize(Size::new(columns.into(), 0));
         }
         if !filtered.reply.is_empty() {
-            terminal.backlog.push(&filtered.reply)?;
+            terminal.output_queue.push(&filtered.reply)?;
         }
         if filtered.wants_sign_of_life {
-            terminal.backlog.push(b"\r\n[Portside is here]\r\n")?;
+            terminal.output_queue.push(b"\r\n[Portside is here]\r\n")?;
         }
         terminal.feed(&filtered.typed, &mut lines).await?;
     }

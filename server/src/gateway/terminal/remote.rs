@@ -11,7 +11,7 @@ use tokio::{
 };
 
 use super::cursorless::{Cursorless, Mode};
-use crate::gateway::backlog::Backlog;
+use crate::gateway::output_queue::OutputQueue;
 
 /// Keys that are handled before others get a turn.
 const KEYS_AT_ONCE: usize = 256;
@@ -24,7 +24,7 @@ pub(crate) type LineSender = mpsc::Sender<Box<InputLine>>;
 #[derive(Clone)]
 pub(crate) struct RemoteTerminal {
     state: Arc<Mutex<State>>,
-    pub(crate) backlog: Backlog,
+    pub(crate) output_queue: OutputQueue,
     /// The window or the clock has changed.
     changed: Arc<Notify>,
 }
@@ -51,7 +51,7 @@ impl RemoteTerminal {
         };
         let state = State { style, decoder: KeyDecoder::default(), console: None, device };
         let state = Arc::new(Mutex::new(state));
-        Self { state, backlog: Backlog::default(), changed: Arc::default() }
+        Self { state, output_queue: OutputQueue::default(), changed: Arc::default() }
     }
 
     pub(crate) fn style(&self) -> Style {
@@ -97,7 +97,7 @@ impl RemoteTerminal {
                 Some(tick) => _ = timeout_at(tick.into(), changed).await,
                 None => changed.await,
             }
-            self.backlog.until_ready().await;
+            self.output_queue.until_ready().await;
         }
         std::future::pending().await
     }
@@ -119,7 +119,7 @@ impl RemoteTerminal {
     }
 
     fn push(&self, text: &str) -> io::Result<()> {
-        if text.is_empty() { Ok(()) } else { self.backlog.push(text.as_bytes()) }
+        if text.is_empty() { Ok(()) } else { self.output_queue.push(text.as_bytes()) }
     }
 
     /// Takes in what the caller typed, and passes on each line when the console is ready for it.
@@ -131,9 +131,9 @@ impl RemoteTerminal {
     ) -> io::Result<()> {
         for bytes in bytes.chunks(KEYS_AT_ONCE) {
             let Some(sender) = lines else { break };
-            self.backlog.until_ready().await;
+            self.output_queue.until_ready().await;
             for typed in self.press_all(bytes)? {
-                self.backlog.until_ready().await;
+                self.output_queue.until_ready().await;
                 let line = match typed {
                     Typed::Line(line) if line.text.contains(char::REPLACEMENT_CHARACTER) => {
                         self.refuse("that line is not in UTF-8; set your terminal to use that")?;

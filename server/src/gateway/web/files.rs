@@ -20,7 +20,7 @@ use portside_files::{
 use portside_protocol::{
     Code, Refusal,
     api::{MAX_UPLOAD_BYTES, Upload},
-    combat::{Fighter, roster},
+    combat::{Fighter, MAX_TRANSCRIPT_LINES, roster},
 };
 use portside_rules::{
     combat::{Action, Order, Profile},
@@ -35,8 +35,6 @@ use super::{
 };
 use crate::runtime::resources::{Resource, Subject};
 
-/// As many as an arena's transcript holds.
-const MAX_ORDERS: usize = 50_000;
 const MAX_FILE_NAME_CHARS: usize = 100;
 
 /// The addresses that are sending a file now.
@@ -163,8 +161,10 @@ fn read_actions(source: &Source, fighters: &[Fighter], me: &PlayerName) -> Conte
                 roster.name(order.actor)
             )));
         }
-        if orders.len() == MAX_ORDERS {
-            return Err(RowError::Forbidden(format!("the limit is {MAX_ORDERS} actions")));
+        if orders.len() == MAX_TRANSCRIPT_LINES {
+            return Err(RowError::Forbidden(format!(
+                "the limit is {MAX_TRANSCRIPT_LINES} actions"
+            )));
         }
         orders.push(order.map(|&id| roster.name(id).clone()));
         Ok(())

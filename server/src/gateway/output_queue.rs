@@ -12,7 +12,7 @@ const BUSY_BYTES: usize = 32 * 1024;
 const TICK: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Default)]
-pub(super) struct Backlog(watch::Sender<State>);
+pub(super) struct OutputQueue(watch::Sender<State>);
 
 #[derive(Default)]
 struct State {
@@ -28,7 +28,7 @@ impl State {
     }
 }
 
-impl Backlog {
+impl OutputQueue {
     pub(super) fn push(&self, bytes: &[u8]) -> io::Result<()> {
         if self.0.borrow().unsent() >= MAX_UNSENT_BYTES {
             return Err(io::Error::other("the limit is 256 KiB of unread output"));
@@ -85,12 +85,12 @@ mod tests {
 
     #[tokio::test]
     async fn what_is_being_written_counts_until_the_next_is_asked_for() {
-        let backlog = Backlog::default();
-        backlog.push(&vec![0; MAX_UNSENT_BYTES]).unwrap();
-        assert_eq!(backlog.next().await.unwrap().len(), MAX_UNSENT_BYTES);
-        assert!(backlog.push(b"more").is_err());
-        backlog.close();
-        assert_eq!(backlog.next().await, None);
-        assert!(backlog.push(b"more").is_ok());
+        let output_queue = OutputQueue::default();
+        output_queue.push(&vec![0; MAX_UNSENT_BYTES]).unwrap();
+        assert_eq!(output_queue.next().await.unwrap().len(), MAX_UNSENT_BYTES);
+        assert!(output_queue.push(b"more").is_err());
+        output_queue.close();
+        assert_eq!(output_queue.next().await, None);
+        assert!(output_queue.push(b"more").is_ok());
     }
 }

@@ -19,7 +19,7 @@ export function rulesName(rules, presets) {
 }
 
 /** @param {Terms["clock"]} clock */
-export const secondsOf = (clock) => (clock && clock !== "off" ? clock.seconds : null);
+const secondsOf = (clock) => (clock && clock !== "off" ? clock.seconds : null);
 
 /**
  * @param {Terms} terms
