@@ -26,4 +26,8 @@ pub enum StoreError {
         "{path} holds records from a newer version of Portside (format {found}, and this one knows {known}); upgrade to open it"
     )]
     NewerFormat { path: PathBuf, found: u32, known: u32 },
+    #[error(
+        "nodes of an earlier version of Portside are using the database ({0} connected); stop every one, and then start the new ones"
+    )]
+    OlderNodes(u32),
 }

@@ -45,6 +45,11 @@ pub(crate) async fn a_browser_is_known_by_its_stored_secret(world: &World) {
     browser.enter("Renée").await;
 }
 
+pub(crate) async fn a_browser_is_known_by_its_cookie(world: &World) {
+    let cookies = vec![world.release.note("cookie")];
+    Browser { cookies, ..Browser::new(world.daemon.address) }.enter("Søren").await;
+}
+
 /// Accepts only a host key that is among these fingerprints.
 struct KnownHosts(String);
 

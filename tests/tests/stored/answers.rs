@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     caller::{assert_holds, holds},
-    release::ONE,
+    release::{ONE, TWO},
     world::World,
 };
 
@@ -24,7 +24,14 @@ struct Visit {
 
 pub(crate) async fn every_player_is_answered_as_the_release_answered(world: &World) {
     let answers = world.release.text("answers.jsonl");
-    assert_eq!(answers.lines().count(), if world.release == ONE { 22 } else { 37 });
+    assert_eq!(
+        answers.lines().count(),
+        match world.release {
+            ONE => 22,
+            TWO => 37,
+            _ => 52,
+        }
+    );
     for line in answers.lines() {
         let Visit { name, place, greeting, calls } = serde_json::from_str(line).unwrap();
         println!("{name} connects");

@@ -4,17 +4,15 @@
 
 use std::{path::Path, time::SystemTime};
 
+use portside_engine::store::frame;
 use portside_test_postgres::Postgres;
 use rusqlite::{Connection, config::DbConfig};
 
-use crate::release::{ONE, Release};
+use crate::release::{ONE, Release, THREE};
 
-/// When the last of the worlds was made, in milliseconds since 1970.
-const MADE: i64 = 1_798_689_960_000;
-/// When one tournament ended and another was opened. Each is inside its tournament's record.
-const TOURNAMENT_DATES: [i64; 2] = [0x0345_948d_5408 / 2, 0x0345_948d_547a / 2];
+const DAY: i64 = 24 * 60 * 60 * 1000;
 const RELEASE_1_COLUMNS: [(&str, &str); 1] = [("invites", "made")];
-const RELEASE_2_COLUMNS: [(&str, &str); 9] = [
+const LATER_COLUMNS: [(&str, &str); 9] = [
     ("invites", "made"),
     ("letters", "sent"),
     ("reports", "made"),
@@ -26,47 +24,57 @@ const RELEASE_2_COLUMNS: [(&str, &str); 9] = [
     ("address_bans", "until"),
 ];
 
-fn age() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64 - MADE
+/// When a release's world was made, in milliseconds since 1970.
+fn made(release: Release) -> i64 {
+    if release == THREE { 1_798_726_114_033 } else { 1_798_689_960_000 }
 }
 
-fn shifts(columns: &[(&str, &str)], age: i64) -> String {
+fn age(release: Release) -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64 - made(release)
+}
+
+fn shifts(release: Release) -> String {
+    let (age, columns) =
+        (age(release), if release == ONE { &RELEASE_1_COLUMNS[..] } else { &LATER_COLUMNS });
     let shift = |(table, date): &(_, _)| format!("UPDATE {table} SET {date} = {date} + {age};");
     columns.iter().map(shift).collect()
 }
 
-/// Each tournament's date and its replacement, as bincode in hex.
-fn tournament_dates(age: i64) -> [[String; 2]; 2] {
-    let encode = |date: i64| format!("fd{}", hex::encode((date * 2).to_le_bytes()));
-    TOURNAMENT_DATES.map(|date| [date, date + age].map(encode))
+/// A tournament's one date is inside its record, where bincode writes twice its value in eight bytes.
+fn renew_tournament(release: Release, stored: &[u8]) -> Vec<u8> {
+    let mut record = if release == THREE { frame::only(stored).unwrap() } else { stored }.to_vec();
+    let date = |bytes: &[u8]| i64::from_le_bytes(bytes.try_into().unwrap()) / 2;
+    let at = record.windows(8).position(|bytes| (date(bytes) - made(release)).abs() < DAY).unwrap();
+    let renewed = date(&record[at..at + 8]) + age(release);
+    record[at..at + 8].copy_from_slice(&(renewed * 2).to_le_bytes());
+    if release == THREE { frame::wrap(&record) } else { record }
 }
 
 pub(crate) fn renew_sqlite(release: Release, database: &Path) {
-    let (age, has_log) = (age(), database.with_extension("db-wal").exists());
+    let has_log = database.with_extension("db-wal").exists();
     let db = Connection::open(database).unwrap();
     // The log that a crash left is for the server to recover.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log).unwrap();
+    db.execute_batch(&shifts(release)).unwrap();
     if release == ONE {
-        return db.execute_batch(&shifts(&RELEASE_1_COLUMNS, age)).unwrap();
+        return;
     }
-    db.execute_batch(&shifts(&RELEASE_2_COLUMNS, age)).unwrap();
-    for dates in tournament_dates(age) {
-        let sql =
-            "UPDATE tournaments SET tournament = unhex(replace(lower(hex(tournament)), ?1, ?2))
-            WHERE instr(tournament, unhex(?1))";
-        assert_eq!(db.execute(sql, dates).unwrap(), 1);
+    let mut query = db.prepare("SELECT tournament FROM tournaments").unwrap();
+    let all: Vec<Vec<u8>> =
+        query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+    for stored in all {
+        let sql = "UPDATE tournaments SET tournament = ?1 WHERE tournament = ?2";
+        db.execute(sql, [&renew_tournament(release, &stored), &stored]).unwrap();
     }
 }
 
-pub(crate) fn renew_postgres(postgres: &Postgres) {
-    let age = age();
-    postgres.sql(&format!("SET search_path = portside; {}", shifts(&RELEASE_2_COLUMNS, age)));
-    for [old, new] in tournament_dates(age) {
-        let changed = postgres.sql(&format!(
-            "UPDATE portside.tournaments
-            SET tournament = decode(replace(encode(tournament, 'hex'), '{old}', '{new}'), 'hex')
-            WHERE encode(tournament, 'hex') LIKE '%{old}%' RETURNING 1"
+pub(crate) fn renew_postgres(release: Release, postgres: &Postgres) {
+    postgres.sql(&format!("SET search_path = portside; {}", shifts(release)));
+    for old in postgres.sql("SELECT encode(tournament, 'hex') FROM portside.tournaments").lines() {
+        let new = hex::encode(renew_tournament(release, &hex::decode(old).unwrap()));
+        postgres.sql(&format!(
+            "UPDATE portside.tournaments SET tournament = decode('{new}', 'hex')
+            WHERE tournament = decode('{old}', 'hex')"
         ));
-        assert_eq!(changed, "1");
     }
 }

@@ -1,8 +1,11 @@
 //! What a client exported.
 
-use crate::{release::RELEASES, world::World};
+use crate::{
+    release::{RELEASES, THREE},
+    world::World,
+};
 
-/// An export as the releases wrote it.
+/// An export as releases 1 and 2 wrote it.
 pub(crate) fn without_revisions(export: &str) -> String {
     if !export.starts_with('{') {
         return export
@@ -26,7 +29,11 @@ pub(crate) async fn exported_npcs_are_those_in_the_village(world: &World) {
     for file in ["npcs.csv", "npcs.json"] {
         sakura.ask(&format!("import {file}"), "Imported 0 NPCs; skipped 4 already here.").await;
         sakura.ask(&format!("export new-{file}"), "Exported 4 NPCs").await;
-        assert_eq!(without_revisions(&machine.read(&format!("new-{file}"))), machine.read(file));
+        let new = machine.read(&format!("new-{file}"));
+        assert_eq!(
+            if world.release == THREE { new } else { without_revisions(&new) },
+            machine.read(file)
+        );
     }
 }
 
@@ -38,7 +45,10 @@ async fn exported_npcs_import_into_a_new_server() {
             let script = format!("village\nimport {file}\nexport new.csv");
             let shown = machine.run("", &script).await.clean();
             assert!(shown.contains("Imported 1 NPC; skipped 3"), "{shown}");
-            assert_eq!(without_revisions(&machine.read("new.csv")), machine.read("npcs.csv"));
+            // Revisions belong to one village.
+            let old = machine.read("npcs.csv");
+            let old = if release == THREE { without_revisions(&old) } else { old };
+            assert_eq!(without_revisions(&machine.read("new.csv")), old);
         }
     }
 }

@@ -15,6 +15,7 @@ mod dates;
 mod files;
 mod homes;
 mod large_village;
+mod mixed_cluster;
 mod moderation;
 mod release;
 mod rooms;
@@ -76,6 +77,20 @@ macro_rules! since_release_2 {
     };
 }
 
+macro_rules! since_release_3 {
+    ([$($mark:meta)?] $world:expr) => {
+        since_release_2!([$($mark)?] $world);
+        tests!([$($mark)?] $world;
+            access::a_browser_is_known_by_its_cookie
+            moderation::a_moderator_lifts_only_a_moderators_mute
+            rooms::private_rooms_stay_private_and_a_change_can_be_reverted
+            rooms::a_series_keeps_its_score
+            rooms::a_swiss_goes_on_to_its_next_round
+            rooms::a_tournament_with_no_members_is_still_at_its_url
+        );
+    };
+}
+
 mod release_1_stopped {
     since_release_1!([] crate::world::World::open(crate::release::ONE, "stopped"));
 }
@@ -96,5 +111,20 @@ mod release_2_postgres {
     since_release_2!(
         [ignore = "needs PostgreSQL"]
         crate::world::World::from_dump(crate::release::TWO)
+    );
+}
+
+mod release_3_stopped {
+    since_release_3!([] crate::world::World::open(crate::release::THREE, "stopped"));
+}
+
+mod release_3_crashed {
+    since_release_3!([] crate::world::World::open(crate::release::THREE, "crashed"));
+}
+
+mod release_3_postgres {
+    since_release_3!(
+        [ignore = "needs PostgreSQL"]
+        crate::world::World::from_dump(crate::release::THREE)
     );
 }

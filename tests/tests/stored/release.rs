@@ -16,7 +16,8 @@ pub(crate) struct Release(u8);
 
 pub(crate) const ONE: Release = Release(1);
 pub(crate) const TWO: Release = Release(2);
-pub(crate) const RELEASES: [Release; 2] = [ONE, TWO];
+pub(crate) const THREE: Release = Release(3);
+pub(crate) const RELEASES: [Release; 3] = [ONE, TWO, THREE];
 
 impl Release {
     pub(crate) fn path(self, name: &str) -> PathBuf {

@@ -1,5 +1,6 @@
 //! Playing on in each kind of room, which shows the state that no snapshot holds.
 
+use portside_tests::web::Browser;
 use serde_json::{Value, json};
 
 use crate::{
@@ -127,4 +128,46 @@ pub(crate) async fn tournaments_go_on(world: &World) {
     ned.must(json!({"hall": {"join": {"code": world.release.note("open_tournament")}}})).await;
     uma.must(json!({"hall": {"tournament": "start"}})).await;
     assert_eq!(ned.event("/hall/tournament/started/players").await, 2);
+}
+
+pub(crate) async fn private_rooms_stay_private_and_a_change_can_be_reverted(world: &World) {
+    let (mut bea, mut stranger) = (world.caller("bea").await, world.caller("ned").await);
+    for room in [json!({"arena": {"name": "Cellar"}}), json!({"named_village": {"name": "Vault"}})]
+    {
+        assert_eq!(stranger.ask(json!({"hall": room})).await.unwrap_err()["code"], "name_taken");
+        bea.must(json!({"hall": room})).await;
+    }
+    bea.must(json!({"village": {"revert": {"number": 2}}})).await;
+    let keeper = bea.must(json!({"village": {"info": {"id": 1}}})).await;
+    assert_eq!(keeper["village"]["npc"]["npc"]["dialogue"], json!(["Hush"]));
+}
+
+pub(crate) async fn a_series_keeps_its_score(world: &World) {
+    let (mut sid, mut tao) = (world.caller("sid").await, world.caller("tao").await);
+    assert_holds(&sid.event("/battleships/series").await, &json!({"games": 3, "wins": [1, 0]}));
+    tao.must(json!({"battleships": "resign"})).await;
+    assert_eq!(sid.event("/battleships/series/wins").await, json!([2, 0]));
+}
+
+pub(crate) async fn a_swiss_goes_on_to_its_next_round(world: &World) {
+    let mut organiser = world.caller("sal").await;
+    let mut trailer = world.caller(&world.release.note("swiss_trailer")).await;
+    trailer.must(json!({"battleships": "resign"})).await;
+    assert_eq!(organiser.event("/hall/tournament/score/wins").await, json!([2, 0]));
+    assert_eq!(organiser.event("/hall/tournament/round").await, json!({"round": 2, "rounds": 2}));
+    let results = organiser.must(json!({"hall": {"tournament": {"results": {"from": 0}}}})).await;
+    let games = results["hall"]["results"]["tournament"]["games"].as_array().unwrap();
+    let second = games.iter().filter(|game| game["pairing"]["round"] == 2);
+    let paired: Vec<_> =
+        second.flat_map(|game| game["pairing"]["players"].as_array().unwrap()).collect();
+    assert!(
+        paired.len() == 4 && !paired.contains(&&json!(world.release.note("swiss_resting"))),
+        "{paired:?}"
+    );
+}
+
+pub(crate) async fn a_tournament_with_no_members_is_still_at_its_url(world: &World) {
+    let path = format!("/api/tournaments/{}", world.release.note("idle_tournament"));
+    let found = Browser::new(world.daemon.address).get(&path).await.json();
+    assert_holds(&found, &json!({"champion": "gwen", "games": [{"awarded": true}]}));
 }

@@ -5,9 +5,11 @@ use serde_json::{Value, json};
 
 use crate::{
     caller::{Caller, assert_holds},
-    release::{ONE, RELEASES, Release},
+    release::{ONE, Release, TWO},
     world::World,
 };
+
+const RELEASES: [Release; 2] = [ONE, TWO];
 
 async fn assert_record(player: &mut Caller, bouts: u32, won: u32) {
     assert_holds(&player.stats().await, &json!({"bouts": bouts, "bouts_won": won}));

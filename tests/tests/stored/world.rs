@@ -24,16 +24,20 @@ impl World {
         Self::start(release, site, None).await
     }
 
-    pub(crate) async fn from_dump(release: Release) -> Self {
+    pub(crate) async fn restore_dump(release: Release) -> Postgres {
         let restore = move || {
             let (postgres, dump) = (Postgres::start(), release.text("postgres.sql"));
             // The lines that only psql understands cannot go in a statement.
             let sql: Vec<_> = dump.lines().filter(|line| !line.starts_with('\\')).collect();
             postgres.sql(&sql.join("\n"));
-            dates::renew_postgres(&postgres);
+            dates::renew_postgres(release, &postgres);
             postgres
         };
-        let postgres = spawn_blocking(restore).await.unwrap();
+        spawn_blocking(restore).await.unwrap()
+    }
+
+    pub(crate) async fn from_dump(release: Release) -> Self {
+        let postgres = Self::restore_dump(release).await;
         let site = Site::new().with("database_url", postgres.url());
         Self::start(release, site, Some(postgres)).await
     }

@@ -18,6 +18,9 @@ use crate::store::{
 /// it. Without the limit on locks, a stuck commit would collect a backend for every redial.
 const SETUP: &str = "SET synchronous_commit = off; SET lock_timeout = '500ms'";
 
+/// Every running node has one connection with this name, in every release.
+pub(super) const APPLICATION_NAME: &str = "portside lease";
+
 /// How [`Claim::Fresh`] is stored. Any other number is a count of connections.
 const FRESH: i64 = i64::MAX;
 
@@ -26,7 +29,7 @@ pub(super) struct LeaseConnection(Connection);
 impl LeaseConnection {
     pub(super) fn new(database: &Database) -> Self {
         Self(database.connection(Purpose {
-            application_name: "portside lease".into(),
+            application_name: APPLICATION_NAME.into(),
             setup: SETUP.into(),
             reply_timeout: Duration::from_secs(1),
         }))

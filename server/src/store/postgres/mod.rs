@@ -65,6 +65,16 @@ fn known_version(connection: &Connection) -> Result<u32, StoreError> {
     Ok(found)
 }
 
+/// A node that is running was built for the schema as it is, and could store wrong records in the next.
+fn check_no_node_runs(setup: &Setup) -> Result<(), StoreError> {
+    let sql = "SELECT count(*) AS nodes FROM pg_stat_activity
+        WHERE datname = current_database() AND application_name = ?1";
+    match setup.with_db(|db| db.one(sql, &[&lease::APPLICATION_NAME], |row| row.get("nodes")))? {
+        0 => Ok(()),
+        nodes => Err(StoreError::OlderNodes(nodes)),
+    }
+}
+
 impl Database {
     /// Checks the URL, and reads any certificates that it needs.
     pub(crate) fn at(url: &DatabaseUrl) -> Result<Self, StoreError> {
@@ -110,6 +120,7 @@ impl Database {
         }
         let found = known_version(&setup.0)?;
         if found < SCHEMA {
+            check_no_node_runs(&setup)?;
             schema::migrate(&setup.0, found).map_err(unusable)?;
         }
         Ok(setup)
