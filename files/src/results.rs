@@ -7,10 +7,16 @@ use crate::{cells::write_table, document, notation::guard, npcs::Format};
 
 const JSON_FORMAT: &str = "portside-tournament";
 
+/// A tournament has a `format` of its own, so it cannot share an object with the file's.
+#[derive(serde::Serialize)]
+struct Results<'a> {
+    tournament: &'a Tournament,
+}
+
 /// As CSV, it is two tables with an empty row between them.
 pub fn write(tournament: &Tournament, format: Format) -> Vec<u8> {
     if format == Format::Json {
-        return document::render(JSON_FORMAT, tournament);
+        return document::render(JSON_FORMAT, &Results { tournament });
     }
     let heading = |names: &str| names.split(' ').map(String::from).collect::<Vec<_>>();
     let mut rows = vec![heading("rank player points opponents_points won lost status")];

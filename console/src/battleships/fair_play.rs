@@ -109,7 +109,12 @@ impl FairPlay {
                 let is_retold = !view.turns.starts_with(&log.turns)
                     || view.commitments != Some(log.commitments);
                 cx.has_new_memory |= unseen.len() > 0 || is_retold;
-                log.is_retold |= is_retold;
+                if is_retold && !std::mem::replace(&mut log.is_retold, true) {
+                    cx.screen.warn(
+                        "This game is not as you last saw it, and will fail verification. \
+                         The server may have been restored from a backup.",
+                    );
+                }
                 log.turns.extend(unseen.cloned());
             }
             kept => {

@@ -147,7 +147,10 @@ impl Tournament {
             Event::Game(_) if is_busy => {}
             Event::Score { .. } if is_busy => {}
             Event::Options(options) => {
-                cx.screen.line(sentence);
+                // It describes the tournament that was just named, which one that is over is not.
+                if self.is_under_way() {
+                    cx.screen.line(sentence);
+                }
                 self.details.options = options;
             }
             Event::Entered { who } => {
@@ -184,7 +187,23 @@ fn standings() -> Step {
             return Err(CommandError::odd_reply());
         };
         Table { view: &view, details: &details }.show(&mut cx.screen, &cx.me);
+        if view.stage == Stage::Over {
+            cx.background.push_back(link_to_results());
+        }
         (own.view, own.details) = (Some(view), *details);
         Ok(Step::Done)
+    })
+}
+
+fn link_to_results() -> Step {
+    // Only its ID is wanted, and none of its pairings.
+    Step::ask_quietly(Request::Results { from: u32::MAX }, |_: &mut Tournament, cx, reply| {
+        let Reply::Hall(hall::Reply::Results { tournament, .. }) = reply else { return };
+        cx.with_gateways_soon(move |cx| {
+            if let Some(link) = cx.directions.page_link(None) {
+                let (link, id) = (link.trim_end_matches('/'), tournament.id);
+                cx.screen.line(format_args!("The results stay at {link}/tournament/{id}"));
+            }
+        });
     })
 }

@@ -35,7 +35,7 @@ pub(crate) const COMMANDS: &[Command] = &[
     Command::new("info NAME", "Show all about an NPC", "info Mira", |_, name| npcs::info(name)).naming_here(),
     Command::new("walk NAME up|down|left|right", "Move an NPC one step", "walk Mira up", |_, rest| npcs::walk(rest)).completing(|_| Choices::NamesHere(texts(Heading::ALL))),
     bare!("create", "Make an NPC, question by question", interview::create()),
-    Command::new("edit NAME [PART TEXT]", "Change an NPC, or one part; see help edit", "edit Pip line 2 Hello.", |_, rest| editing::edit(rest)).naming_here().explaining(|screen| screen.usage(&editing::EDIT_USAGE)),
+    Command::new("edit NAME [PART TEXT]", "Change an NPC, or one part of it", "edit Pip line 2 Hello.", |_, rest| editing::edit(rest)).naming_here().explaining(|screen| screen.usage(&editing::EDIT_USAGE)),
     Command::new("move NAME X Y", "Put one of yours somewhere else", "move Pip 12 8", |_, rest| editing::move_npc(rest)).naming_here(),
     Command::new("remove NAME", "Remove an NPC that you made", "remove Pip", |_, name| npcs::remove(name)).naming_here(),
     bare!("undo", "Bring back the one you last removed", editing::undo()),

@@ -157,7 +157,8 @@ fn restore(config: &Config, backup: &Path) -> anyhow::Result<String> {
     );
     let old = sqlite::restore(&config.data_dir, backup)?
         .map(|old| format!(" The old files are in {}.", old.display()));
-    Ok(format!("Restored {}.{}", backup.display(), old.unwrap_or_default()))
+    let advice = "Any ban, mute or erasure made since that backup must be made again.";
+    Ok(format!("Restored {}.{}\n{advice}", backup.display(), old.unwrap_or_default()))
 }
 
 fn back_up(config: &Config, to: &Path) -> anyhow::Result<()> {

@@ -133,10 +133,7 @@ impl Budgets {
             return Ok(());
         }
         Err(Code::Limit.because(match names.burst() {
-            0.0 => {
-                "this server is private; ask its operator for a passcode (new_names_per_hour is 0)"
-                    .into()
-            }
+            0.0 => "this server is private; ask its operator for a passcode".into(),
             limit => format!(
                 "the limit is {limit} new names an hour from one address (new_names_per_hour)"
             ),

@@ -181,7 +181,10 @@ fn parking_is_not_absence_and_its_player_is_called_for_their_turn() {
     rig.restart(DAY);
     let [mut ann, mut bob] = [ann, bob].map(|line| rig.come_back(&line));
     rig.wait(DAY);
-    assert_eq!(rig.refusal(&mut ann, Hall::Leave), "you are in a running game; resign first");
+    assert_eq!(
+        rig.refusal(&mut ann, Hall::Leave),
+        "you are in a running game; resign first, or park it"
+    );
 
     rig.hear(&mut bob);
     rig.shoot(&mut ann);

@@ -111,7 +111,7 @@ async fn a_snapshot_that_retells_the_game_fails_verification() {
         (machine.join(front.await, "alice").await, machine.join(server.address(), "bob").await);
     skirmish(&mut alice, &mut bob, "").await;
     bob.send("say hello").await;
-    alice.expect("Reconnected.").await;
+    alice.expect("This game is not as you last saw it").await;
     assert!(alice.ask("resign", "VERIFICATION FAILED").await.contains("changed its account"));
 }
 

@@ -1,5 +1,6 @@
 //! Tournaments, on real clients.
 
+use portside_protocol::access::PlainAccess;
 use portside_tests::TestServer;
 
 use crate::program::{Machine, Program, alice_and_bob};
@@ -122,7 +123,10 @@ async fn eight_play_a_swiss_of_series_through_a_restart() {
 
 #[tokio::test]
 async fn a_public_swiss_is_listed_awarded_and_exported_as_text() {
-    let (server, machine, mut alice, mut bob) = alice_and_bob().await;
+    let server = TestServer::with(|config| config.plain_access = PlainAccess::Local).await;
+    let machine = Machine::new();
+    let mut alice = machine.join(server.address(), "alice").await;
+    let mut bob = machine.join(server.address(), "bob").await;
     let mut organiser = machine.join(server.address(), "org").await;
     let code = organiser
         .ask("tournament new swiss TITLE = “Friday public, games=2” public", "Tournament code: ")
@@ -153,6 +157,10 @@ async fn a_public_swiss_is_listed_awarded_and_exported_as_text() {
         "{table}"
     );
     alice.ask("tournament export night.json", "Saved the standings").await;
-    let whole: serde_json::Value = machine.read("night.json").parse().unwrap();
+    let file: serde_json::Value = machine.read("night.json").parse().unwrap();
+    let whole = &file["tournament"];
+    assert_eq!([&file["format"], &whole["format"]], ["portside-tournament", "swiss"]);
     assert_eq!((&whole["champion"], &whole["games"][0]["awarded"]), (&"bob".into(), &true.into()));
+    let link = alice.ask("standings", "The results stay at ").await;
+    assert!(link.ends_with(&format!("/tournament/{}", whole["id"].as_str().unwrap())), "{link}");
 }

@@ -9,6 +9,12 @@ import { redraw } from "./redraw.js";
 import { href } from "./router.js";
 import { sentence } from "./text.js";
 
+/** The heading for each refusal that trying again would not change. */
+const FINAL_REFUSALS = new Map([
+  ["not_found", "Not found"],
+  ["not_yours", "Not open to you"],
+]);
+
 /** @template T */
 export class Remote {
   /** @type {T | undefined} */
@@ -44,11 +50,11 @@ export class Remote {
   view(view) {
     if (this.value !== undefined) return view(this.value);
     if (!this.error) return h("h1.loading", "Loading…");
-    const isMissing = codeOf(this.error) === "not_found";
+    const title = FINAL_REFUSALS.get(codeOf(this.error) ?? "");
     return problemView(
-      isMissing ? "Not found" : "Something went wrong",
+      title ?? "Something went wrong",
       sentence(causeOf(this.error)),
-      !isMissing && button("Try again", this.#retry),
+      !title && button("Try again", this.#retry),
     );
   }
 }

@@ -294,6 +294,7 @@ impl Match {
             (_, Err(soon)) if !has_clock && cx.away_for(other.into()).is_some() => {
                 wrong_place(format_args!("{soon}, and then leave aborts the game"))
             }
+            _ if !has_clock => wrong_place("you are in a running game; resign first, or park it"),
             _ => wrong_place("you are in a running game; resign first"),
         }
     }
