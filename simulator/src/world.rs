@@ -381,8 +381,11 @@ impl World {
         for (who, name) in NAMES.into_iter().enumerate() {
             for (event, place) in self.lines[who].as_mut().map(Line::read).unwrap_or_default() {
                 count += 1;
-                // Messages can come before the first snapshot, if the player's room is broken.
+                // Both can come before the first snapshot, if the player's room is broken.
                 self.mail.note(&self.players[who].name, &event);
+                if let Event::Hall(hall::Event::Tournament(event)) = &event {
+                    self.results.note(&self.players[who].name, event);
+                }
                 if let Some(place) = &place {
                     self.hear(who, &event, place);
                 }
@@ -396,9 +399,7 @@ impl World {
 
     fn hear(&mut self, who: usize, event: &Event, place: &Place) {
         self.ledger.note(&self.players[who], event, place);
-        if let Event::Hall(hall::Event::Tournament(event)) = event {
-            self.results.note(&self.players[who].name, event);
-        }
+
         let away = self.rig.engine.services.config.load().away;
         if let Some(charged) = audit::time_charged(event, place, away) {
             let up = self.rig.now.since(self.up_since);
