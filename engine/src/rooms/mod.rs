@@ -65,12 +65,15 @@ pub(super) fn recover_or_set_aside(
     cx: &mut Context<'_>,
 ) -> Option<SharedRoom> {
     recover(stored, cx).unwrap_or_else(|fault| {
-let room = stored.id.0;
-tracing::error!(room, %fault, "closing a room that cannot be recovered; its facts are kept");
-cx.transaction.changes.write(Write::Quarantine(Box::new(stored.clone())));
-cx.transaction.changes.write(Write::CloseRoom(stored.id));
-None
-})
+        tracing::error!(
+            room = stored.id.0,
+            %fault,
+            "closing a room that cannot be recovered; its facts are kept"
+        );
+        cx.transaction.changes.write(Write::Quarantine(Box::new(stored.clone())));
+        cx.transaction.changes.write(Write::CloseRoom(stored.id));
+        None
+    })
 }
 
 /// Brings a stored room back, unless it is of a retired kind and has nothing left to play. A new

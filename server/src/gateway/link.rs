@@ -78,7 +78,7 @@ async fn read(frames: &mut FramedRead<DuplexStream, Framing>) -> Result<ServerMe
         {
             Some(ServerMessage::Goodbye(refusal)) => return Err(refusal),
             Some(message) => return Ok(message),
-
+            // Like any client, it ignores an event that it does not know.
             None => {}
         }
     }

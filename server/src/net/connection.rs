@@ -105,7 +105,6 @@ async fn read_requests(
         heard.set(Some(caller.now()));
         let before_read = || {
             prefetch(&*socket.outbox);
-
             caller.prefetch();
         };
         let frame = frames.next(&socket.outbox, before_read).await;

@@ -23,8 +23,8 @@ const PAUSE_BEFORE_READ: Duration = Duration::from_millis(20);
 const MAX_SPARE_BYTES: usize = 4 * READ_BYTES;
 
 thread_local! {
-/// An empty buffer, which goes from one connection's read to the next and so stays in the cache.
-static SPARE: Cell<BytesMut> = Cell::default();
+    /// An empty buffer, which goes from one connection's read to the next and so stays cached.
+    static SPARE: Cell<BytesMut> = Cell::default();
 }
 
 pub(super) struct Frames {

@@ -51,13 +51,11 @@ pub(in crate::hall) struct Tournament {
     /// The games that are due and have not started. After a restart, each gets its whole time again.
     #[serde(skip)]
     calls: BTreeMap<PairingId, Call>,
-
     /// Absent until it is first stored. This and those below are stored last.
     #[serde(skip)]
     id: Option<TournamentId>,
     #[serde(skip)]
     wins: Wins,
-
     /// Whether a job is pairing its next round.
     #[serde(skip)]
     is_pairing: bool,
@@ -90,7 +88,6 @@ impl Tournament {
             schedule: None,
             rooms: BTreeMap::new(),
             calls: BTreeMap::new(),
-
             id: None,
             wins: Wins::new(),
             is_pairing: false,

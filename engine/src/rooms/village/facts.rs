@@ -181,9 +181,7 @@ impl VillageRoom {
             .cloned()
             .map(|(name, maker)| Fact::Named(name, maker))
             .collect();
-
         facts.extend(self.quotas.attributions().map(attributed));
-
         facts.extend(self.removals.all().cloned().map(Fact::Kept));
         for resident in self.village.residents() {
             let (id, npc) = (resident.id(), resident.npc().clone());

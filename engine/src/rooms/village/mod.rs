@@ -67,7 +67,6 @@ impl Room for VillageRoom {
             history: History::default(),
             rights: Rights::default(),
             quotas: Quotas::default(),
-
             removals: Removals::default(),
             provenance: Provenance::default(),
             removed,

@@ -17,7 +17,6 @@ pub(super) async fn greet(
     names: Vec<SavedName>,
 ) {
     let Visitor { state, config, caller, origin, security, permit, .. } = visitor;
-
     let (source, sink) = stream.into_inner();
     let (opening, source) = source.into_inner();
     let unread = opening.get_ref().get(opening.position() as usize..).unwrap_or_default();

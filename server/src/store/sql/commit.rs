@@ -63,7 +63,10 @@ pub(in crate::store) fn write_batch(
     if is_new {
         let mut ratings = Ratings::read(db, &games)?;
         // A tournament is stored whole, so only its last state in a batch matters.
-        let is_superseded = |index: usize, write: &Write| matches!(write, Write::Tournament(one) if last_states[&one.code] != index);
+        let is_superseded = |index: usize, write: &Write| match write {
+            Write::Tournament(one) => last_states[&one.code] != index,
+            _ => false,
+        };
         for (index, write) in changes.writes().iter().enumerate() {
             if !is_superseded(index, write) {
                 execute(db, write, &mut ratings, at)?;
